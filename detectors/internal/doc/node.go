@@ -2,6 +2,13 @@
 // lines, so that a rule reads JSON, YAML, TOML, XML and INI alike.
 package doc
 
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
 // Kind is the type of a [Node].
 type Kind uint8
 
@@ -15,7 +22,8 @@ const (
 	Map
 )
 
-// Node is one parsed value. Aliases and merge keys are already expanded.
+// Node is one parsed value. Aliases and merge keys are already expanded, and
+// share their children with the anchor, so a tree must not be modified.
 type Node struct {
 	Kind Kind
 	// Key is the name under which a map holds this node.
@@ -48,4 +56,94 @@ func (n *Node) Get(keys ...string) *Node {
 		n = next
 	}
 	return n
+}
+
+// Value returns a scalar's text. It is empty for nil, null and containers.
+func (n *Node) Value() string {
+	if n == nil {
+		return ""
+	}
+	return n.Text
+}
+
+// Items returns the children of a list or a map, and accepts a nil receiver.
+func (n *Node) Items() []*Node {
+	if n == nil {
+		return nil
+	}
+	return n.Children
+}
+
+// All returns every child named key: XML and INI may repeat one.
+func (n *Node) All(key string) []*Node {
+	var all []*Node
+	for _, child := range n.Items() {
+		if child.Key == key {
+			all = append(all, child)
+		}
+	}
+	return all
+}
+
+// Strings reads a value that may be one scalar or a list of them.
+func (n *Node) Strings() []string {
+	if n.Value() != "" {
+		return []string{n.Text}
+	}
+	var values []string
+	for _, child := range n.Items() {
+		if child.Text != "" {
+			values = append(values, child.Text)
+		}
+	}
+	return values
+}
+
+// Canonical returns one line that is equal for two nodes exactly when they hold
+// the same values, whatever their key order, quoting and layout. The order of a
+// list, and of a repeated key, is kept. It is empty for nil.
+func (n *Node) Canonical() string {
+	if n == nil {
+		return ""
+	}
+	return string(n.appendCanonical(nil))
+}
+
+func (n *Node) appendCanonical(b []byte) []byte {
+	if n.Tag != "" {
+		b = append(appendAtom(append(b, '!'), strings.TrimPrefix(n.Tag, "!")), ' ')
+	}
+	children, brackets := n.Children, "[]"
+	switch n.Kind {
+	case Null:
+		return append(b, '~')
+	case String, Number, Bool:
+		return appendAtom(b, n.Text)
+	case Map:
+		children, brackets = slices.Clone(children), "{}"
+		slices.SortStableFunc(children, func(a, b *Node) int { return cmp.Compare(a.Key, b.Key) })
+	}
+	if n.Text != "" {
+		b = appendAtom(b, n.Text)
+	}
+	b = append(b, brackets[0])
+	for i, child := range children {
+		if i > 0 {
+			b = append(b, ", "...)
+		}
+		if n.Kind == Map {
+			b = append(appendAtom(b, child.Key), ": "...)
+		}
+		b = child.appendCanonical(b)
+	}
+	return append(b, brackets[1])
+}
+
+// appendAtom quotes s unless it is a plain word.
+func appendAtom(b []byte, s string) []byte {
+	special := func(r rune) bool { return r <= ' ' || r >= '~' || strings.ContainsRune(`!"\,:[]{}`, r) }
+	if s == "" || strings.ContainsFunc(s, special) {
+		return strconv.AppendQuote(b, s)
+	}
+	return append(b, s...)
 }

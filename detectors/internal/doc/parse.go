@@ -1,0 +1,105 @@
+package doc
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Format names a syntax.
+type Format string
+
+// The formats.
+const (
+	// JSON allows comments and trailing commas.
+	JSON  Format = "json"
+	JSON5 Format = "json5"
+	YAML  Format = "yaml"
+	TOML  Format = "toml"
+	// XML gives a map that holds the root element. An element with attributes
+	// ("@name") or elements is a map, and any other is a string; both keep their
+	// own text in Text. Namespace prefixes are dropped, and a key may repeat.
+	XML Format = "xml"
+	// INI is the dialect of Python's configparser: "=" or ":" ends a key, and an
+	// indented line continues a value. Keys and sections may repeat.
+	INI Format = "ini"
+	// FlatINI is the dialect of .npmrc: only "=" ends a key, indentation means
+	// nothing, and quotes and trailing comments are removed.
+	FlatINI Format = "flat-ini"
+)
+
+// maxDepth is far above any real file, and keeps recursion over a tree cheap.
+const maxDepth = 200
+
+// SyntaxError reports a file that cannot be read.
+type SyntaxError struct {
+	Line   int
+	Reason string
+}
+
+func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Reason) }
+
+func tooDeep(line int) error {
+	return &SyntaxError{line, fmt.Sprintf("nested more than %d levels deep", maxDepth)}
+}
+
+// DuplicateKeyError reports a map that gives one key two different values.
+// Tools disagree on which one wins, and a reviewer may see only the other.
+type DuplicateKeyError struct {
+	// Line is that of the second value.
+	Line int
+	Key  string
+}
+
+func (e *DuplicateKeyError) Error() string {
+	return fmt.Sprintf("line %d: duplicate key %q", e.Line, e.Key)
+}
+
+// Parse reads decoded text and returns one node per document: none for an empty
+// JSON or YAML file. The error is a [*SyntaxError] or a [*DuplicateKeyError].
+// With the latter the documents are returned too, holding both values.
+func Parse(format Format, data []byte) ([]*Node, error) {
+	var (
+		root *Node
+		err  error
+		keys keyCheck
+	)
+	switch format {
+	case YAML:
+		return parseYAML(data)
+	case JSON, JSON5:
+		root, err = (&jsonParser{data: data, json5: format == JSON5, keys: &keys}).document()
+	case TOML:
+		root, err = parseTOML(data, &keys)
+	case XML:
+		root, err = parseXML(data)
+	case INI, FlatINI:
+		root, err = parseINI(string(data), format == FlatINI)
+	default:
+		err = fmt.Errorf("unknown format %q", format)
+	}
+	if err != nil || root == nil {
+		return nil, err
+	}
+	return []*Node{root}, keys.err
+}
+
+// keyCheck remembers the first duplicate key of a file.
+type keyCheck struct{ err error }
+
+// inspect looks for a duplicate among one map's values. The key "//" is
+// the customary comment of JSON, and may repeat.
+func (k *keyCheck) inspect(values []*Node) {
+	if k.err != nil || len(values) < 2 {
+		return
+	}
+	seen := make(map[string]*Node)
+	for _, value := range values {
+		first := seen[value.Key]
+		seen[value.Key] = value
+		comment := value.Kind == String && (value.Key == "//" || strings.HasPrefix(value.Key, "// "))
+		if first != nil && !comment && first.Canonical() != value.Canonical() {
+			k.err = &DuplicateKeyError{value.Line, value.Key}
+			return
+		}
+	}
+}
