@@ -1,0 +1,158 @@
+package policy
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/taintgate/taintgate/provenance"
+)
+
+// Error is a fault in a policy file.
+type Error struct {
+	// Line counts from 1.
+	Line int
+	// Message may quote the file, so it must be escaped for display.
+	Message string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s line %d: %s", Path, e.Line, e.Message) }
+
+// Parse reads a policy file, giving each key that it leaves out its default.
+// Every error is an [*Error], and comes with the zero Policy.
+func Parse(data []byte) (Policy, error) {
+	root, err := document(data)
+	if err != nil {
+		return Policy{}, err
+	}
+	p := Default()
+	err = mapping(root, "the policy", fields{
+		"mode":                choice(&p.Mode, ModeEnforce, ModeReport),
+		"gate":                choice(&p.Gate, GateAgents, GateFindings, GateAll),
+		"approvals":           count(&p.Approvals),
+		"approvals_when_high": count(&p.ApprovalsWhenHigh),
+		"approvers":           list(&p.Approvers, approver),
+		"self_approval":       boolean(&p.SelfApproval),
+		"auto_merge":          choice(&p.AutoMerge, AutoMergeBlock, AutoMergeAfterApproval),
+		"agents":              list(&p.Agents, agent),
+		"automation":          list(&p.Automation, login),
+		"ignore":              list(&p.Ignore, ignore),
+	})
+	if err != nil {
+		return Policy{}, err
+	}
+	p.ApprovalsWhenHigh = max(p.ApprovalsWhenHigh, p.Approvals)
+	return p, nil
+}
+
+// document returns the file's one YAML document, which is null if it has none.
+func document(data []byte) (*yaml.Node, error) {
+	if len(data) > MaxSize {
+		return nil, &Error{Line: 1, Message: fmt.Sprintf("the file is larger than %d KiB; shorten it", MaxSize>>10)}
+	}
+	root := &yaml.Node{Kind: yaml.ScalarNode, Tag: nullTag}
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	for {
+		var doc yaml.Node
+		switch err := decoder.Decode(&doc); {
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, syntaxError(err)
+		case len(doc.Content) == 0 || isNull(doc.Content[0]):
+		case !isNull(root):
+			return nil, fault(&doc, "a second YAML document starts here; remove the ---")
+		default:
+			root = doc.Content[0]
+		}
+	}
+}
+
+// syntaxError recovers the line from the parser's message, its only record.
+func syntaxError(err error) *Error {
+	line, message := 1, strings.TrimPrefix(err.Error(), "yaml: ")
+	if place, rest, ok := strings.Cut(message, ": "); ok {
+		if n, err := strconv.Atoi(strings.TrimPrefix(place, "line ")); err == nil {
+			line, message = n, rest
+		}
+	}
+	if strings.Contains(message, "cannot start any token") {
+		message += `; indent with spaces, and put quotes around a value that starts with "@"`
+	}
+	return &Error{Line: line, Message: "not valid YAML: " + message}
+}
+
+func agent(node *yaml.Node, key string) (provenance.Agent, error) {
+	var a provenance.Agent
+	err := mapping(node, "an entry of "+key, fields{
+		"name":     scalar(&a.Name),
+		"logins":   list(&a.Logins, login),
+		"emails":   list(&a.Emails, text),
+		"branches": list(&a.Branches, text),
+	})
+	switch {
+	case err != nil:
+		return a, err
+	case a.Name == "":
+		return a, fault(node, "this agent has no name; add one")
+	case len(a.Logins)+len(a.Emails)+len(a.Branches) == 0:
+		return a, fault(node, "nothing identifies agent %s; add logins, emails or branches", quote(a.Name))
+	}
+	return a, nil
+}
+
+func ignore(node *yaml.Node, key string) (Ignore, error) {
+	var i Ignore
+	err := mapping(node, "an entry of "+key, fields{
+		"rule":   scalar(&i.Rule),
+		"paths":  list(&i.Paths, glob),
+		"reason": scalar(&i.Reason),
+	})
+	if err == nil && i.Rule == "" && len(i.Paths) == 0 {
+		err = fault(node, "this entry would silence every finding; add a rule or paths")
+	}
+	return i, err
+}
+
+func glob(node *yaml.Node, key string) (string, error) {
+	pattern, err := text(node, key)
+	if err == nil && !doublestar.ValidatePattern(pattern) {
+		err = fault(node, "%s is not a valid glob; check its brackets and braces", quote(pattern))
+	}
+	return pattern, err
+}
+
+func login(node *yaml.Node, key string) (string, error) {
+	value, err := text(node, key)
+	name := strings.TrimPrefix(value, "@")
+	if err == nil && !isSlug(strings.TrimSuffix(name, "[bot]")) {
+		err = fault(node, "%s in %s is not a GitHub login", quote(value), key)
+	}
+	return name, err
+}
+
+func approver(node *yaml.Node, key string) (string, error) {
+	value, err := text(node, key)
+	org, team, isTeam := strings.Cut(strings.TrimPrefix(value, "@"), "/")
+	switch {
+	case err != nil:
+		return "", err
+	case strings.EqualFold(value, "codeowners"):
+		return "codeowners", nil
+	case !isSlug(org) || isTeam && !isSlug(team):
+		return "", fault(node, `%s cannot approve; use a person's login, "@org/team" or codeowners`, quote(value))
+	case isTeam:
+		return "@" + org + "/" + team, nil
+	}
+	return org, nil
+}
+
+func isSlug(s string) bool {
+	return s != "" && strings.Trim(strings.ToLower(s), "abcdefghijklmnopqrstuvwxyz0123456789-_.") == ""
+}

@@ -1,0 +1,96 @@
+// Package policy reads the file in which a repository configures its gate.
+package policy
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/taintgate/taintgate/provenance"
+)
+
+// Path is where the policy lives on the default branch.
+const Path = ".github/taintgate.yml"
+
+// MaxSize is the size in bytes of the largest file that Parse accepts.
+const MaxSize = 256 << 10
+
+// Mode says whether the verdict binds.
+type Mode string
+
+// The modes.
+const (
+	ModeEnforce Mode = "enforce"
+	ModeReport  Mode = "report"
+)
+
+// Gate says which pull requests need an approval.
+type Gate string
+
+// The gates, each holding more than the one before.
+const (
+	GateAgents   Gate = "agents"
+	GateFindings Gate = "findings"
+	GateAll      Gate = "all"
+)
+
+// AutoMerge says whether a held pull request may merge by itself.
+type AutoMerge string
+
+// The ways to treat auto-merge.
+const (
+	AutoMergeBlock         AutoMerge = "block"
+	AutoMergeAfterApproval AutoMerge = "after-approval"
+)
+
+// Policy is a validated policy file. docs/policy.md describes each field.
+type Policy struct {
+	Mode Mode
+	Gate Gate
+	// Approvals is at least 1, and ApprovalsWhenHigh at least Approvals.
+	Approvals, ApprovalsWhenHigh int
+	// Approvers holds logins without "@", teams as "@org/team", and
+	// "codeowners". If it is empty, anyone with write access may approve.
+	Approvers    []string
+	SelfApproval bool
+	AutoMerge    AutoMerge
+	Agents       []provenance.Agent
+	Automation   []string
+	Ignore       []Ignore
+}
+
+// Ignore silences findings. At least one of Rule and Paths is set.
+type Ignore struct {
+	// Rule is a rule's id. Empty means every rule.
+	Rule string
+	// Paths are globs from the root; a directory covers what is below it. Empty
+	// means every path.
+	Paths  []string
+	Reason string
+}
+
+// Default returns the policy of a repository that has no policy file.
+func Default() Policy {
+	return Policy{Mode: ModeEnforce, Gate: GateAgents, Approvals: 1, ApprovalsWhenHigh: 1, AutoMerge: AutoMergeBlock}
+}
+
+// Classifier returns a classifier that also knows the policy's agents and bots.
+func (p Policy) Classifier() *provenance.Classifier {
+	return provenance.NewClassifier(p.Agents, p.Automation)
+}
+
+// Ignores reports whether the policy silences a finding of rule in path. It
+// never does for the policy file itself.
+func (p Policy) Ignores(rule, path string) bool {
+	if strings.EqualFold(path, Path) {
+		return false
+	}
+	covers := func(pattern string) bool {
+		pattern = strings.Trim(strings.TrimPrefix(pattern, "./"), "/")
+		return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
+	}
+	return slices.ContainsFunc(p.Ignore, func(ignore Ignore) bool {
+		return (ignore.Rule == "" || ignore.Rule == rule) && (len(ignore.Paths) == 0 || slices.ContainsFunc(ignore.Paths, covers))
+	})
+}

@@ -1,0 +1,123 @@
+package provenance
+
+import (
+	"bytes"
+	_ "embed"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+)
+
+//go:embed marks.yaml
+var marksYAML []byte
+
+// marksFile is the shape of marks.yaml, whose header explains the fields.
+type marksFile struct {
+	Agents              []*knownAgent
+	Unnamed             *knownAgent
+	Credits, Qualifiers []string
+	Automation          struct{ Apps, Logins, Names, Emails, Trailers []string }
+}
+
+type knownAgent struct {
+	Name, Subject                      string
+	Logins, Reviewers, Emails, Domains []string
+	Names, Words, Models               []string
+	Trailers, Links, Comments          []string
+	Branches, Numbered                 []string
+}
+
+// catalog is marks.yaml indexed for look-up. Every key is in lower case.
+type catalog struct {
+	agents []*knownAgent
+	// accounts is keyed by login and by address.
+	accounts map[string]claim
+	// aliases is keyed by an alias's first word.
+	aliases map[string][]alias
+	// trailers is keyed by the trailer's key.
+	trailers   map[string][]trailerRule
+	qualifiers set
+	// botAccounts holds logins and addresses.
+	botAccounts, botNames set
+}
+
+// trailerRule says how to read the value of one trailer.
+type trailerRule struct {
+	// credit is set if the value decides whether this is a mark at all.
+	credit bool
+	// value, if set, is the only value that counts.
+	value string
+	claim claim
+}
+
+type set map[string]bool
+
+func newSet(lists ...[]string) set {
+	s := set{}
+	for _, list := range lists {
+		for _, item := range list {
+			s[strings.ToLower(item)] = true
+		}
+	}
+	return s
+}
+
+var builtIn = sync.OnceValue(func() *catalog {
+	var file marksFile
+	decoder := yaml.NewDecoder(bytes.NewReader(marksYAML))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&file); err != nil {
+		panic("provenance: marks.yaml: " + err.Error())
+	}
+	bots := file.Automation
+	c := &catalog{
+		agents:      file.Agents,
+		accounts:    map[string]claim{},
+		aliases:     map[string][]alias{},
+		trailers:    map[string][]trailerRule{},
+		qualifiers:  newSet(file.Qualifiers),
+		botAccounts: newSet(bots.Logins, bots.Emails),
+		botNames:    newSet(bots.Names),
+	}
+	for _, app := range bots.Apps {
+		c.botAccounts[app+appSuffix] = true
+	}
+	for _, key := range file.Credits {
+		c.trailers[key] = []trailerRule{{credit: true}}
+	}
+	c.addTrailers(bots.Trailers, botClaim)
+	c.add(file.Unnamed)
+	for _, agent := range file.Agents {
+		c.add(agent)
+	}
+	return c
+})
+
+func (c *catalog) add(agent *knownAgent) {
+	own := agentClaim(agent.Name)
+	for account := range newSet(agent.Logins, agent.Emails) {
+		c.accounts[account] = own
+	}
+	for _, account := range agent.Reviewers {
+		c.accounts[account] = claim{origin: OriginAgent, agent: agent.Name, reviewer: true}
+	}
+	c.addTrailers(agent.Trailers, own)
+	c.addAliases(agent.Names, alias{agent: agent})
+	c.addAliases(agent.Words, alias{agent: agent, shared: true})
+	c.addAliases(agent.Models, alias{agent: agent, shared: true, model: true})
+}
+
+func (c *catalog) addTrailers(trailers []string, shows claim) {
+	for _, trailer := range trailers {
+		key, value, _ := strings.Cut(trailer, ": ")
+		c.trailers[key] = append(c.trailers[key], trailerRule{value: value, claim: shows})
+	}
+}
+
+func (c *catalog) addAliases(names []string, a alias) {
+	for _, name := range names {
+		a.words = strings.Fields(name)
+		c.aliases[a.words[0]] = append(c.aliases[a.words[0]], a)
+	}
+}

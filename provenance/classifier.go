@@ -1,0 +1,161 @@
+package provenance
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+// appSuffix ends the login of every GitHub App.
+const appSuffix = "[bot]"
+
+// Classifier finds marks. It is safe for concurrent use.
+type Classifier struct {
+	known      *catalog
+	agents     []Agent
+	automation set
+
+	// A history repeats few identities many times.
+	mu         sync.Mutex
+	identities map[Identity]claim
+}
+
+// NewClassifier returns a classifier that knows the built-in marks, the given
+// agents, and the bots with the given logins. Listing an agent's login as
+// automation has no effect.
+func NewClassifier(agents []Agent, automation []string) *Classifier {
+	return &Classifier{
+		known:      builtIn(),
+		agents:     slices.Clone(agents),
+		automation: newSet(automation),
+		identities: map[Identity]claim{},
+	}
+}
+
+// Commit classifies a commit. One mark of an agent, in any role, outweighs
+// everything else.
+func (c *Classifier) Commit(commit Commit) Result {
+	return conclude(c.commitMarks(commit)...)
+}
+
+// Body classifies the description of a pull request as agent or unmarked. A
+// mention, a quotation and an AI reviewer's summary are not marks.
+func (c *Classifier) Body(text string) Result {
+	return conclude(slices.DeleteFunc(c.textMarks(nil, text), notAgent)...)
+}
+
+// Account classifies a GitHub login from the lists alone. An app that is on
+// none of them is unmarked, so that the caller can decide how far to trust it.
+func (c *Classifier) Account(login string) Result {
+	key := strings.ToLower(login)
+	found := c.agentLogin(key)
+	if !found.found() && c.isAutomation(key) {
+		found = botClaim
+	}
+	return conclude(mark{claim: found, Evidence: Evidence{"account", login}})
+}
+
+// Branch classifies a branch by its short name, such as "codex/fix-login".
+func (c *Classifier) Branch(name string) Result {
+	return conclude(mark{claim: c.branch(strings.ToLower(name)), Evidence: Evidence{"branch", name}})
+}
+
+// People returns the author and the co-authors of a commit, once each, leaving
+// out agents and bots. A person who shares a name with an agent, as in
+// "Dana (aider)", is kept.
+func (c *Classifier) People(commit Commit) []Identity {
+	var people []Identity
+	seen := set{}
+	add := func(id Identity, found claim) {
+		if person, _, ok := c.known.jointName(id.Name); ok && !c.address(id).found() {
+			id.Name = person
+			found = c.identity(id)
+		}
+		key := id.Email
+		if key == "" {
+			key = id.Name
+		}
+		if key = strings.ToLower(key); !found.found() && key != "" && !seen[key] {
+			seen[key] = true
+			people = append(people, id)
+		}
+	}
+	add(commit.Author, c.identity(commit.Author))
+	for line := range ownLines(commit.Message) {
+		if key, value := splitTrailer(line.text); isCoAuthorKey(key) && !line.aside {
+			add(parseIdentity(value), c.credited(value))
+		}
+	}
+	return people
+}
+
+// Suggestion reports whether the only marks of an agent on a commit credit an
+// AI reviewer as co-author, as GitHub does when a person applies a suggestion.
+func (c *Classifier) Suggestion(commit Commit) bool {
+	marks := slices.DeleteFunc(c.commitMarks(commit), notAgent)
+	return len(marks) > 0 && !slices.ContainsFunc(marks, func(m mark) bool { return !m.coAuthor || !m.reviewer })
+}
+
+func notAgent(m mark) bool { return m.origin != OriginAgent }
+
+func (c *Classifier) commitMarks(commit Commit) []mark {
+	var marks []mark
+	if found := c.identity(commit.Author); found.found() {
+		marks = append(marks, mark{claim: found, Evidence: Evidence{"author", commit.Author.String()}})
+	}
+	if commit.Committer != commit.Author {
+		if found := c.identity(commit.Committer); found.found() {
+			marks = append(marks, mark{claim: found, Evidence: Evidence{"committer", commit.Committer.String()}})
+		}
+	}
+	for _, agent := range c.known.agents {
+		if agent.Subject != "" && strings.HasPrefix(commit.Message, agent.Subject) {
+			subject, _, _ := strings.Cut(commit.Message, "\n")
+			marks = append(marks, mark{claim: agentClaim(agent.Name), Evidence: Evidence{"subject", subject}})
+		}
+	}
+	return c.textMarks(marks, commit.Message)
+}
+
+func (c *Classifier) branch(name string) claim {
+	for _, agent := range c.agents {
+		for _, pattern := range agent.Branches {
+			if !strings.Contains(pattern, "*") {
+				pattern += "*"
+			}
+			if matchWildcard(pattern, name) {
+				return agentClaim(agent.Name)
+			}
+		}
+	}
+	starts := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+	for _, agent := range c.known.agents {
+		if slices.ContainsFunc(agent.Branches, starts) || slices.ContainsFunc(agent.Numbered, starts) && hasLongNumber(name) {
+			return agentClaim(agent.Name)
+		}
+	}
+	return claim{}
+}
+
+// hasLongNumber reports whether s holds a number as long as a Unix time, which
+// is longer than any issue number or date.
+func hasLongNumber(s string) bool {
+	numbers := strings.FieldsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
+	return slices.ContainsFunc(numbers, func(n string) bool { return len(n) >= len("1700000000") })
+}
+
+// matchWildcard reports whether the lower-case s is pattern, in which * stands
+// for any text. Brackets are literal, because addresses hold "[bot]".
+func matchWildcard(pattern, s string) bool {
+	parts := strings.Split(strings.ToLower(pattern), "*")
+	rest, ok := strings.CutPrefix(s, parts[0])
+	if !ok || len(parts) == 1 {
+		return ok && rest == ""
+	}
+	for _, part := range parts[1 : len(parts)-1] {
+		if _, rest, ok = strings.Cut(rest, part); !ok {
+			return false
+		}
+	}
+	return strings.HasSuffix(rest, parts[len(parts)-1])
+}

@@ -1,0 +1,136 @@
+package provenance
+
+import (
+	"iter"
+	"strings"
+)
+
+// line is one line of a commit message or a pull request's body.
+type line struct {
+	text string
+	// aside is set for a line that starts with ">", which is as often a notice
+	// as a quotation.
+	aside bool
+}
+
+// ownLines yields what a text says in its own voice: it leaves out code blocks,
+// embedded release notes and a template's comments. It also mends the damage
+// that tools do to messages, so that each trailer or footer starts a line.
+func ownLines(text string) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		rest := strings.ReplaceAll(strings.ReplaceAll(text, `\r\n`, "\n"), `\n`, "\n")
+		rest = strings.ReplaceAll(rest, "\r", "\n")
+		var unclosed set
+		for rest != "" {
+			var current string
+			current, rest, _ = strings.Cut(rest, "\n")
+			if current = strings.TrimSpace(current); current == "" {
+				continue
+			}
+			if closer := blockCloser(current); closer != "" && !unclosed[closer] {
+				_, after, closed := strings.Cut(rest, closer)
+				if closed {
+					rest = after
+					continue
+				}
+				// A block that never ends must not hide the trailers after it.
+				if unclosed == nil {
+					unclosed = set{}
+				}
+				unclosed[closer] = true
+			}
+			if !yieldParts(line{text: current, aside: current[0] == '>'}, yield) {
+				return
+			}
+		}
+	}
+}
+
+// blockCloser returns what ends the quoted block that text opens, or "".
+func blockCloser(text string) string {
+	if c := text[0]; c != '`' && c != '~' && c != '<' {
+		return ""
+	}
+	for _, block := range [...][2]string{
+		{"```", "```"}, {"~~~", "~~~"}, {"<!--", "-->"},
+		{"<details", "</details>"}, {"<blockquote", "</blockquote>"}, {"<pre", "</pre>"},
+	} {
+		if after, ok := strings.CutPrefix(text, block[0]); ok && !strings.Contains(after, block[1]) {
+			return block[1]
+		}
+	}
+	return ""
+}
+
+func yieldParts(l line, yield func(line) bool) bool {
+	for {
+		start := runOn(l.text)
+		if start < 0 {
+			return yield(l)
+		}
+		if !yield(line{text: strings.TrimSpace(l.text[:start]), aside: l.aside}) {
+			return false
+		}
+		l.text = l.text[start:]
+	}
+}
+
+// runOn returns where a trailer or footer starts in the middle of text, or -1.
+// One that a sentence quotes or goes on after is only mentioned.
+func runOn(text string) int {
+	const footer, reach = " 🤖 Generated with ", 2 * maxName
+	text = text[:min(len(text), 8*reach)]
+	start := indexCoAuthor(text, 1)
+	if start > 0 {
+		value := text[start:]
+		if next := indexCoAuthor(value, 1); next > 0 {
+			value = value[:next]
+		}
+		_, tail, ok := strings.Cut(value[:min(len(value), reach)], ">")
+		if tail = strings.Trim(tail, ` "`); !ok || tail != "" && !strings.HasPrefix(tail, "(#") && !strings.Contains(tail, "-by:") {
+			start = -1
+		}
+	}
+	if i := strings.Index(text, footer); i >= 0 && (start < 0 || i < start) {
+		start = i + 1
+	}
+	if start < 0 || isQuoted(text[:start]) {
+		return -1
+	}
+	return start
+}
+
+// indexCoAuthor finds a co-author key at or after from, in any letter case.
+func indexCoAuthor(text string, from int) int {
+	const key = "co-authored-by"
+	for end := from + len(key); end < len(text); end++ {
+		colon := strings.IndexByte(text[end:], ':')
+		if colon < 0 {
+			break
+		}
+		if end += colon; strings.EqualFold(text[end-len(key):end], key) {
+			return end - len(key)
+		}
+	}
+	return -1
+}
+
+// isQuoted reports whether what follows before is inside code or a quotation.
+func isQuoted(before string) bool {
+	return strings.Count(before, "`")%2 == 1 || strings.HasSuffix(before, `"`) || strings.HasSuffix(before, "'")
+}
+
+// withoutCode drops the inline code spans of text.
+func withoutCode(text string) string {
+	if strings.IndexByte(text, '`') < 0 {
+		return text
+	}
+	var kept strings.Builder
+	parts := strings.FieldsFunc(" "+text+" ", func(r rune) bool { return r == '`' })
+	for i, part := range parts {
+		if i%2 == 0 || i == len(parts)-1 {
+			kept.WriteString(part)
+		}
+	}
+	return kept.String()
+}
