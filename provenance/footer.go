@@ -62,7 +62,7 @@ func opensFooter(word string, emoji bool) bool {
 func isVerb(word string) bool {
 	return slices.ContainsFunc([]string{
 		"generated", "made", "created", "built", "written", "authored", "co-authored",
-		"assisted", "ai-assisted", "implemented", "developed", "ultraworked",
+		"assisted", "ai-assisted", "implemented", "developed", "drafted", "ultraworked",
 	}, func(verb string) bool { return len(word) == len(verb) && strings.EqualFold(word, verb) })
 }
 

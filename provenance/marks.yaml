@@ -45,7 +45,7 @@ agents:
   - name: codex
     logins: [codex, "codex[bot]", "openai-codex[bot]", "openai-code-agent[bot]"]
     reviewers: ["chatgpt-codex-connector[bot]"]
-    emails: [noreply@openai.com, codex@openai.com]
+    emails: [noreply@openai.com, codex@openai.com, omx@oh-my-codex.dev]
     names: [codex]
     links: [chatgpt.com/codex/tasks/, chatgpt.com/codex/cloud/tasks/]
     branches: [codex/]
@@ -151,6 +151,7 @@ agents:
   - {name: codebuff, emails: [noreply@codebuff.com], names: [codebuff]}
   - {name: cosine, emails: [agent@cosine.sh]}
   - {name: kimi, domains: [moonshot.ai, moonshot.cn, kimi.com], models: [kimi]}
+  - {name: blink, logins: ["blink-so[bot]"]}
   - {name: codeflash, logins: ["codeflash-ai[bot]"]}
   - {name: sentry-junior, logins: ["sentry-junior[bot]"]}
   - {name: ellipsis, reviewers: ["ellipsis-dev[bot]"]}
@@ -162,12 +163,13 @@ agents:
 
 # Marks that show an agent without saying which.
 unnamed:
-  names: [llm, gpt, chatgpt, deepseek, glm, minimax, ai agent, ai assistant, ai coding, coding agent, language model]
+  names: [llm, gpt, chatgpt, deepseek, glm, minimax, ai agent, ai assistant, ai bot, ai coding, coding agent, language model]
   trailers: [entire-checkpoint, entire-session, entire-agent, executed-by, agent-signature, coding-agent,
     ai-assisted, ai-assisted-by, ai-assistant, ai-generated, ai-generated-by, ai-agent, ai-tool, ai-model]
 
 # Trailers that credit people and tools alike, so that the value decides.
-credits: [assisted-by, generated-by, generated-with, made-with, created-with, co-developed-by, authored-by, signed-off-by]
+credits: [assisted-by, generated-by, commit-generated-by, generated-with, made-with, created-with,
+  co-developed-by, authored-by, signed-off-by]
 
 # Words that stand beside an agent's name but not beside a person's.
 qualifiers: [agent, ai, app, assistant, auto, autofix, background, bot, chat, cli, cloud, code, coder, coding, composer,

@@ -100,7 +100,7 @@ func (c *catalog) read(ws []string) reading {
 }
 
 func (c *catalog) qualified(a alias, before, after []string) bool {
-	if len(before) > 0 && c.qualifiers[before[len(before)-1]] {
+	if len(before) > 0 && (c.qualifiers[before[len(before)-1]] || before[len(before)-1] == "via") {
 		return true
 	}
 	return len(after) > 0 && (c.qualifiers[after[0]] || a.model && isVersion(after[0]))
@@ -126,8 +126,31 @@ func (c *catalog) identityName(id Identity) claim {
 	if r.only() && (r.certain || c.read(words(note)).certain || isToolAddress(r.aliases[0], id.Email)) {
 		return r.best()
 	}
-	_, found, _ := c.jointName(id.Name)
-	return found
+	if len(r.aliases) > 1 && strings.Contains(name, " via ") {
+		return c.credit(name, false)
+	}
+	if _, found, ok := c.jointName(id.Name); ok {
+		return found
+	}
+	if callsItselfAgent(name, id.Email) {
+		return r.best().or(agentClaim(""))
+	}
+	return claim{}
+}
+
+// callsItselfAgent recognises an agent that is on no list, such as "Acme
+// Agent". A handle that ends in "-agent" may be a person's, and the machines
+// of a CI system are called agents too.
+func callsItselfAgent(name, email string) bool {
+	ws := words(name)
+	if len(ws) < 2 || ws[len(ws)-1] != "agent" || hasAny(ws, "build", "ci", "release", "jenkins", "pipeline", "pipelines", "devops") {
+		return false
+	}
+	return strings.Contains(strings.TrimSpace(name), " ") || strings.HasPrefix(email, "agent@")
+}
+
+func hasAny(ws []string, wanted ...string) bool {
+	return slices.ContainsFunc(ws, func(w string) bool { return slices.Contains(wanted, w) })
 }
 
 func isToolAddress(a alias, email string) bool {
@@ -141,7 +164,7 @@ func isToolAddress(a alias, email string) bool {
 func (c *catalog) jointName(name string) (person string, agent claim, ok bool) {
 	for _, joint := range []string{" (", " + ", " via ", " with ", " using "} {
 		person, tool, cut := strings.Cut(name, joint)
-		if !cut || c.read(words(person)).only() && c.read(words(person)).aliases[0].model {
+		if !cut {
 			continue
 		}
 		ws := slices.DeleteFunc(words(tool), func(w string) bool { return w == "via" || w == "with" })
@@ -156,16 +179,13 @@ func (c *catalog) jointName(name string) (person string, agent claim, ok bool) {
 // name their housekeeping apps after their agents, so those words come first.
 func (c *catalog) unlistedApp(app string) claim {
 	ws := words(app)
-	has := func(wanted ...string) bool {
-		return slices.ContainsFunc(ws, func(w string) bool { return slices.Contains(wanted, w) })
-	}
-	if has("release", "releases", "releaser", "sync", "ci", "deps", "publish", "publisher") {
+	if hasAny(ws, "release", "releases", "releaser", "sync", "ci", "deps", "publish", "publisher") {
 		return botClaim
 	}
 	if r := c.read(ws); r.certain || r.only() || r.best().model {
 		return r.best()
 	}
-	if has("ai", "agent") {
+	if hasAny(ws, "ai", "agent") {
 		return agentClaim("")
 	}
 	return botClaim
