@@ -1,0 +1,77 @@
+package gate
+
+import (
+	"fmt"
+
+	"github.com/taintgate/taintgate/internal/policy"
+)
+
+// TaintKind says where an agent showed.
+type TaintKind string
+
+// The places in which an agent shows. The comment on each names its Subject.
+const (
+	TaintCommit     TaintKind = "commit"      // the commit
+	TaintRewritten  TaintKind = "rewritten"   // the commit that a force-push removed
+	TaintOpener     TaintKind = "opener"      // the login
+	TaintPusher     TaintKind = "pusher"      // the login
+	TaintBranch     TaintKind = "branch"      // the branch
+	TaintBody       TaintKind = "body"        // none
+	TaintFormerBody TaintKind = "former-body" // none
+	TaintReturned   TaintKind = "returned"    // the other pull request's number
+	TaintRemembered TaintKind = "remembered"  // none
+	TaintUnknownBot TaintKind = "unknown-bot" // the login
+)
+
+// Taint is one piece of evidence that an agent had a hand in a change.
+type Taint struct {
+	Kind TaintKind `json:"kind"`
+	// Agent is empty where the mark names none.
+	Agent   string `json:"agent,omitempty"`
+	Subject string `json:"subject,omitempty"`
+}
+
+// Lasting reports whether the taint has to be remembered, because a later look
+// may no longer find it. Marked commits stay in the history of force-pushes,
+// and an unknown bot stops being a taint once the policy lists it.
+func (t Taint) Lasting() bool {
+	switch t.Kind {
+	case TaintPusher, TaintBody, TaintFormerBody, TaintReturned, TaintRemembered:
+		return true
+	default:
+		return false
+	}
+}
+
+// String describes the evidence as a clause.
+func (t Taint) String() string {
+	agent := t.Agent
+	if agent == "" {
+		agent = "an agent"
+	}
+	switch t.Kind {
+	case TaintCommit:
+		return fmt.Sprintf("%s wrote commit %s", agent, Short(t.Subject))
+	case TaintRewritten:
+		return fmt.Sprintf("%s wrote commit %s, since force-pushed away", agent, Short(t.Subject))
+	case TaintOpener:
+		return fmt.Sprintf("%s opened this pull request", t.Subject)
+	case TaintPusher:
+		return fmt.Sprintf("%s pushed to this branch", t.Subject)
+	case TaintBranch:
+		return fmt.Sprintf("the branch %s is named by %s", t.Subject, agent)
+	case TaintBody:
+		return fmt.Sprintf("the description is signed by %s", agent)
+	case TaintFormerBody:
+		return fmt.Sprintf("an earlier description was signed by %s", agent)
+	case TaintReturned:
+		return fmt.Sprintf("it repeats the changes of pull request %s, by %s", t.Subject, agent)
+	case TaintUnknownBot:
+		return fmt.Sprintf("%s is an unknown bot; if it is no agent, list it under automation in %s", t.Subject, policy.Path)
+	default:
+		return fmt.Sprintf("an earlier check saw the work of %s here", agent)
+	}
+}
+
+// Short abbreviates a commit's hash.
+func Short(sha string) string { return sha[:min(len(sha), 7)] }
