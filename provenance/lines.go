@@ -27,9 +27,8 @@ func ownLines(text string) iter.Seq[line] {
 			if current = strings.TrimSpace(current); current == "" {
 				continue
 			}
-			if closer := blockCloser(current); closer != "" && !unclosed[closer] {
-				_, after, closed := strings.Cut(rest, closer)
-				if closed {
+			if b, ok := openedBlock(current); ok && !unclosed[b.open] {
+				if after, closed := b.skip(rest); closed {
 					rest = after
 					continue
 				}
@@ -37,7 +36,7 @@ func ownLines(text string) iter.Seq[line] {
 				if unclosed == nil {
 					unclosed = set{}
 				}
-				unclosed[closer] = true
+				unclosed[b.open] = true
 			}
 			if !yieldParts(line{text: current, aside: current[0] == '>'}, yield) {
 				return
@@ -46,20 +45,39 @@ func ownLines(text string) iter.Seq[line] {
 	}
 }
 
-// blockCloser returns what ends the quoted block that text opens, or "".
-func blockCloser(text string) string {
-	if c := text[0]; c != '`' && c != '~' && c != '<' {
-		return ""
-	}
-	for _, block := range [...][2]string{
-		{"```", "```"}, {"~~~", "~~~"}, {"<!--", "-->"},
-		{"<details", "</details>"}, {"<blockquote", "</blockquote>"}, {"<pre", "</pre>"},
-	} {
-		if after, ok := strings.CutPrefix(text, block[0]); ok && !strings.Contains(after, block[1]) {
-			return block[1]
+// block is a kind of quotation that spans lines.
+type block struct {
+	open, close string
+	nests       bool
+}
+
+var blocks = [...]block{
+	{"```", "```", false}, {"~~~", "~~~", false}, {"<!--", "-->", false}, {"<pre", "</pre>", false},
+	{"<details", "</details>", true}, {"<blockquote", "</blockquote>", true},
+}
+
+// openedBlock returns the block that text starts and does not end.
+func openedBlock(text string) (block, bool) {
+	for _, b := range blocks {
+		if text[0] == b.open[0] && strings.HasPrefix(text, b.open) && !strings.Contains(text[len(b.open):], b.close) {
+			return b, true
 		}
 	}
-	return ""
+	return block{}, false
+}
+
+// skip returns the text after the end of a block that is already open.
+func (b block) skip(text string) (rest string, closed bool) {
+	for depth := 1; depth > 0; depth-- {
+		var inside string
+		if inside, text, closed = strings.Cut(text, b.close); !closed {
+			return "", false
+		}
+		if b.nests {
+			depth += strings.Count(inside, b.open)
+		}
+	}
+	return text, true
 }
 
 func yieldParts(l line, yield func(line) bool) bool {
