@@ -77,7 +77,7 @@ func Env() []string {
 
 // Command prepares git to run in the repository, as [Person].
 func (r *Repo) Command(args ...string) *exec.Cmd {
-	cmd := exec.Command("git", args...) //nolint:gosec,noctx // Tests choose the arguments, and git ends by itself.
+	cmd := exec.Command("git", args...)
 	cmd.Dir = r.Dir
 	now := time.Unix(epoch+60*r.clock.Add(1), 0)
 	cmd.Env = append(Env(), identity("AUTHOR", Person, now)...)
@@ -157,7 +157,7 @@ func (r *Repo) Write(path, content string) {
 // WriteExecutable is [Repo.Write] for a file with the executable bit.
 func (r *Repo) WriteExecutable(path, content string) {
 	r.t.Helper()
-	r.check(os.WriteFile(r.vacate(path), []byte(content), 0o700)) //nolint:gosec // The bit is the point.
+	r.check(os.WriteFile(r.vacate(path), []byte(content), 0o700))
 }
 
 // Symlink creates or replaces a symbolic link.
