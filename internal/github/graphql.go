@@ -1,0 +1,114 @@
+package github
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/taintgate/taintgate/internal/gate"
+)
+
+// errForbidden means that the token may not do what a GraphQL request asked.
+var errForbidden = errors.New("the token lacks a permission")
+
+// variables holds every variable that one of our queries takes. Values travel
+// here and never in a query's text.
+type variables struct {
+	Owner   string   `json:"owner,omitempty"`
+	Name    string   `json:"name,omitempty"`
+	Number  int      `json:"number,omitempty"`
+	Branch  string   `json:"branch,omitempty"`
+	Context string   `json:"context,omitempty"`
+	ID      string   `json:"id,omitempty"`
+	IDs     []string `json:"ids,omitempty"`
+	After   string   `json:"after,omitempty"`
+	// AfterEdit is the second cursor of a query that pages two lists.
+	AfterEdit string `json:"afterEdit,omitempty"`
+}
+
+func (c *Client) graphQL(ctx context.Context, query string, vars variables, into any) error {
+	request, err := c.rest.NewRequest(http.MethodPost, c.Endpoints.GraphQL, struct {
+		Query     string    `json:"query"`
+		Variables variables `json:"variables"`
+	}{query, vars})
+	if err != nil {
+		return err
+	}
+	var reply struct {
+		Data   json.RawMessage
+		Errors []struct{ Type, Message string }
+	}
+	if _, err := c.rest.Do(ctx, request, &reply); err != nil {
+		return err
+	}
+	// Partial data comes with errors, and is not to be trusted.
+	if len(reply.Errors) > 0 {
+		switch first := reply.Errors[0]; first.Type {
+		case "RATE_LIMITED", "RATE_LIMIT":
+			return &RateLimitError{Wait: 5 * time.Minute}
+		case "FORBIDDEN":
+			return fmt.Errorf("%w: %s", errForbidden, first.Message)
+		default:
+			return fmt.Errorf("GraphQL: %s", first.Message)
+		}
+	}
+	if len(reply.Data) == 0 || string(reply.Data) == "null" {
+		return errEmptyReply
+	}
+	return json.Unmarshal(reply.Data, into)
+}
+
+type connection[T any] struct {
+	Nodes    []T
+	PageInfo struct {
+		HasNextPage bool
+		EndCursor   string
+	}
+}
+
+// advance moves a cursor past the page, unless the page was empty.
+func (c connection[T]) advance(cursor *string) {
+	if c.PageInfo.EndCursor != "" {
+		*cursor = c.PageInfo.EndCursor
+	}
+}
+
+type actor struct {
+	Type  string `json:"__typename"`
+	Login string
+}
+
+// account spells a bot's login as REST does.
+func (a actor) account() gate.Account {
+	switch {
+	case a.Login == "ghost":
+		return gate.Account{}
+	case a.Type == "Bot":
+		return gate.Account{Login: a.Login + "[bot]", Bot: true}
+	}
+	return gate.Account{Login: a.Login}
+}
+
+type commitRef struct{ OID string }
+
+// nodesByID runs a query on nodes(ids: $ids), a page of ids at a time, and
+// returns one node for each id.
+func nodesByID[T any](ctx context.Context, c *Client, query string, vars variables) ([]T, error) {
+	var nodes []T
+	for ids := range slices.Chunk(vars.IDs, pageSize) {
+		var reply struct{ Nodes []T }
+		vars.IDs = ids
+		if err := c.graphQL(ctx, query, vars, &reply); err != nil {
+			return nil, err
+		}
+		if len(reply.Nodes) != len(ids) {
+			return nil, errEmptyReply
+		}
+		nodes = append(nodes, reply.Nodes...)
+	}
+	return nodes, nil
+}
