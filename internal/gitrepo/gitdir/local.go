@@ -1,0 +1,184 @@
+package gitdir
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/taintgate/taintgate/detectors"
+	"github.com/taintgate/taintgate/internal/gitrepo/object"
+	"github.com/taintgate/taintgate/internal/gitrepo/safefile"
+)
+
+const (
+	maxLocalFile = 1 << 20
+	// maxLocalBytes bounds all hooks and attribute files together.
+	maxLocalBytes = 32 << 20
+)
+
+// hookNames are the files that git runs: https://git-scm.com/docs/githooks.
+const hookNames = `applypatch-msg commit-msg fsmonitor-watchman p4-changelist p4-post-changelist p4-pre-submit
+p4-prepare-changelist post-applypatch post-checkout post-commit post-index-change post-merge post-receive
+post-rewrite post-update pre-applypatch pre-auto-gc pre-commit pre-merge-commit pre-push pre-rebase pre-receive
+prepare-commit-msg proc-receive push-to-checkout reference-transaction sendemail-validate update`
+
+type localReader struct {
+	dir   *Dir
+	holds func(path string) bool
+	local detectors.Local
+	seen  map[string]bool
+	bytes int64
+}
+
+// Local gathers what the checkout and its submodules keep outside their trees.
+// holds reports whether the scanned tree has a path.
+func (d *Dir) Local(holds func(path string) bool) (*detectors.Local, error) {
+	r := localReader{dir: d, holds: holds, seen: map[string]bool{}}
+	r.repository(d.Common, d.Work, d.Config)
+	// One loader for all submodules, so that they share its limits.
+	loader := d.newLoader()
+	for _, root := range slices.Compact([]string{d.Common, d.Git}) {
+		if err := r.submodules(filepath.Join(root, "modules"), loader); err != nil {
+			return nil, err
+		}
+	}
+	return &r.local, nil
+}
+
+func (r *localReader) submodules(dir string, loader *configLoader) error {
+	entries, err := safefile.List(dir)
+	if err != nil && !safefile.Absent(err) {
+		return err
+	}
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if inspect(path, "") != nil {
+			loader.config = Config{}
+			clear(loader.seen)
+			loader.loadOwn(path, path)
+			r.repository(path, expand(path, loader.config.Value("core.worktree")), &loader.config)
+			path = filepath.Join(path, "modules")
+		}
+		if entry.IsDir() {
+			if err := r.submodules(path, loader); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *localReader) repository(git, work string, config *Config) {
+	r.local.Configs = append(r.local.Configs, config.files...)
+	r.add(&r.local.Attributes, filepath.Join(git, "info", "attributes"), nil)
+	r.hooks(filepath.Join(git, "hooks"), nil)
+	for _, s := range config.settings {
+		if !s.own || s.Name != "hookspath" || s.Key() != "core.hookspath" || s.Value == "" {
+			continue
+		}
+		dir := expand(work, s.Value)
+		if resolved, problem := r.dir.resolve(dir); problem == "" {
+			if path, ok := within(r.dir.Work, resolved); ok && r.holds(path) {
+				r.local.HooksDir = path
+			}
+		}
+		r.hooks(dir, s.steps())
+	}
+}
+
+func (r *localReader) hooks(dir string, via []detectors.Step) {
+	if _, problem := r.dir.resolve(dir); problem != "" {
+		r.add(&r.local.Hooks, dir, via)
+		return
+	}
+	for name := range strings.FieldsSeq(hookNames) {
+		// pre-commit moves the hook that it replaces to NAME.legacy, and runs it.
+		for _, suffix := range []string{"", ".legacy", ".exe"} {
+			path := dir + string(filepath.Separator) + name + suffix
+			info, err := os.Stat(path)
+			if safefile.Absent(err) || err == nil && (info.IsDir() || info.Mode()&0o111 == 0 && runtime.GOOS != "windows") {
+				continue
+			}
+			if name := r.dir.display(path); !r.holds(name) || filepath.Dir(filepath.FromSlash(name)) != filepath.FromSlash(r.local.HooksDir) {
+				r.add(&r.local.Hooks, path, via)
+			}
+		}
+	}
+}
+
+func (r *localReader) add(list *[]detectors.LocalFile, path string, via []detectors.Step) {
+	file, found := r.dir.readLocal(path, min(maxLocalFile, maxLocalBytes-r.bytes))
+	if found && !r.seen[file.Path] {
+		r.seen[file.Path], file.Via = true, via
+		r.bytes += int64(len(file.Content.Data))
+		*list = append(*list, file)
+	}
+}
+
+// readLocal reads a file that git would read. What stops it is the content's
+// Problem, not an error.
+func (d *Dir) readLocal(path string, limit int64) (local detectors.LocalFile, found bool) {
+	if _, err := os.Stat(path); safefile.Absent(err) || path == os.DevNull {
+		return local, false
+	}
+	local.Path = d.display(path)
+	if _, local.Content.Problem = d.resolve(path); local.Content.Problem != "" {
+		return local, true
+	}
+	file, err := safefile.Open(path)
+	if err == nil {
+		defer file.Close()
+		size := file.Info.Size()
+		local.Content = detectors.Content{Size: size, Truncated: size > limit}
+		local.Content.Data, err = file.Take(min(size, limit))
+	}
+	if err != nil {
+		local.Content = detectors.Content{Problem: "cannot be read: " + cause(err).Error()}
+	}
+	return local, true
+}
+
+// resolve follows symbolic links. It is a problem if they lead from inside the
+// repository to outside it.
+func (d *Dir) resolve(path string) (resolved, problem string) {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return filepath.Clean(path), "" // Opening it will fail in the same way.
+	}
+	if d.contains(filepath.Clean(path)) && !d.contains(resolved) {
+		return resolved, "is a link to " + strconv.Quote(resolved) + ", outside the repository"
+	}
+	return resolved, ""
+}
+
+func (d *Dir) contains(path string) bool {
+	roots := []string{d.Work, d.Git, d.Common}
+	if filepath.Base(d.Common) == ".git" { // A linked worktree shares the main one's config.
+		roots = append(roots, filepath.Dir(d.Common))
+	}
+	return slices.ContainsFunc(roots, func(root string) bool {
+		_, ok := within(root, path)
+		return ok
+	})
+}
+
+// display names a file as reports do. The git directory is ".git" wherever it is.
+func (d *Dir) display(path string) string {
+	if rest, ok := within(d.Common, path); ok {
+		return object.Join(".git", rest)
+	}
+	if rest, ok := within(d.Work, path); ok {
+		return rest
+	}
+	return filepath.ToSlash(filepath.Clean(path))
+}
+
+func within(root, path string) (string, bool) {
+	rest, err := filepath.Rel(root, path)
+	return filepath.ToSlash(rest), root != "" && err == nil && filepath.IsLocal(rest)
+}

@@ -1,0 +1,143 @@
+package gitdir
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/taintgate/taintgate/internal/gitrepo/object"
+	"github.com/taintgate/taintgate/internal/gitrepo/safefile"
+)
+
+const maxSymrefDepth = 5 // as in git
+
+// refReader serves one query, for which it reads packed-refs at most once.
+type refReader struct {
+	dir    *Dir
+	packed func() ([]byte, error)
+}
+
+func (d *Dir) newRefReader() refReader {
+	return refReader{d, sync.OnceValues(func() ([]byte, error) {
+		data, err := safefile.Read(filepath.Join(d.Common, "packed-refs"), 2*object.MaxSize)
+		if safefile.Absent(err) {
+			return nil, nil
+		}
+		return data, err
+	})}
+}
+
+// FirstRef returns the first of the fully named refs that exists, or the zero
+// Ref.
+func (d *Dir) FirstRef(names ...string) (object.Ref, error) {
+	r := d.newRefReader()
+	for _, name := range names {
+		if ref, err := r.follow(name); err != nil || !ref.ID.IsZero() || name == "HEAD" {
+			return ref, err
+		}
+	}
+	return object.Ref{}, nil
+}
+
+func (r refReader) follow(name string) (object.Ref, error) {
+	ref := object.Ref{Name: name}
+	for range maxSymrefDepth {
+		text, err := r.read(name)
+		if err != nil || text == "" {
+			return ref, err
+		}
+		target, symbolic := strings.CutPrefix(text, "ref:")
+		if !symbolic {
+			if ref.ID, err = object.ParseHash(strings.Fields(text)[0]); err != nil {
+				break
+			}
+			return ref, nil
+		}
+		name = strings.TrimSpace(target)
+		ref.Target = name
+	}
+	return object.Ref{}, fmt.Errorf("%w: the ref %q is damaged; run `git fsck`", object.ErrMalformed, ref.Name)
+}
+
+// read returns the text of a ref, or "" if there is none.
+func (r refReader) read(name string) (string, error) {
+	if !object.ValidRefName(name) {
+		return "", nil
+	}
+	root := r.dir.Common
+	if !strings.HasPrefix(name, "refs/") || object.Selected(name, []string{"refs/bisect/", "refs/worktree/", "refs/rewritten/"}) {
+		root = r.dir.Git
+	}
+	path := filepath.Join(root, filepath.FromSlash(name))
+	if target, err := os.Readlink(path); err == nil && strings.HasPrefix(target, "refs/") {
+		return "ref: " + target, nil // core.preferSymlinkRefs
+	}
+	data, err := safefile.Read(path, object.MaxPrefix) // FETCH_HEAD has a line for each branch.
+	if !safefile.Absent(err) && !errors.Is(err, safefile.ErrIrregular) {
+		return strings.TrimSpace(string(data)), err
+	}
+	packed, err := r.packed()
+	before, _, found := bytes.Cut(packed, []byte(" "+name+"\n"))
+	if !found {
+		return "", err
+	}
+	return strings.TrimSpace(string(before[bytes.LastIndexByte(before, '\n')+1:])), nil
+}
+
+// Refs lists the refs that [object.Selected] selects.
+func (d *Dir) Refs(prefixes []string) ([]object.Ref, error) {
+	r := d.newRefReader()
+	packed, err := r.packed()
+	if err != nil {
+		return nil, err
+	}
+	refs := map[string]object.Ref{}
+	for line := range bytes.Lines(packed) {
+		digits, name, _ := strings.Cut(strings.TrimSpace(string(line)), " ")
+		if id, err := object.ParseHash(digits); err == nil && object.Selected(name, prefixes) {
+			refs[name] = object.Ref{Name: name, ID: id}
+		}
+	}
+	loose := []string{"HEAD"}
+	err = fs.WalkDir(os.DirFS(d.Common), "refs", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			loose = append(loose, name)
+		}
+		return err
+	})
+	for _, name := range loose {
+		if err == nil && object.Selected(name, prefixes) {
+			refs[name], err = r.follow(name)
+		}
+	}
+	return slices.Collect(maps.Values(refs)), err
+}
+
+// Upstream returns the full name of the ref that a branch tracks, or "".
+func (d *Dir) Upstream(branch string) string {
+	remote, merge := d.Config.Value("branch."+branch+".remote"), d.Config.Value("branch."+branch+".merge")
+	if remote == "." {
+		return merge
+	}
+	for _, s := range d.Config.settings {
+		if s.Section != "remote" || s.Subsection != remote || s.Name != "fetch" {
+			continue
+		}
+		source, destination, _ := strings.Cut(strings.TrimPrefix(s.Value, "+"), ":")
+		if source == merge {
+			return destination
+		}
+		prefix, suffix, glob := strings.Cut(source, "*")
+		if rest, ok := strings.CutPrefix(merge, prefix); ok && glob && strings.HasSuffix(rest, suffix) {
+			return strings.Replace(destination, "*", strings.TrimSuffix(rest, suffix), 1)
+		}
+	}
+	return ""
+}

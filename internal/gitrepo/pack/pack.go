@@ -1,0 +1,224 @@
+// Package pack reads git's pack files, from disk or as a server sends them. It
+// checks every size before it allocates, so no pack can exhaust memory.
+package pack
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/taintgate/taintgate/internal/gitrepo/cache"
+	"github.com/taintgate/taintgate/internal/gitrepo/object"
+)
+
+const (
+	headerSize = 12
+	// maxChain is above the 4,095 deltas that git ever chains, and ends cycles.
+	maxChain = 5000
+	// maxWork bounds the bytes that rebuilding one object may produce on the way.
+	maxWork = 4 << 30
+
+	offsetDelta = 6
+	hashDelta   = 7
+)
+
+var (
+	errTooLarge    = errors.New("too large to rebuild")
+	errUnknownBase = errors.New("a delta's base is not in the pack")
+)
+
+// Cache holds the objects that deltas build on. Packs may share one.
+type Cache = cache.Cache[position, object.Object]
+
+type position struct {
+	pack   *Pack
+	offset int64
+}
+
+// NewCache returns a cache of a size that suits one repository.
+func NewCache() *Cache { return cache.New[position, object.Object](24 << 20) }
+
+// Pack is the bytes of one pack. It is safe for concurrent use.
+type Pack struct {
+	data  []byte
+	find  func(object.Hash) (int64, bool)
+	cache *Cache
+}
+
+// New wraps a pack that index describes. Nothing it returns aliases data.
+func New(data []byte, index *Index, shared *Cache) (*Pack, error) {
+	count, err := ReadCount(bytes.NewReader(data))
+	if err != nil || count != index.count || !bytes.HasSuffix(data, index.packSum) {
+		return nil, fmt.Errorf("%w: the pack does not match its index", object.ErrMalformed)
+	}
+	return &Pack{data: data, find: index.Find, cache: shared}, nil
+}
+
+// Read returns an object, cut to limit, or [object.ErrMissing] itself.
+func (p *Pack) Read(id object.Hash, limit int64) (object.Object, error) {
+	offset, ok := p.find(id)
+	if !ok {
+		return object.Object{}, object.ErrMissing
+	}
+	o, err := p.readAt(offset, limit)
+	if err != nil {
+		return o, fmt.Errorf("%w: object %s is damaged in its pack: %w", object.ErrMalformed, id, err)
+	}
+	return o, nil
+}
+
+// entry is the header of one object in a pack.
+type entry struct {
+	offset int64
+	kind   byte
+	size   int64 // once inflated; for a delta, of its instructions
+	body   int64 // where the deflated bytes start
+	base   int64
+	baseID object.Hash
+}
+
+func (e entry) isDelta() bool { return e.kind >= offsetDelta }
+
+func readEntry(r io.ByteReader, offset int64) (entry, error) {
+	e := entry{offset: offset, body: offset}
+	var err error
+	next := func() (c byte) {
+		if err == nil {
+			c, err = r.ReadByte()
+			e.body++
+		}
+		return c
+	}
+	c := next()
+	e.kind, e.size = c>>4&7, int64(c&15)
+	for shift := 4; c&0x80 != 0; shift += 7 {
+		if shift > 53 {
+			return e, errors.New("a size overflows")
+		}
+		c = next()
+		e.size |= int64(c&0x7f) << shift
+	}
+	switch {
+	case e.kind == offsetDelta:
+		c = next()
+		distance := int64(c & 0x7f)
+		for c&0x80 != 0 && distance < offset {
+			c = next()
+			distance = (distance+1)<<7 | int64(c&0x7f)
+		}
+		if e.base = offset - distance; err == nil && (distance == 0 || e.base < headerSize) {
+			err = errors.New("a delta's base is out of bounds")
+		}
+	case e.kind == hashDelta:
+		for i := range e.baseID {
+			e.baseID[i] = next()
+		}
+	case err == nil && (e.kind == 0 || e.kind > byte(object.KindTag)):
+		err = fmt.Errorf("unknown object type %d", e.kind)
+	}
+	return e, err
+}
+
+func (p *Pack) entryAt(offset int64) (entry, error) {
+	if offset < headerSize || offset >= int64(len(p.data)) {
+		return entry{}, errors.New("an offset is out of bounds")
+	}
+	e, err := readEntry(bytes.NewReader(p.data[offset:]), offset)
+	if err == nil && e.kind == hashDelta {
+		var ok bool
+		if e.base, ok = p.find(e.baseID); !ok {
+			err = errUnknownBase
+		}
+	}
+	return e, err
+}
+
+// inflate returns the first n bytes of an entry.
+func (p *Pack) inflate(e entry, n int64) ([]byte, error) {
+	z, err := Inflate(bytes.NewReader(p.data[e.body:]))
+	if err != nil {
+		return nil, err
+	}
+	defer z.Release()
+	return z.Take(n, e.size)
+}
+
+func (p *Pack) readAt(offset, limit int64) (object.Object, error) {
+	var (
+		chain []entry // the deltas, outermost first
+		base  object.Object
+	)
+	for cached := false; ; offset = chain[len(chain)-1].base {
+		if base, cached = p.cache.Get(position{p, offset}); cached {
+			break
+		}
+		e, err := p.entryAt(offset)
+		if err != nil {
+			return object.Object{}, err
+		}
+		if !e.isDelta() {
+			if len(chain) == 0 {
+				return p.readBase(e, limit)
+			}
+			return p.rebuild(chain, object.Kind(e.kind), limit, func() (object.Object, error) {
+				return p.readBase(e, object.MaxSize)
+			})
+		}
+		if chain = append(chain, e); len(chain) > maxChain {
+			return object.Object{}, errors.New("a chain of deltas does not end")
+		}
+	}
+	if len(chain) == 0 {
+		return base.Cut(limit), nil
+	}
+	return p.rebuild(chain, base.Kind, limit, func() (object.Object, error) { return base, nil })
+}
+
+func (p *Pack) readBase(e entry, limit int64) (object.Object, error) {
+	data, err := p.inflate(e, object.ReadSize(e.size, limit))
+	o := object.Object{Kind: object.Kind(e.kind), Size: e.size, Data: data}
+	if err == nil && !o.Truncated() {
+		p.cache.Put(position{p, e.offset}, o, len(data))
+	}
+	return o, err
+}
+
+// rebuild applies a chain of deltas. If the result or any step towards it is
+// too large, it returns the size with no data.
+func (p *Pack) rebuild(chain []entry, kind object.Kind, limit int64, base func() (object.Object, error)) (object.Object, error) {
+	outer := chain[0]
+	n := outer.size
+	if n > object.MaxPrefix {
+		n = maxDeltaHeader
+	}
+	instructions, err := p.inflate(outer, n)
+	if err != nil {
+		return object.Object{}, err
+	}
+	_, size, _, err := deltaHeader(instructions)
+	unread := object.Object{Kind: kind, Size: size}
+	if err != nil || size > min(max(limit, object.MaxPrefix), object.MaxSize) {
+		return unread, err
+	}
+	o, err := base()
+	for i, work := len(chain)-1, int64(0); i >= 0 && err == nil; i-- {
+		e, delta := chain[i], instructions
+		if work += o.Size + e.size; o.Truncated() || e.size > object.MaxSize || work > maxWork {
+			return unread, nil
+		}
+		if i > 0 || n < e.size {
+			if delta, err = p.inflate(e, e.size); err != nil {
+				break
+			}
+		}
+		if delta, err = applyDelta(o.Data, delta); err == nil {
+			o = object.Whole(kind, delta)
+			p.cache.Put(position{p, e.offset}, o, len(o.Data))
+		}
+	}
+	if errors.Is(err, errTooLarge) {
+		return unread, nil
+	}
+	return o.Cut(limit), err
+}

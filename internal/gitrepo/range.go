@@ -1,0 +1,20 @@
+package gitrepo
+
+import (
+	"context"
+
+	"github.com/taintgate/taintgate/internal/gitrepo/history"
+)
+
+// Range is the commits of base..head, parents first, and the merge bases.
+type Range = history.Range
+
+// Range compares two commits, whatever their dates claim. The zero base has no
+// history. In a shallow clone the head's own commits must all be present.
+func (r *Repo) Range(ctx context.Context, base, head Hash) (Range, error) {
+	graph := history.Graph{Read: r.readCommit, Shallow: r.dir != nil && r.dir.Shallow()}
+	if server, ok := r.fetcher.(history.Server); ok {
+		return graph.RangeFrom(ctx, server, base, head)
+	}
+	return graph.Range(ctx, base, head)
+}

@@ -1,0 +1,204 @@
+package gitrepo
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/taintgate/taintgate/detectors"
+	"github.com/taintgate/taintgate/internal/gitrepo/object"
+)
+
+// Tree returns the files of a commit. The zero Hash gives the empty tree. From
+// a server, Lookup fetches only the directories on its path.
+func (r *Repo) Tree(ctx context.Context, commit Hash) (detectors.Tree, error) {
+	roots, err := r.roots(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	return &tree{repo: r, root: roots[0]}, nil
+}
+
+// roots returns the tree of each commit.
+func (r *Repo) roots(ctx context.Context, commits ...Hash) ([]Hash, error) {
+	var wanted []Hash
+	for _, id := range commits {
+		if !id.IsZero() {
+			wanted = append(wanted, id)
+		}
+	}
+	if err := r.fetcher.FetchCommits(ctx, wanted); err != nil {
+		return nil, err
+	}
+	roots := make([]Hash, len(commits))
+	for i, id := range commits {
+		if roots[i] = object.EmptyTree; !id.IsZero() {
+			commit, err := r.readCommit(id)
+			if err != nil {
+				return nil, err
+			}
+			roots[i] = commit.Tree
+		}
+	}
+	return roots, nil
+}
+
+// directory returns a tree that has been fetched, through the cache.
+func (r *Repo) directory(id Hash) (object.Tree, error) {
+	if entries, ok := r.trees.Get(id); ok {
+		return entries, nil
+	}
+	entries, size, err := r.parseDirectory(id)
+	if err == nil {
+		const entrySize = 40
+		r.trees.Put(id, entries, size+entrySize*cap(entries))
+	}
+	return entries, err
+}
+
+func (r *Repo) parseDirectory(id Hash) (entries object.Tree, size int, err error) {
+	if id == object.EmptyTree {
+		return nil, 0, nil
+	}
+	data, err := r.readWhole(id, object.KindTree, object.MaxTreeSize)
+	if err != nil {
+		return nil, 0, err
+	}
+	entries, err = object.ParseTree(id, data)
+	return entries, len(data), advise(err, rewriteAdvice)
+}
+
+type tree struct {
+	repo *Repo
+	root Hash
+	warm sync.Once
+}
+
+func (t *tree) Read(ctx context.Context, files []detectors.Entry, limit int64) ([]detectors.Content, error) {
+	return t.repo.Read(ctx, files, limit)
+}
+
+func (t *tree) Lookup(ctx context.Context, path string) (detectors.Entry, error) {
+	entry, err := t.repo.lookup(ctx, t.root, path)
+	return publish(path, entry), err
+}
+
+func (r *Repo) lookup(ctx context.Context, root Hash, path string) (object.Entry, error) {
+	entry := object.Entry{Mode: detectors.ModeDir, ID: root}
+	for name := range strings.SplitSeq(path, "/") {
+		if !entry.IsDir() {
+			return object.Entry{}, nil
+		}
+		if err := r.fetcher.FetchDirs(ctx, []Hash{entry.ID}); err != nil {
+			return object.Entry{}, err
+		}
+		entries, err := r.directory(entry.ID)
+		if err != nil {
+			return object.Entry{}, err
+		}
+		entry = entries.Find(name)
+	}
+	return entry, nil
+}
+
+func publish(path string, entry object.Entry) detectors.Entry {
+	if entry.Mode == 0 {
+		return detectors.Entry{}
+	}
+	return detectors.Entry{Path: path, Mode: entry.Mode, ID: entry.ID.String()}
+}
+
+// Files returns entries sorted by path, and calls keep from one goroutine.
+func (t *tree) Files(ctx context.Context, keep func(dir, name string, mode detectors.Mode) bool) ([]detectors.Entry, error) {
+	if err := t.repo.fetcher.FetchTrees(ctx, []Hash{t.root}); err != nil {
+		return nil, err
+	}
+	t.warm.Do(func() { t.repo.preload(ctx, t.root) })
+	var (
+		files []detectors.Entry
+		spent budget
+		visit func(dir string, id Hash) error
+	)
+	visit = func(dir string, id Hash) error {
+		entries, err := t.repo.directory(id)
+		if err == nil {
+			err = spent.enter(ctx, dir, len(entries))
+		}
+		for i := 0; i < len(entries) && err == nil; i++ {
+			if entry := entries[i]; entry.IsDir() {
+				err = visit(object.Join(dir, entry.Name), entry.ID)
+			} else if keep(dir, entry.Name, entry.Mode) {
+				path := object.Join(dir, entry.Name)
+				files, err = append(files, publish(path, entry)), spent.list(path, 1)
+			}
+		}
+		return err
+	}
+	if err := visit("", t.root); err != nil {
+		return nil, err
+	}
+	return files, nil
+}
+
+// preload fills the cache with a tree's directories, on every core. It leaves
+// faults and limits to the walk that follows.
+func (r *Repo) preload(ctx context.Context, root Hash) {
+	const enough = 300_000 // entries; the cache holds about that many
+	var (
+		mu    sync.Mutex
+		seen  = map[Hash]bool{}
+		total int
+	)
+	for level := []Hash{root}; len(level) > 0; {
+		var next []Hash
+		err := parallel(ctx, len(level), func(i int) error {
+			entries, err := r.directory(level[i])
+			mu.Lock()
+			defer mu.Unlock()
+			if total += len(entries); total > enough {
+				return ErrLimit
+			}
+			for _, entry := range entries {
+				if entry.IsDir() && !seen[entry.ID] {
+					seen[entry.ID], next = true, append(next, entry.ID)
+				}
+			}
+			return err
+		})
+		if level = next; err != nil {
+			return
+		}
+	}
+}
+
+// A few small trees that name each other can unfold into billions of paths, so
+// every walk has a budget.
+const (
+	maxVisited     = 4_000_000
+	maxListedBytes = 64 << 20
+)
+
+type budget struct{ visited, listedBytes int }
+
+func (b *budget) enter(ctx context.Context, dir string, entries int) error {
+	// A long path costs more to build, so it counts as several entries.
+	if b.visited += entries + len(dir)/64; b.visited > maxVisited {
+		return fmt.Errorf("%w: the tree unfolds into more than %d entries; %s", ErrLimit, maxVisited, treeAdvice)
+	}
+	if len(dir) > object.MaxPath {
+		return fmt.Errorf("%w: the path %.60q... is longer than %d bytes; %s", ErrLimit, dir, object.MaxPath, treeAdvice)
+	}
+	return ctx.Err()
+}
+
+// list charges for a path that is returned with that many entries.
+func (b *budget) list(path string, entries int) error {
+	const entrySize = 96
+	if b.listedBytes += len(path) + entries*entrySize; b.listedBytes > maxListedBytes {
+		return fmt.Errorf("%w: the list of files takes more than %d MiB; %s", ErrLimit, maxListedBytes>>20, treeAdvice)
+	}
+	return nil
+}
+
+const treeAdvice = "do not check it out; inspect it with `git ls-tree`, one level at a time"
