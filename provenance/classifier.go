@@ -118,6 +118,9 @@ func (c *Classifier) commitMarks(commit Commit) []mark {
 }
 
 func (c *Classifier) branch(name string) claim {
+	if name == "" {
+		return claim{}
+	}
 	for _, agent := range c.agents {
 		for _, pattern := range agent.Branches {
 			if !strings.Contains(pattern, "*") {

@@ -27,6 +27,8 @@ func TestIdentityCountsInEveryRole(t *testing.T) {
 		{"Claude Saga 6", "me@example.com", "claude-code"},
 		{"Claude (glm-5)", "me@example.com", "claude-code"},
 		{"Claude", "helper@anthropic.com", "claude-code"},
+		{"Claude", "mei@example.com", "claude-code"},
+		{"Codex Worker 12", "mei@example.com", "codex"},
 		{"Claude Code", "41898282+github-actions[bot]" + gh, "claude-code"},
 		{"claude[bot]", "41898282+github-actions[bot]" + gh, "claude-code"},
 		{"anthropic-code-agent[bot]", "242468646+Claude" + gh, "claude-code"},
@@ -56,6 +58,8 @@ func TestIdentityCountsInEveryRole(t *testing.T) {
 
 		{"Claude", "claude@example.org", "unmarked"},
 		{"Claude Martin", "cm@anthropic.com", "unmarked"},
+		{"Claude", "1+cmartin" + gh, "unmarked"},
+		{"codex-mei", "mei@example.com", "unmarked"},
 		{"Jean-Claude Roy", "jc@example.com", "unmarked"},
 		{"claude-1987", "c@example.com", "unmarked"},
 		{"Devin", "1+devin" + gh, "unmarked"},

@@ -150,7 +150,7 @@ agents:
   - {name: trae, domains: [bytedance.com, trae.ai], words: [trae]}
   - {name: codebuff, emails: [noreply@codebuff.com], names: [codebuff]}
   - {name: cosine, emails: [agent@cosine.sh]}
-  - {name: kimi, domains: [moonshot.ai, moonshot.cn, kimi.com], models: [kimi]}
+  - {name: kimi, domains: [moonshot.ai, moonshot.cn, kimi.com], names: [kimi k2, kimi k3], words: [kimi]}
   - {name: blink, logins: ["blink-so[bot]"]}
   - {name: codeflash, logins: ["codeflash-ai[bot]"]}
   - {name: sentry-junior, logins: ["sentry-junior[bot]"]}
@@ -191,5 +191,5 @@ automation:
   names: [openhands bot, gemini-cli-robot, github actions, github action, github-actions]
   emails: [action@github.com, actions@github.com, github-actions@github.com, support@dependabot.com, bot@renovateapp.com,
     snyk-bot@snyk.io, bot@goreleaser.com, bot@sentry.io, bot@stepsecurity.io, github-bot@pyup.io,
-    semantic-release-bot@martynus.net]
+    semantic-release-bot@martynus.net, commits@restyled.io]
   trailers: ["replit-commit-author: deployment"]

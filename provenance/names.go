@@ -123,7 +123,11 @@ func (r reading) only() bool { return len(r.aliases) > 0 && r.other == 0 }
 func (c *catalog) identityName(id Identity) claim {
 	name, note, _ := strings.Cut(id.Name, "(")
 	r := c.read(words(name))
-	if r.only() && (r.certain || c.read(words(note)).certain || isToolAddress(r.aliases[0], id.Email)) {
+	if r.only() && (r.certain || c.read(words(note)).certain || isToolAddress(r.aliases[0], id)) {
+		return r.best()
+	}
+	// No person's full name starts as "Codex Worker" does, but a handle may.
+	if a, ok := c.aliasAt(words(name)); ok && !a.shared && strings.Contains(name, " ") && !isBotName(strings.ToLower(name)) {
 		return r.best()
 	}
 	if len(r.aliases) > 1 && strings.Contains(name, " via ") {
@@ -153,10 +157,14 @@ func hasAny(ws []string, wanted ...string) bool {
 	return slices.ContainsFunc(ws, func(w string) bool { return slices.Contains(wanted, w) })
 }
 
-func isToolAddress(a alias, email string) bool {
-	local, domain, _ := strings.Cut(strings.ToLower(email), "@")
+// isToolAddress reports whether an identity whose whole name is a has an address
+// that a person of that name would not have. A model often signs with the
+// address of whoever runs it.
+func isToolAddress(a alias, id Identity) bool {
+	local, domain, _ := strings.Cut(strings.ToLower(id.Email), "@")
 	return slices.Contains(a.agent.Domains, domain) ||
-		slices.Contains([]string{"noreply", "no-reply", "agent", "assistant", "ai", "bot"}, local)
+		slices.Contains([]string{"noreply", "no-reply", "agent", "assistant", "ai", "bot"}, local) ||
+		a.model && id.Login() == "" && !strings.Contains(local, a.words[0])
 }
 
 // jointName splits a name that a person shares with an agent, such as

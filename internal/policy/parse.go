@@ -24,6 +24,9 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("%s line %d: %s", Path, e.Line, e.Message) }
 
+// ErrTooLarge is the fault of a file above [MaxSize].
+var ErrTooLarge = &Error{Line: 1, Message: fmt.Sprintf("the file is larger than %d KiB; shorten it", MaxSize>>10)}
+
 // Parse reads a policy file, giving each key that it leaves out its default.
 // Every error is an [*Error], and comes with the zero Policy.
 func Parse(data []byte) (Policy, error) {
@@ -54,7 +57,7 @@ func Parse(data []byte) (Policy, error) {
 // document returns the file's one YAML document, which is null if it has none.
 func document(data []byte) (*yaml.Node, error) {
 	if len(data) > MaxSize {
-		return nil, &Error{Line: 1, Message: fmt.Sprintf("the file is larger than %d KiB; shorten it", MaxSize>>10)}
+		return nil, ErrTooLarge
 	}
 	root := &yaml.Node{Kind: yaml.ScalarNode, Tag: nullTag}
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
