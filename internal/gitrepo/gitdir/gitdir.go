@@ -40,7 +40,7 @@ func Find(start string) (*Dir, error) {
 		path, err = filepath.EvalSymlinks(path)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: %q cannot be opened (%w); check the path", ErrNotRepository, start, cause(err))
+		return nil, fmt.Errorf("%w: %q %w; check the path", ErrNotRepository, start, safefile.Problem(err))
 	}
 	for dir := path; ; dir = filepath.Dir(dir) {
 		d, err := At(dir)
@@ -57,14 +57,6 @@ func Find(start string) (*Dir, error) {
 			return nil, fmt.Errorf("%w: neither %q nor a folder above it has a .git; run this inside a clone, or name one with -C", ErrNotRepository, path)
 		}
 	}
-}
-
-// cause strips the path from a file error, for messages that name it already.
-func cause(err error) error {
-	if pathErr, ok := errors.AsType[*os.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }
 
 // At returns the repository whose working tree is exactly work, or nil.

@@ -138,7 +138,7 @@ func (d *Dir) readLocal(path string, limit int64) (local detectors.LocalFile, fo
 		local.Content.Data, err = file.Take(min(size, limit))
 	}
 	if err != nil {
-		local.Content = detectors.Content{Problem: "cannot be read: " + cause(err).Error()}
+		local.Content = detectors.Content{Problem: safefile.Problem(err).Error()}
 	}
 	return local, true
 }

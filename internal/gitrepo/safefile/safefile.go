@@ -78,3 +78,15 @@ func List(path string) ([]fs.DirEntry, error) {
 func Absent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
+
+// Problem turns a failure to read a file into an [object.Unreadable] that
+// leaves out the path. It passes nil through.
+func Problem(err error) error {
+	if err == nil {
+		return nil
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return object.Unreadable("cannot be read: " + err.Error())
+}
