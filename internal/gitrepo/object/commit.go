@@ -49,11 +49,9 @@ func ParseCommit(id Hash, data []byte) (Commit, error) {
 			author = value
 		case key == "committer" && committer == "":
 			committer = value
-		case key == "author" || key == "committer":
+		case key == "author" && value != author, key == "committer" && value != committer:
 			// Tools disagree on which line counts, so either could hide a mark.
-			if value != author && value != committer {
-				return Commit{}, fmt.Errorf("%w: commit %s has two %s lines", ErrMalformed, id, key)
-			}
+			return Commit{}, fmt.Errorf("%w: commit %s has two %s lines", ErrMalformed, id, key)
 		}
 	}
 	c.Author, c.Committer = parseSignature(author), parseSignature(committer)
