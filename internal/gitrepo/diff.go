@@ -44,7 +44,8 @@ func (d *differ) compare(ctx context.Context, dir string, from, to Hash) error {
 	}
 	after, err := d.repo.directory(to)
 	if err == nil {
-		err = d.spent.enter(ctx, dir, max(len(before), len(after)))
+		err = d.spent.enter(ctx, dir, weigh(before)+weigh(after))
+		defer d.spent.leave()
 	}
 	for err == nil && len(before)+len(after) > 0 {
 		var base, head object.Entry

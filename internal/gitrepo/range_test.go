@@ -105,3 +105,13 @@ func TestRangeSeesThroughARunOfBackdatedCommits(t *testing.T) {
 		history.check(t, must(r.Range(t.Context(), gitrepo.Hash{}, ids[3])), ids, 0, 3)
 	})
 }
+
+func TestAShallowBaseIsNotMistakenForAnUnrelatedOne(t *testing.T) {
+	source := gittest.Load(t, "agent-branch")
+	source.Git("switch", "--quiet", "main")
+	base := hash(source.Commit("Further"))
+	g := source.Clone("--depth=1")
+	g.Git("fetch", "--quiet", "origin", "feature")
+	_, err := open(t, g.Dir).Range(t.Context(), base, hash(source.Rev("feature")))
+	wantError(t, err, gitrepo.ErrMissingObject, "git fetch --unshallow")
+}

@@ -52,6 +52,13 @@ func TestMissingObjectsAreErrorsThatSayWhatToRun(t *testing.T) {
 	_, err := open(t, source.Clone("--depth=1", "--no-single-branch").Dir).Range(ctx, main, hash(source.Rev("HEAD")))
 	wantError(t, err, gitrepo.ErrMissingObject, "git fetch --unshallow")
 
+	baseOnly := source.Clone("--depth=1", "--branch=main")
+	baseOnly.Git("fetch", "--quiet", "origin", "feature")
+	_, err = open(t, baseOnly.Dir).Range(ctx, feature, main)
+	if err != nil {
+		t.Errorf("with the merge base present: %v", err)
+	}
+
 	blobless := source.Clone("--filter=blob:none")
 	r := open(t, blobless.Dir)
 	old := []detectors.Entry{must(must(r.Tree(ctx, fork)).Lookup(ctx, "package.json"))}
@@ -133,17 +140,22 @@ func TestHostileTreesAreRefused(t *testing.T) {
 		}
 		bomb, hollow, deep = rawTree(g, full...), rawTree(g, empty...), rawTree(g, "40000 "+strings.Repeat("n", 500)+" "+deep)
 	}
+	wide := dir
+	for range 4 {
+		wide = rawTree(g, "40000 d "+wide, "100644 "+strings.Repeat("n", 12<<20)+" "+one)
+	}
 	for name, test := range map[string]struct {
 		tree string
 		kind error
 	}{
-		"a name twice":           {rawTree(g, "100644 a "+one, "100644 a "+two), gitrepo.ErrMalformed},
-		"a name twice, unsorted": {rawTree(g, "100644 a "+one, "100644 b "+one, "100644 a "+two), gitrepo.ErrMalformed},
-		"a file and a directory": {rawTree(g, "120000 a "+one, "100644 a.c "+one, "40000 a "+dir), gitrepo.ErrMalformed},
-		"a slash in a name":      {rawTree(g, "100644 a/f "+two, "40000 a "+dir), gitrepo.ErrMalformed},
-		"a bomb":                 {bomb, gitrepo.ErrLimit},
-		"a bomb with no files":   {hollow, gitrepo.ErrLimit},
-		"deep nesting":           {deep, gitrepo.ErrLimit},
+		"a name twice":             {rawTree(g, "100644 a "+one, "100644 a "+two), gitrepo.ErrMalformed},
+		"a name twice, unsorted":   {rawTree(g, "100644 a "+one, "100644 b "+one, "100644 a "+two), gitrepo.ErrMalformed},
+		"a file and a directory":   {rawTree(g, "120000 a "+one, "100644 a.c "+one, "40000 a "+dir), gitrepo.ErrMalformed},
+		"a slash in a name":        {rawTree(g, "100644 a/f "+two, "40000 a "+dir), gitrepo.ErrMalformed},
+		"a bomb":                   {bomb, gitrepo.ErrLimit},
+		"a bomb with no files":     {hollow, gitrepo.ErrLimit},
+		"huge directories, nested": {wide, gitrepo.ErrLimit},
+		"deep nesting":             {deep, gitrepo.ErrLimit},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -2,7 +2,6 @@ package gitrepo
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"sync"
 
@@ -123,7 +122,8 @@ func (t *tree) Files(ctx context.Context, keep func(dir, name string, mode detec
 	visit = func(dir string, id Hash) error {
 		entries, err := t.repo.directory(id)
 		if err == nil {
-			err = spent.enter(ctx, dir, len(entries))
+			err = spent.enter(ctx, dir, weigh(entries))
+			defer spent.leave()
 		}
 		for i := 0; i < len(entries) && err == nil; i++ {
 			if entry := entries[i]; entry.IsDir() {
@@ -156,7 +156,7 @@ func (r *Repo) preload(ctx context.Context, root Hash) {
 			entries, err := r.directory(level[i])
 			mu.Lock()
 			defer mu.Unlock()
-			if total += len(entries); total > enough {
+			if total += weigh(entries); total > enough {
 				return ErrLimit
 			}
 			for _, entry := range entries {
@@ -171,34 +171,3 @@ func (r *Repo) preload(ctx context.Context, root Hash) {
 		}
 	}
 }
-
-// A few small trees that name each other can unfold into billions of paths, so
-// every walk has a budget.
-const (
-	maxVisited     = 4_000_000
-	maxListedBytes = 64 << 20
-)
-
-type budget struct{ visited, listedBytes int }
-
-func (b *budget) enter(ctx context.Context, dir string, entries int) error {
-	// A long path costs more to build, so it counts as several entries.
-	if b.visited += entries + len(dir)/64; b.visited > maxVisited {
-		return fmt.Errorf("%w: the tree unfolds into more than %d entries; %s", ErrLimit, maxVisited, treeAdvice)
-	}
-	if len(dir) > object.MaxPath {
-		return fmt.Errorf("%w: the path %.60q... is longer than %d bytes; %s", ErrLimit, dir, object.MaxPath, treeAdvice)
-	}
-	return ctx.Err()
-}
-
-// list charges for a path that is returned with that many entries.
-func (b *budget) list(path string, entries int) error {
-	const entrySize = 96
-	if b.listedBytes += len(path) + entries*entrySize; b.listedBytes > maxListedBytes {
-		return fmt.Errorf("%w: the list of files takes more than %d MiB; %s", ErrLimit, maxListedBytes>>20, treeAdvice)
-	}
-	return nil
-}
-
-const treeAdvice = "do not check it out; inspect it with `git ls-tree`, one level at a time"

@@ -61,6 +61,9 @@ func (g Graph) Range(ctx context.Context, base, head object.Hash) (Range, error)
 	if err != nil {
 		return Range{}, err
 	}
+	if len(boundary) == 0 && w.cut != nil {
+		return Range{}, w.cut // The histories may well meet beyond the cut.
+	}
 	slices.SortStableFunc(boundary, func(a, b object.Hash) int { return w.nodes[a].compare(w.nodes[b]) })
 	best, err := g.independent(ctx, boundary)
 	return Range{Commits: commits, MergeBases: best}, err
@@ -162,6 +165,7 @@ type walker struct {
 	own      []*node // every node that was not common when it was found
 	open     int     // nodes of the frontier that are not common
 	keptSize int
+	cut      error // a commit that a shallow clone lacks
 
 	// While a commit is being proved, doubts counts the nodes of the frontier
 	// that are not known to be its ancestors.
@@ -253,6 +257,7 @@ func (w *walker) find(id object.Hash, common bool) (*node, error) {
 	}
 	commit, err := w.Read(id)
 	if w.Shallow && errors.Is(err, object.ErrMissing) {
+		w.cut = err
 		return n, nil // If it stays the head's own, listing the range reports it.
 	}
 	if err != nil {

@@ -26,9 +26,9 @@ type Commit struct {
 // ParseCommit decodes a commit. Like git, it takes as parents only the lines
 // that directly follow the tree.
 func ParseCommit(id Hash, data []byte) (Commit, error) {
-	headers, message, _ := strings.Cut(string(data), "\n\n")
-	c := Commit{ID: id, Message: message}
-	line, headers, _ := strings.Cut(headers, "\n")
+	top, message, _ := bytes.Cut(data, []byte("\n\n"))
+	c := Commit{ID: id, Message: string(message)}
+	line, headers, _ := strings.Cut(string(top), "\n")
 	digits, ok := strings.CutPrefix(line, "tree ")
 	var err error
 	if c.Tree, err = ParseHash(digits); !ok || err != nil {
@@ -61,7 +61,8 @@ func ParseCommit(id Hash, data []byte) (Commit, error) {
 func parseSignature(text string) Signature {
 	name, rest, _ := strings.Cut(text, "<")
 	email, _, _ := strings.Cut(rest, ">")
-	s := Signature{Name: strings.TrimSpace(name), Email: email}
+	// Copies, so that a commit does not keep all its headers alive.
+	s := Signature{Name: strings.Clone(strings.TrimSpace(name)), Email: strings.Clone(email)}
 	stamp, zone, _ := strings.Cut(strings.TrimSpace(rest[strings.LastIndexByte(rest, '>')+1:]), " ")
 	const year9999 = 253370764800 // Later times cannot be written as JSON.
 	seconds, err := strconv.ParseInt(stamp, 10, 64)

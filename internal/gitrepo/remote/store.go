@@ -215,7 +215,7 @@ func (s *Store) downloadBlobs(ctx context.Context, wants []object.Hash, limit in
 	if len(wants) == 0 {
 		return nil
 	}
-	got, err := s.download(ctx, query{wants: wants, options: []string{noBlobs, noParents}}, limit)
+	got, err := s.download(ctx, query{wants: wants, options: []string{noBlobs}}, limit)
 	if err != nil {
 		return err
 	}
