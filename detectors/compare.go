@@ -1,0 +1,99 @@
+package detectors
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/taintgate/taintgate/detectors/internal/catalog"
+	"github.com/taintgate/taintgate/detectors/internal/mask"
+)
+
+// Compare reports what the change makes run later. It fails only when a Tree
+// does or ctx ends: a file that is unreadable, or over a limit, is a finding.
+func Compare(ctx context.Context, in Input) (Result, error) {
+	c := newComparison(in)
+	if len(in.Changes) == 0 && in.Local == nil {
+		return c.result(), nil
+	}
+	for _, pass := range []func(context.Context) error{
+		c.survey,
+		c.inspectTree,
+		c.selectWatched,
+		c.reach,
+		c.compareTriggers,
+		c.findConcealment,
+	} {
+		if err := cmp.Or(ctx.Err(), pass(ctx)); err != nil {
+			return Result{}, err
+		}
+	}
+	return c.result(), ctx.Err()
+}
+
+// comparison is the state that the passes of one Compare share.
+type comparison struct {
+	Input
+	base, head *side
+	// changed holds the changes by path, and folded their paths by folded path.
+	changed map[string]Change
+	folded  map[string]string
+
+	// watched are the head's files that rules name, and links its symlinks.
+	watched, links []Entry
+	// namesakes are the head's files whose names fold like that of a new file.
+	namesakes []Entry
+	// roots are the views from which calls are followed.
+	roots []root
+	// subjects are the views of changed files, with what reaches them.
+	subjects map[view]*subject
+
+	findings     []Finding
+	dependencies []Dependency
+}
+
+func newComparison(in Input) *comparison {
+	c := &comparison{
+		Input: in, base: newSide(in.Base), head: newSide(in.Head), subjects: map[view]*subject{},
+		changed: make(map[string]Change, len(in.Changes)), folded: make(map[string]string, len(in.Changes)),
+	}
+	for _, change := range in.Changes {
+		c.changed[change.Path], c.folded[catalog.Fold(change.Path)] = change, change.Path
+		c.base.entries[change.Path], c.head.entries[change.Path] = change.Base, change.Head
+	}
+	return c
+}
+
+// report records a finding. Its severity and occasion default to its rule's.
+func (c *comparison) report(f Finding) {
+	if f.Severity == 0 || f.Runs == "" {
+		rule := catalog.Get(f.Rule)
+		f.Severity, f.Runs = cmp.Or(f.Severity, rule.Severity), cmp.Or(f.Runs, rule.Runs)
+	}
+	c.findings = append(c.findings, f)
+}
+
+func (c *comparison) result() Result {
+	result := Result{Findings: append([]Finding{}, c.findings...), Dependencies: append([]Dependency{}, c.dependencies...)}
+	for i := range result.Findings {
+		f := &result.Findings[i]
+		f.Message, f.Before, f.After = clip(f.Message), bound(f.Before), bound(f.After)
+		f.EndLine = max(f.EndLine, f.Line)
+		f.Via = append([]Step{}, f.Via...)
+	}
+	for i := range result.Dependencies {
+		d := &result.Dependencies[i]
+		for _, field := range []*string{&d.Name, &d.Version, &d.Previous, &d.Source} {
+			*field = mask.Credentials(*field)
+		}
+	}
+	slices.SortStableFunc(result.Findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line),
+			cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message))
+	})
+	result.Findings = slices.CompactFunc(result.Findings, func(a, b Finding) bool {
+		return a.Path == b.Path && a.Line == b.Line && a.Rule == b.Rule && a.Message == b.Message && a.After == b.After
+	})
+	slices.SortStableFunc(result.Dependencies, func(a, b Dependency) int { return cmp.Compare(a.Path, b.Path) })
+	return result
+}

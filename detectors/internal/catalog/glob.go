@@ -1,0 +1,143 @@
+package catalog
+
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Globs match paths at any depth and in any letter case. A leading slash ties
+// one to the root.
+type Globs []glob
+
+// glob is a pattern without braces, in lower case, cut at its slashes.
+type glob []string
+
+// UnmarshalYAML implements [yaml.Unmarshaler].
+func (g *Globs) UnmarshalYAML(node *yaml.Node) error {
+	var patterns Strings
+	if err := node.Decode(&patterns); err != nil {
+		return err
+	}
+	*g = compileGlobs(patterns)
+	return nil
+}
+
+// Match reports whether any of the globs matches path.
+func (g Globs) Match(path string) bool {
+	parts := strings.Split(Fold(path), "/")
+	for _, pattern := range g {
+		if pattern.match(parts) {
+			return true
+		}
+	}
+	return false
+}
+
+func compileGlobs(patterns []string) Globs {
+	var globs Globs
+	for _, pattern := range patterns {
+		for _, plain := range expandBraces(Fold(pattern)) {
+			plain, rooted := strings.CutPrefix(plain, "/")
+			if !rooted {
+				plain = "**/" + plain
+			}
+			if strings.HasSuffix(plain, "/**") {
+				plain += "/*"
+			}
+			globs = append(globs, strings.Split(plain, "/"))
+		}
+	}
+	return globs
+}
+
+func (g glob) match(parts []string) bool {
+	states := start(g)
+	for _, part := range parts {
+		if states = step(g, states, part); states == 0 {
+			return false
+		}
+	}
+	return states&(1<<len(g)) != 0
+}
+
+// start and step run a list of segments as an automaton, which keeps "**"
+// linear. Bit i of a state says that the first i segments have matched.
+func start(segments []string) uint64 { return skipEmpty(segments, 1) }
+
+func step(segments []string, states uint64, name string) uint64 {
+	var next uint64
+	for i, segment := range segments {
+		switch {
+		case states&(1<<i) == 0:
+		case segment == "**":
+			next |= 1 << i
+		case segment == envSegment && LoadsCode(name), Wildcard(segment, name):
+			next |= 1 << (i + 1)
+		}
+	}
+	return skipEmpty(segments, next)
+}
+
+func skipEmpty(segments []string, states uint64) uint64 {
+	for i, segment := range segments {
+		if states&(1<<i) != 0 && segment == "**" {
+			states |= 1 << (i + 1)
+		}
+	}
+	return states
+}
+
+// Wildcard reports whether name matches pattern, in which only "*" is special.
+func Wildcard(pattern, name string) bool {
+	first, pattern, wild := strings.Cut(pattern, "*")
+	if !wild {
+		return first == name
+	}
+	name, ok := strings.CutPrefix(name, first)
+	for ok {
+		var piece string
+		if piece, pattern, wild = strings.Cut(pattern, "*"); !wild {
+			return strings.HasSuffix(name, piece)
+		}
+		_, name, ok = strings.Cut(name, piece)
+	}
+	return false
+}
+
+// Fold returns name as a case-insensitive file system sees it.
+func Fold(name string) string {
+	for i := range len(name) {
+		if name[i] >= 0x80 {
+			// Going through upper case folds the long s as well.
+			return strings.ToLower(strings.ToUpper(name))
+		}
+	}
+	return strings.ToLower(name)
+}
+
+func expandBraces(pattern string) []string {
+	open := strings.IndexByte(pattern, '{')
+	if open < 0 {
+		return []string{pattern}
+	}
+	var choices, all []string
+	depth, from := 0, open+1
+	for i := open; i < len(pattern); i++ {
+		c := pattern[i]
+		if depth == 1 && (c == ',' || c == '}') {
+			choices, from = append(choices, pattern[from:i]), i+1
+		}
+		if c == '{' {
+			depth++
+		} else if c == '}' {
+			if depth--; depth == 0 {
+				break
+			}
+		}
+	}
+	for _, choice := range choices {
+		all = append(all, expandBraces(pattern[:open]+choice+pattern[from:])...)
+	}
+	return all
+}

@@ -1,0 +1,152 @@
+package catalog
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/taintgate/taintgate/internal/rulefile"
+	"github.com/taintgate/taintgate/rules"
+)
+
+// Get returns the rule with the given id, which must exist.
+func Get(id string) *Rule {
+	rule, ok := load().byID[id]
+	if !ok {
+		panic("no rule has the id " + id)
+	}
+	return rule()
+}
+
+// For returns the rules that watch a path, in the order written.
+func For(file string) []*Rule {
+	x := load()
+	dir, name := path.Split(Fold(file))
+	var found []int
+	x.visit(x.directory(strings.TrimSuffix(dir, "/")), name, func(rule int) { found = append(found, rule) })
+	slices.Sort(found)
+	var all []*Rule
+	for _, i := range slices.Compact(found) {
+		if rule := x.rules[i](); !rule.Except.Match(file) {
+			all = append(all, rule)
+		}
+	}
+	return all
+}
+
+// NamesDirectory reports whether some rule's path spells out a directory of
+// this name, as ".husky/**" does.
+func NamesDirectory(name string) bool { return load().directories[Fold(name)] }
+
+// A Filter tells quickly, for a whole tree, which files some rule's paths match.
+// It is safe for concurrent use, and fastest when asked directory by directory.
+type Filter struct {
+	mu     sync.Mutex
+	dir    string
+	folded *directory
+}
+
+// Match reports whether a rule's paths match the file, exceptions aside.
+func (f *Filter) Match(dir, name string) bool {
+	x := load()
+	f.mu.Lock()
+	if f.folded == nil || f.dir != dir {
+		f.dir, f.folded = dir, x.directory(Fold(dir))
+	}
+	folded := f.folded
+	f.mu.Unlock()
+	found := false
+	x.visit(folded, Fold(name), func(int) { found = true })
+	return found
+}
+
+// index files each glob under the most telling literal that it has, so that
+// most paths are dismissed by a few map look-ups.
+type index struct {
+	rules       []func() *Rule
+	byID        map[string]func() *Rule
+	byName      map[string][]candidate
+	byDirectory map[string][]candidate
+	byExtension map[string][]candidate
+	byInitial   [256][]candidate
+	others      []candidate
+	directories map[string]bool
+}
+
+type candidate struct {
+	glob glob
+	rule int
+}
+
+// directory is a folded directory, with the globs that name a part of it.
+type directory struct {
+	parts      []string
+	candidates []candidate
+}
+
+var load = sync.OnceValue(func() *index {
+	entries, err := rulefile.Split(rules.Files())
+	if err != nil {
+		panic(err)
+	}
+	x := &index{
+		byID: make(map[string]func() *Rule, len(entries)), byName: map[string][]candidate{},
+		byDirectory: map[string][]candidate{}, byExtension: map[string][]candidate{}, directories: map[string]bool{},
+	}
+	for i, entry := range entries {
+		rule := sync.OnceValue(func() *Rule { return parse(entry) })
+		x.rules, x.byID[entry.ID] = append(x.rules, rule), rule
+		if entry.Has("watch") || entry.Has("reader") {
+			for _, g := range compileGlobs(entry.List("paths")) {
+				x.add(candidate{g, i})
+			}
+		}
+	}
+	return x
+})
+
+func (x *index) add(c candidate) {
+	name, dir := c.glob[len(c.glob)-1], ""
+	for _, segment := range c.glob[:len(c.glob)-1] {
+		if !strings.Contains(segment, "*") {
+			dir, x.directories[segment] = segment, true
+		}
+	}
+	switch ext := path.Ext(name); {
+	case !strings.Contains(name, "*"):
+		x.byName[name] = append(x.byName[name], c)
+	case dir != "":
+		x.byDirectory[dir] = append(x.byDirectory[dir], c)
+	case ext != "" && !strings.Contains(ext, "*"):
+		x.byExtension[ext] = append(x.byExtension[ext], c)
+	case name[0] != '*':
+		x.byInitial[name[0]] = append(x.byInitial[name[0]], c)
+	default:
+		x.others = append(x.others, c)
+	}
+}
+
+func (x *index) directory(dir string) *directory {
+	d := &directory{}
+	if dir != "" {
+		d.parts = strings.Split(dir, "/")
+	}
+	for _, part := range slices.Compact(slices.Sorted(slices.Values(d.parts))) {
+		d.candidates = append(d.candidates, x.byDirectory[part]...)
+	}
+	return d
+}
+
+func (x *index) visit(dir *directory, name string, yield func(rule int)) {
+	if name == "" {
+		return
+	}
+	for _, list := range [...][]candidate{x.byName[name], dir.candidates, x.byExtension[path.Ext(name)], x.byInitial[name[0]], x.others} {
+		for _, c := range list {
+			if Wildcard(c.glob[len(c.glob)-1], name) && c.glob[:len(c.glob)-1].match(dir.parts) {
+				yield(c.rule)
+			}
+		}
+	}
+}

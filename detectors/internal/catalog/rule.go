@@ -1,0 +1,95 @@
+// Package catalog finds the rules that watch a path. It parses a rule only when
+// a scan first meets one of its paths.
+package catalog
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/taintgate/taintgate/internal/rulefile"
+	"github.com/taintgate/taintgate/rules"
+)
+
+// Rule is a rule with its machinery. docs/writing-rules.md explains each field.
+type Rule struct {
+	ID       string
+	Reason   string
+	Severity rules.Severity
+	Runs     rules.When
+	Effect   string
+	Paths    Globs
+	Except   Globs
+	Contains Strings
+	Format   string
+	Dir      string
+	Reader   string
+	Watch    []Clause
+}
+
+// Clause selects some of a file and says how to compare it.
+type Clause struct {
+	Kind  string
+	Label string
+	Paths Globs
+
+	Keys     Selectors
+	SkipKeys Selectors `yaml:"skip_keys"`
+	Lines    *Pattern
+	Value    *Pattern
+	Unless   *Pattern
+	If       map[string]*Pattern
+	IfNot    map[string]*Pattern `yaml:"if_not"`
+
+	Context   Strings
+	Place     string
+	Name      string
+	Argv      bool
+	Args      string
+	Cwd       string
+	Prefix    string
+	Version   string
+	Ecosystem string
+	Language  string
+}
+
+// Strings is a list that may be written as a single string.
+type Strings []string
+
+// UnmarshalYAML implements [yaml.Unmarshaler].
+func (s *Strings) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		*s = Strings{node.Value}
+		return nil
+	}
+	return node.Decode((*[]string)(s))
+}
+
+// Pattern is a regular expression that is compiled when first used.
+type Pattern struct {
+	Regexp func() *regexp.Regexp
+}
+
+// UnmarshalYAML implements [yaml.Unmarshaler].
+func (p *Pattern) UnmarshalYAML(node *yaml.Node) error {
+	source := node.Value
+	p.Regexp = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
+	return nil
+}
+
+// Match reports whether s holds a match. A nil Pattern matches nothing.
+func (p *Pattern) Match(s string) bool { return p != nil && p.Regexp().MatchString(s) }
+
+// parse panics on a fault, because the rules are compiled in and tested.
+func parse(entry rulefile.Entry) *Rule {
+	var list [1]Rule
+	decoder := yaml.NewDecoder(strings.NewReader(entry.Definition()))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&list); err != nil {
+		panic(fmt.Sprintf("rule %s: %v", entry.ID, err))
+	}
+	return &list[0]
+}

@@ -1,0 +1,208 @@
+// Package conceal finds text that a reviewer would not see in a diff.
+package conceal
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Hit is a line that hides something.
+type Hit struct {
+	Line int
+	// Text is the part of the line that matters, with what was hidden made visible.
+	Text string
+	// Hidden is what the line hides, for telling an old hit from a new one.
+	Hidden string
+}
+
+// maxHits bounds the lines reported for one file.
+const maxHits = 10_000
+
+// Added returns the hits of head that base does not account for.
+func Added(base, head []Hit) []Hit {
+	old := map[string]int{}
+	for _, hit := range base {
+		old[hit.Hidden]++
+	}
+	var added []Hit
+	for _, hit := range head {
+		if old[hit.Hidden]--; old[hit.Hidden] < 0 {
+			added = append(added, hit)
+		}
+	}
+	if len(head) == maxHits && len(added) == 0 {
+		// What lies past the bound was not compared.
+		return head[maxHits-1:]
+	}
+	return added
+}
+
+// Invisible returns the lines that hold invisible or bidirectional characters,
+// other than those that emoji and joining scripts need.
+func Invisible(data []byte) []Hit {
+	// Every such character begins with one of these bytes.
+	if !slices.ContainsFunc([]byte{0xE1, 0xE2, 0xE3, 0xEF, 0xF3}, func(lead byte) bool { return bytes.IndexByte(data, lead) >= 0 }) {
+		return nil
+	}
+	var hits []Hit
+	number := 0
+	for line := range bytes.Lines(data) {
+		number++
+		if len(hits) < maxHits && bytes.ContainsFunc(line, invisible) {
+			if hit := inspect(line, number); hit.Hidden != "" {
+				hits = append(hits, hit)
+			}
+		}
+	}
+	return hits
+}
+
+func invisible(r rune) bool {
+	return r >= 0x115F && (r <= 0x1160 || r == 0x180E || r >= 0x200B && r <= 0x200F || r >= 0x202A && r <= 0x202E || r >= 0x2060 && r <= 0x2069 ||
+		r == 0x3164 || r == 0xFFA0 || r == 0xFEFF || r >= 0xFE00 && r <= 0xFE0F || r >= 0xE0000 && r <= 0xE007F || r >= 0xE0100 && r <= 0xE01EF)
+}
+
+func inspect(line []byte, number int) Hit {
+	const context, most = 80, 400
+	var hidden, shown strings.Builder
+	var previous rune
+	rightToLeft := bytes.ContainsFunc(line, func(r rune) bool { return r >= 0x0590 && r <= 0x08FF })
+	for i := 0; i < len(line); {
+		r, size := utf8.DecodeRune(line[i:])
+		if r == blackFlag {
+			size += flagTags(line[i+size:])
+		}
+		next, _ := utf8.DecodeRune(line[i+size:])
+		switch {
+		case invisible(r) && !needed(previous, r, next, rightToLeft):
+			if hidden.Len() == 0 {
+				shown.WriteString(strings.ToValidUTF8(string(line[max(0, i-context):i]), ""))
+			}
+			if hidden.WriteRune(r); shown.Len() < most {
+				fmt.Fprintf(&shown, "<U+%04X>", r)
+			}
+		case hidden.Len() > 0 && shown.Len() < most:
+			shown.WriteRune(r)
+		}
+		previous, i = r, i+size
+	}
+	return Hit{number, strings.TrimSpace(shown.String()), hidden.String()}
+}
+
+const blackFlag = 0x1F3F4
+
+// flagTags returns the length of the tags that make a black flag the flag of
+// England, Scotland or Wales. No other tags are drawn as anything.
+func flagTags(rest []byte) int {
+	for _, region := range [...]string{"gbeng", "gbsct", "gbwls"} {
+		tags := strings.Map(func(r rune) rune { return 0xE0000 + r }, region+"\x7f")
+		if bytes.HasPrefix(rest, []byte(tags)) {
+			return len(tags)
+		}
+	}
+	return 0
+}
+
+// needed reports whether r does its ordinary job between its neighbours.
+func needed(previous, r, next rune, rightToLeft bool) bool {
+	switch {
+	case r == 0xFE0E || r == 0xFE0F:
+		return pictograph(previous) || next == 0x20E3
+	case r == 0x200D && pictograph(next):
+		return pictograph(previous) || previous == 0xFE0F
+	case r == 0x200C || r == 0x200D:
+		return joins(previous) || joins(next) && !invisible(previous)
+	case r == 0x200B:
+		return unicode.In(previous, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+	case r == 0x200E || r == 0x200F:
+		return rightToLeft && !invisible(previous)
+	case r >= 0xFE00 && r <= 0xFE0D, r >= 0xE0100:
+		return unicode.Is(unicode.Han, previous)
+	}
+	return false
+}
+
+func pictograph(r rune) bool {
+	return r > 0x7F && !invisible(r) && (unicode.IsSymbol(r) || r >= 0x1F000 && r <= 0x1FAFF || strings.ContainsRune("‼⁉ℹ〰〽", r))
+}
+
+// joins reports whether r is of a script whose spelling uses the joiners.
+func joins(r rune) bool {
+	return r >= 0x0590 && r <= 0x109F || r >= 0x1780 && r <= 0x18AF && r != 0x180E || r >= 0xFB50 && r <= 0xFDFF
+}
+
+// Padding this wide pushes what follows off any screen, and this tall off any page.
+const (
+	paddingColumns = 120
+	paddingLines   = 200
+)
+
+// Padded returns the lines on which code follows a long run of white space.
+func Padded(data []byte) []Hit {
+	var hits []Hit
+	number, blank := 0, 0
+	for line := range bytes.Lines(data) {
+		number++
+		if len(bytes.TrimSpace(line)) == 0 {
+			blank++
+			continue
+		}
+		if blank >= paddingLines {
+			code := string(bytes.TrimSpace(line))
+			hits = append(hits, Hit{number, fmt.Sprintf("<%d blank lines>%s", blank, code), code})
+		}
+		blank = 0
+		if hit, ok := padded(line); ok && len(hits) < maxHits {
+			hit.Line = number
+			hits = append(hits, hit)
+		}
+	}
+	return hits
+}
+
+func padded(line []byte) (Hit, bool) {
+	const tabWidth, context = 4, 80
+	if len(line) < paddingColumns/tabWidth {
+		return Hit{}, false
+	}
+	start, width := 0, 0
+	for i := 0; i < len(line); {
+		r, size := rune(line[i]), 1
+		if r >= utf8.RuneSelf {
+			r, size = utf8.DecodeRune(line[i:])
+		}
+		switch {
+		case r == '\t':
+			width += tabWidth
+		case r == ' ' || r >= utf8.RuneSelf && (unicode.IsSpace(r) || r == 0x2800):
+			width++
+		case width >= paddingColumns && (start > 0 || width >= 2*paddingColumns) && isCode(line[i:]):
+			code := string(bytes.TrimSpace(line[i:]))
+			return Hit{Text: fmt.Sprintf("%s<%d spaces>%s", bytes.TrimSpace(line[max(0, start-context):start]), width, code), Hidden: code}, true
+		default:
+			start, width = i+size, 0
+		}
+		i += size
+	}
+	return Hit{}, false
+}
+
+// isCode tells a statement from the edge of a table, a box or a string.
+func isCode(rest []byte) bool {
+	rest = bytes.TrimSpace(rest[:min(len(rest), paddingColumns)])
+	r, _ := utf8.DecodeRune(rest)
+	return len(rest) > 3 && r < utf8.RuneSelf && r != '\\' && bytes.ContainsFunc(rest, unicode.IsLetter) &&
+		(r != '|' || rest[len(rest)-1] != '|' && !bytes.Contains(rest, []byte("   ")))
+}
+
+// Stray reports whether invisible characters look pasted in by accident: there
+// are few, and none can reorder text or spell a message.
+func Stray(hits []Hit) bool {
+	return !slices.ContainsFunc(hits, func(hit Hit) bool {
+		return utf8.RuneCountInString(hit.Hidden) > 2 || strings.Trim(hit.Hidden, "\u200b\u200e\u200f\u2060\ufe0f\ufeff") != ""
+	})
+}

@@ -1,0 +1,73 @@
+package readers
+
+import (
+	"bytes"
+	"errors"
+	"path"
+	"strings"
+
+	"github.com/taintgate/taintgate/detectors/internal/doc"
+	"github.com/taintgate/taintgate/internal/gitconfig"
+)
+
+// formatOf returns the format that a rule declares, else the one that the
+// file's extension implies. A file with neither is JSON or YAML.
+func formatOf(name, declared string, data []byte) string {
+	if declared != "" {
+		return declared
+	}
+	switch ext := strings.ToLower(path.Ext(name)); ext {
+	case ".json", ".jsonc", ".code-workspace":
+		return "json"
+	case ".json5", ".toml", ".xml", ".ini":
+		return ext[1:]
+	case ".yml", ".yaml":
+		return "yaml"
+	case ".cfg":
+		return "ini"
+	case ".properties":
+		return "flat-ini"
+	case ".md", ".mdc":
+		return "frontmatter"
+	}
+	if start := bytes.TrimSpace(data); len(start) > 0 && (start[0] == '{' || start[0] == '/') {
+		return "json5"
+	}
+	return "yaml"
+}
+
+func parse(format string, data []byte) ([]*doc.Node, error) {
+	switch format {
+	case "gitconfig":
+		return parseGitConfig(data)
+	case "frontmatter":
+		if !bytes.HasPrefix(data, []byte("---")) {
+			return nil, nil
+		}
+		header, _, _ := bytes.Cut(data, []byte("\n---"))
+		return doc.Parse(doc.YAML, header)
+	}
+	return doc.Parse(doc.Format(format), data)
+}
+
+// parseGitConfig gives each entry a branch of its own, since keys may repeat.
+func parseGitConfig(data []byte) ([]*doc.Node, error) {
+	entries, err := gitconfig.Parse(data)
+	if syntax, ok := errors.AsType[*gitconfig.SyntaxError](err); ok {
+		err = &doc.SyntaxError{Line: syntax.Line, Reason: syntax.Reason}
+	}
+	root := &doc.Node{Kind: doc.Map}
+	for _, e := range entries {
+		node := &doc.Node{Kind: doc.String, Key: e.Name, Text: e.Value, Line: e.Line, EndLine: e.EndLine, TextLine: e.Line}
+		if e.NoValue {
+			node.Text = "true"
+		}
+		for _, key := range []string{e.Subsection, e.Section} {
+			if key != "" {
+				node = &doc.Node{Kind: doc.Map, Key: key, Line: e.Line, EndLine: e.EndLine, Children: []*doc.Node{node}}
+			}
+		}
+		root.Children = append(root.Children, node)
+	}
+	return []*doc.Node{root}, err
+}

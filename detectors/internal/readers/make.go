@@ -1,0 +1,292 @@
+package readers
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/taintgate/taintgate/detectors/internal/script"
+	"github.com/taintgate/taintgate/detectors/internal/text"
+	"github.com/taintgate/taintgate/detectors/internal/trigger"
+)
+
+// makefile is the state of reading one Makefile.
+type makefile struct {
+	*file
+	lines []makeLine
+	// variables hold the unexpanded text of each assignment.
+	variables map[string]string
+	// used holds the variables that some line mentions.
+	used map[string]bool
+	// shared is set when files that this one cannot see may use its variables.
+	shared bool
+	// expanded counts the bytes that variables have produced.
+	expanded   int
+	conditions []trigger.Fact
+	targets    []string
+	hasDefault bool
+}
+
+// makeLine is a logical line: continuations are joined, and so is a define.
+type makeLine struct {
+	text      string
+	line, end int
+	isRecipe  bool
+}
+
+// readMakefile reads GNU Make: recipes, prerequisites, the variables that they
+// use, and whatever runs while the file is parsed.
+func readMakefile(f *file) {
+	m := &makefile{file: f, lines: makeLines(string(f.data)), variables: map[string]string{}, used: map[string]bool{}}
+	m.shared = !strings.HasSuffix(strings.ToLower(f.name), "makefile")
+	for _, l := range m.lines {
+		for _, name := range references(l.text) {
+			m.used[name] = true
+		}
+		switch word, rest := cutWord(l.text); {
+		case l.isRecipe:
+		case word == "export" && rest == "", strings.HasSuffix(word, "include"), strings.HasPrefix(word, ".EXPORT_ALL"):
+			m.shared = true
+		case word == "export" || word == "ifdef" || word == "ifndef":
+			for name := range strings.FieldsSeq(rest) {
+				m.used[name] = true
+			}
+		}
+		if name, operator, value, ok := assignment(l.text); ok && !l.isRecipe {
+			if operator == "+=" && len(m.variables[name]) < maxExpansion {
+				value = m.variables[name] + " " + value
+			}
+			m.variables[name] = value
+		}
+	}
+	for _, l := range m.lines {
+		m.read(l)
+	}
+}
+
+func makeLines(src string) []makeLine {
+	var lines []makeLine
+	var pending []string
+	var current makeLine
+	prefix, defining, inRule := "\t", false, false
+	for number, raw := range text.Lines(src + "\nendef") {
+		if len(pending) == 0 {
+			current = makeLine{line: number, isRecipe: inRule && strings.HasPrefix(raw, prefix)}
+			words := strings.Fields(raw[:min(len(raw), 40)])
+			defining = !current.isRecipe && slices.Contains(words[:min(2, len(words))], "define") && !strings.Contains(words[0], "#")
+		}
+		pending = append(pending, strings.TrimPrefix(raw, prefix))
+		if defining && strings.TrimSpace(raw) != "endef" || !defining && strings.HasSuffix(raw, `\`) && !strings.HasSuffix(raw, `\\`) {
+			continue
+		}
+		current.text, current.end, pending = strings.Join(pending, "\n"), number, nil
+		if !current.isRecipe && !defining {
+			current.text = strings.Join(strings.Fields(stripComment(strings.ReplaceAll(current.text, "\\\n", " "))), " ")
+		}
+		if name, _, value, ok := assignment(current.text); ok && name == ".RECIPEPREFIX" && value != "" {
+			prefix = value[:1]
+		} else if !ok && strings.Contains(current.text, ":") {
+			inRule = true
+		}
+		if strings.TrimSpace(current.text) != "" && current.text != "endef" && len(lines) < trigger.Max {
+			lines = append(lines, current)
+		}
+	}
+	return lines
+}
+
+// stripComment cuts at a "#" that is neither escaped nor inside a reference.
+func stripComment(line string) string {
+	if i := indexOutside(line, "#"); i >= 0 {
+		// What follows "target: ;" is a recipe, in which "#" is the shell's.
+		if j := indexOutside(line[:i], ";"); j < 0 || strings.Contains(line[:j], "=") {
+			return line[:i]
+		}
+	}
+	return line
+}
+
+func cutWord(s string) (word, rest string) {
+	word, rest, _ = strings.Cut(s, " ")
+	return word, rest
+}
+
+// assignment parses "NAME = value" in all its forms, and a define.
+func assignment(line string) (name, operator, value string, ok bool) {
+	for _, modifier := range []string{"override ", "export ", "private "} {
+		line = strings.TrimPrefix(line, modifier)
+	}
+	if rest, isDefine := strings.CutPrefix(line, "define "); isDefine {
+		name, value, _ = strings.Cut(rest, "\n")
+		return strings.Trim(name, " :+?!="), "define", strings.TrimSuffix(value, "endef"), true
+	}
+	i := indexOutside(line, "=")
+	if i < 0 {
+		return "", "", "", false
+	}
+	name = strings.TrimRight(line[:i], ":+?!")
+	return strings.TrimSpace(name), line[len(name) : i+1], strings.TrimSpace(line[i+1:]), indexOutside(name, ":") < 0
+}
+
+func (m *makefile) read(l makeLine) {
+	t := trigger.Trigger{Line: l.line, EndLine: l.end, Text: l.text, Value: l.text, Context: m.conditions}
+	for _, name := range references(l.text) {
+		t.Calls = append(t.Calls, trigger.Call{Runner: trigger.Sibling, Name: "$" + name})
+	}
+	if l.isRecipe {
+		m.recipe(t)
+		return
+	}
+	name, operator, value, assigns := assignment(l.text)
+	word, rest := cutWord(l.text)
+	m.parseTime(t, operator, value)
+	switch colon := indexOutside(l.text, ":"); {
+	case slices.Contains([]string{"ifeq", "ifneq", "ifdef", "ifndef", "else", "endif"}, word):
+		m.conditional(word, trigger.Fact{Text: l.text, Line: l.line})
+	case assigns:
+		m.variable(t, name, operator, value)
+	case slices.Contains([]string{"include", "-include", "sinclude", "load", "-load"}, word):
+		t.Key, t.Label, t.Effect = "include", "include", "is read on every make"
+		for included := range strings.FieldsSeq(m.expand(rest, 0)) {
+			t.Calls = append(t.Calls, trigger.Call{Runner: trigger.Include, Path: anchor(included)})
+		}
+		m.add(t)
+	case colon >= 0:
+		m.dependency(t, l.text[:colon], strings.TrimLeft(l.text[colon:], ":"))
+	case !strings.HasPrefix(l.text, "$(info") && !strings.HasPrefix(l.text, "$(warning") && !strings.HasPrefix(l.text, "$(error"):
+		t.Key, t.Label, t.Effect = "directive", "directive", "takes effect on every make"
+		m.add(t)
+	}
+}
+
+func (m *makefile) conditional(word string, fact trigger.Fact) {
+	const deepest = 32
+	conditions := slices.Clone(m.conditions[:min(len(m.conditions), deepest)])
+	switch last := len(conditions) - 1; {
+	case word == "endif":
+		conditions = conditions[:max(0, last)]
+	case word == "else" && last >= 0:
+		conditions[last].Text = fact.Text + " of " + strings.TrimPrefix(conditions[last].Text[:min(len(conditions[last].Text), maxExpansion)], "else of ")
+	default:
+		conditions = append(conditions, fact)
+	}
+	m.conditions = conditions
+}
+
+// parseTime adds the commands that run whichever target is asked for.
+func (m *makefile) parseTime(t trigger.Trigger, operator, value string) {
+	commands := functionCalls(t.Text, "shell")
+	if operator == "!=" {
+		commands = append(commands, value)
+	}
+	t.Rule, t.Key, t.Label = "make-parse-time-command", "shell", "$(shell) command"
+	for _, command := range commands {
+		m.shell(t, command)
+	}
+	if len(functionCalls(t.Text, "eval"))+len(functionCalls(t.Text, "file"))+len(functionCalls(t.Text, "guile")) > 0 {
+		t.Label = "Make function"
+		m.add(t)
+	}
+}
+
+// implicitVariables are read by Make itself, or by its built-in rules.
+var implicitVariables = []string{"SHELL", "MAKE", "MAKEFILES", "PATH", "VPATH", "CC", "CXX", "CPP", "AR", "AS", "LD", "LEX", "YACC", "RM", "LDLIBS"}
+
+func (m *makefile) variable(t trigger.Trigger, name, operator, value string) {
+	t.Key, t.Value, t.Label, t.Effect = name, operator+value, "variable "+name, "feeds a Make recipe"
+	implicit := strings.HasPrefix(name, ".") || strings.HasSuffix(name, "FLAGS") || slices.Contains(implicitVariables, name) ||
+		strings.HasPrefix(t.Text, "export ") || strings.Contains(name, "$")
+	if !implicit {
+		t.Names = []string{"$" + name}
+	}
+	if strings.Contains(strings.ToUpper(name), "VERSION") && isVersion(value) {
+		t.Kind, t.Value, t.Version = trigger.Reference, name, value
+	}
+	if name == ".DEFAULT_GOAL" {
+		t.Names, t.Calls = []string{script.DefaultTarget}, append(t.Calls, trigger.Call{Runner: trigger.Sibling, Name: value})
+	}
+	if implicit || m.used[name] || m.shared {
+		t.Danger = dangerIn(m.expand(value, 0))
+		m.add(t)
+	}
+}
+
+func (m *makefile) dependency(t trigger.Trigger, targets, rest string) {
+	m.targets = strings.Fields(strings.ReplaceAll(m.expand(targets, 0), "%", "*"))
+	m.session = script.Session{}
+	if len(m.targets) == 0 || slices.Contains([]string{".PHONY", ".SUFFIXES", ".DELETE_ON_ERROR", ".PRECIOUS", ".NOTPARALLEL"}, m.targets[0]) {
+		return
+	}
+	t = m.inTarget(t)
+	if first := m.targets[0]; !m.hasDefault && first[0] != '.' && !strings.Contains(first, "*") {
+		m.hasDefault = true
+		goal := t
+		goal.Scope, goal.Key, goal.Value, goal.Label, goal.Names = "", "default goal", first, "default goal", []string{script.DefaultTarget}
+		goal.Calls = []trigger.Call{{Runner: trigger.Sibling, Name: first}}
+		if m.variables[".DEFAULT_GOAL"] == "" {
+			m.add(goal)
+		}
+	}
+	prerequisites, recipe := rest, ""
+	if i := indexOutside(rest, ";"); i >= 0 {
+		prerequisites, recipe = rest[:i], rest[i+1:]
+	}
+	uses := slices.Clip(t.Calls)
+	for _, word := range fieldsOutside(prerequisites) {
+		p := t
+		p.Key, p.Value, p.Calls = "prerequisite", word, uses
+		for name := range strings.FieldsSeq(m.expand(word, 0)) {
+			p.Calls = append(p.Calls, trigger.Call{Runner: trigger.Sibling, Name: name})
+		}
+		m.add(p)
+		uses = nil
+	}
+	if recipe != "" {
+		t.Text = recipe
+		m.recipe(t)
+	}
+}
+
+func (m *makefile) inTarget(t trigger.Trigger) trigger.Trigger {
+	const most = 200
+	t.Names = m.targets[:min(len(m.targets), most)]
+	t.Scope = strings.Join(t.Names[:min(len(t.Names), 3)], " ")
+	t.Label = "target " + strings.ReplaceAll(t.Scope, "*", "%")
+	// Make rebuilds a makefile before anything else, whatever it was asked for.
+	if slices.Contains(t.Names, path.Base(m.name)) {
+		t.Names, t.Place = nil, []string{"every make"}
+	}
+	return t
+}
+
+func (m *makefile) recipe(t trigger.Trigger) {
+	t = m.inTarget(t)
+	t.Key = "recipe"
+	command := strings.TrimLeft(t.Text, "@+- \t")
+	if strings.HasPrefix(command, "#") && !strings.Contains(command, "$") {
+		return
+	}
+	for _, inner := range functionCalls(command, "shell") {
+		m.shell(t, inner)
+	}
+	m.shell(t, command)
+}
+
+// shell adds a command as written, with what it calls once variables are filled
+// in. So a changed variable is reported where it is set, not at each use.
+func (m *makefile) shell(t trigger.Trigger, command string) {
+	if !strings.Contains(command, "$") {
+		m.add(m.session.Shell(t, command, "")...)
+		return
+	}
+	t.Kind, t.Value = trigger.Command, strings.Join(strings.Fields(strings.ReplaceAll(command, "\\\n", " ")), " ")
+	t.Calls = slices.Clip(t.Calls)
+	expanded := strings.ReplaceAll(strings.TrimLeft(m.expand(command, 0), "@+- \t"), "\n\t@", "\n")
+	for _, step := range m.session.Shell(trigger.Trigger{}, expanded, "") {
+		t.Calls = append(t.Calls, step.Calls...)
+		if step.Danger.Rule != "" && (t.Danger.Rule == "" || step.Danger.Fetched()) {
+			t.Danger = step.Danger
+		}
+	}
+	m.add(t)
+}

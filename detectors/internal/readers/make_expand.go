@@ -1,0 +1,137 @@
+package readers
+
+import "strings"
+
+// Variables can nest and multiply, so their expansion is bounded.
+const (
+	maxExpansion      = 4096
+	maxExpansionDepth = 8
+	maxExpandedBytes  = 4 << 20
+)
+
+// expand fills in the variables that the file sets. Anything else becomes a
+// shell variable, whose value is unknown.
+func (m *makefile) expand(s string, depth int) string {
+	var b strings.Builder
+	for {
+		before, rest, ok := strings.Cut(s, "$")
+		b.WriteString(before)
+		if !ok || rest == "" {
+			return b.String()
+		}
+		if rest[0] == '$' {
+			b.WriteByte('$')
+			s = rest[1:]
+			continue
+		}
+		var name string
+		name, s = cutReference(rest)
+		if m.expanded += len(name) + 1; depth < maxExpansionDepth && b.Len() < maxExpansion && m.expanded < maxExpandedBytes {
+			b.WriteString(m.lookup(name, depth+1))
+		}
+	}
+}
+
+func (m *makefile) lookup(name string, depth int) string {
+	function, arguments := cutWord(name)
+	if function == "call" {
+		name, _, _ = strings.Cut(arguments, ",")
+	}
+	value, known := m.variables[strings.TrimSpace(name)]
+	switch {
+	case known:
+		m.expanded += len(value)
+		return m.expand(value, depth)
+	case function == "shell":
+		return "$(" + m.expand(arguments, depth) + ")"
+	case function == "wildcard", function == "sort", function == "abspath", function == "realpath", function == "strip":
+		return m.expand(arguments, depth)
+	case name != "" && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == "":
+		return "${" + name + "}"
+	}
+	return "${_}"
+}
+
+// cutReference splits the text after a "$" into what it refers to and the rest.
+func cutReference(s string) (inside, rest string) {
+	if s[0] != '(' && s[0] != '{' {
+		return s[:1], s[1:]
+	}
+	closer, depth := byte(')'), 0
+	if s[0] == '{' {
+		closer = '}'
+	}
+	for i := range len(s) {
+		if s[i] == s[0] {
+			depth++
+		} else if s[i] == closer {
+			if depth--; depth == 0 {
+				return s[1:i], s[i+1:]
+			}
+		}
+	}
+	return s[1:], ""
+}
+
+// references returns the variables that s mentions, at any depth.
+func references(s string) []string {
+	var names []string
+	for _, part := range strings.Split(s, "$")[1:] {
+		if part == "" {
+			continue
+		}
+		name := part[:1]
+		if name == "(" || name == "{" {
+			name = strings.TrimPrefix(part[1:], "call ")
+			name = name[:strings.IndexAny(name+")", ")}:, ")]
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
+// functionCalls returns the arguments of the outermost calls of a function.
+func functionCalls(s, function string) []string {
+	var calls []string
+	for {
+		_, rest, ok := strings.Cut(s, "$")
+		if !ok || rest == "" {
+			return calls
+		}
+		s = rest[1:]
+		if after, named := strings.CutPrefix(s, function); named && (rest[0] == '(' || rest[0] == '{') && strings.IndexAny(after, " \t") == 0 {
+			var inside string
+			inside, s = cutReference(rest)
+			calls = append(calls, strings.TrimSpace(inside[len(function):]))
+		}
+	}
+}
+
+// indexOutside finds one of chars where it is neither escaped nor in a reference.
+func indexOutside(s, chars string) int {
+	for i := 0; i < len(s); i++ {
+		switch {
+		case s[i] == '\\':
+			i++
+		case s[i] == '$' && i+1 < len(s):
+			_, rest := cutReference(s[i+1:])
+			i = len(s) - len(rest) - 1
+		case strings.IndexByte(chars, s[i]) >= 0:
+			return i
+		}
+	}
+	return -1
+}
+
+// fieldsOutside splits s at the spaces that are not inside a reference.
+func fieldsOutside(s string) []string {
+	var fields []string
+	for s = strings.TrimSpace(s); s != ""; {
+		end := indexOutside(s, " ")
+		if end < 0 {
+			end = len(s)
+		}
+		fields, s = append(fields, s[:end]), strings.TrimSpace(s[end:])
+	}
+	return fields
+}

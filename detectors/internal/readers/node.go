@@ -1,0 +1,114 @@
+package readers
+
+import (
+	"strings"
+
+	"github.com/taintgate/taintgate/detectors/internal/catalog"
+	"github.com/taintgate/taintgate/detectors/internal/doc"
+	"github.com/taintgate/taintgate/detectors/internal/script"
+	"github.com/taintgate/taintgate/detectors/internal/trigger"
+)
+
+// leaves yields each scalar and each empty map under m. With argv, a list of
+// scalars is one leaf.
+func leaves(m catalog.Match, argv bool, yield func(catalog.Match)) {
+	switch n := m.Node; {
+	case n == nil:
+	case n.Kind == doc.List && argv && len(n.Children) > 0 && len(n.Children[0].Children) == 0:
+		yield(m)
+	case n.Kind == doc.List || len(n.Children) > 0:
+		if n.Text != "" {
+			// An XML element has text as well as attributes.
+			yield(m)
+		}
+		for _, child := range n.Children {
+			leaves(m.Child(child), argv, yield)
+		}
+	default:
+		yield(m)
+	}
+}
+
+// under returns the match for a key of n, as if n were a document.
+func under(n *doc.Node, key string) catalog.Match {
+	return catalog.Match{Node: n.Get(key), Keys: []string{key}, Maps: []*doc.Node{n}}
+}
+
+// at returns template as the trigger for a leaf.
+func at(template trigger.Trigger, leaf catalog.Match) trigger.Trigger {
+	t, n := template, leaf.Node
+	t.Key, t.Value = strings.Join(leaf.Keys, "."), strings.TrimSpace(n.Tag+" "+n.Text)
+	t.Text, t.Line, t.EndLine = strings.TrimSuffix(t.Key+": "+t.Value, ": "), n.Line, n.EndLine
+	return t
+}
+
+// facts returns the leaves under m as context.
+func facts(m catalog.Match) []trigger.Fact {
+	const most = 64
+	var all []trigger.Fact
+	leaves(m, true, func(leaf catalog.Match) {
+		all = append(all, trigger.Fact{Text: strings.Join(leaf.Keys, ".") + ": " + show(leaf.Node), Line: leaf.Node.Line})
+	})
+	if len(all) > most {
+		return []trigger.Fact{{Text: m.Node.Key + ": " + m.Node.Canonical(), Line: m.Node.Line}}
+	}
+	return all
+}
+
+func show(n *doc.Node) string {
+	if len(n.Children) == 0 {
+		return n.Text
+	}
+	return n.Canonical()
+}
+
+// near returns the first node that a relative selector finds, or nil.
+func near(m catalog.Match, selector string) *doc.Node {
+	if selector == "" {
+		return nil
+	}
+	if found := m.Near(selector); len(found) > 0 {
+		return found[0].Node
+	}
+	return nil
+}
+
+// commandLine writes a list of arguments as shell words. A string is taken to
+// be such words already.
+func commandLine(args *doc.Node) string {
+	if args.Kind != doc.List {
+		return args.Text
+	}
+	words := make([]string, len(args.Children))
+	for i, arg := range args.Children {
+		if value := arg.Get("value"); value != nil {
+			arg = value
+		}
+		words[i] = script.Quote(show(arg))
+	}
+	return strings.Join(words, " ")
+}
+
+// anchor reads a path that may begin with a variable, such as ${workspaceFolder}.
+func anchor(p string) string {
+	if strings.HasPrefix(p, "$") || strings.HasPrefix(p, "{{") {
+		_, rest, _ := strings.Cut(p, "/")
+		return trigger.Unknown + "/" + rest
+	}
+	return p
+}
+
+// splitVersion cuts "name@version", "name==version" or "image:tag@digest".
+func splitVersion(reference string) (name, version string) {
+	if name, version, ok := strings.Cut(reference, "=="); ok {
+		return name, version
+	}
+	name = reference
+	// What follows the separator must be a version, not an address or an alias.
+	for _, separator := range []string{"@", ":"} {
+		if i := strings.LastIndex(name, separator); i > 0 && !strings.Contains(name[i:], "/") && !strings.Contains(name[i:], "npm:") {
+			name = name[:i]
+		}
+	}
+	return name, strings.TrimLeft(reference[len(name):], "@:")
+}

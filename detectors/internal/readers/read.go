@@ -1,0 +1,192 @@
+// Package readers turns one version of one file into triggers, as the rules
+// that watch the file direct.
+package readers
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/taintgate/taintgate/detectors/internal/catalog"
+	"github.com/taintgate/taintgate/detectors/internal/doc"
+	"github.com/taintgate/taintgate/detectors/internal/script"
+	"github.com/taintgate/taintgate/detectors/internal/text"
+	"github.com/taintgate/taintgate/detectors/internal/trigger"
+)
+
+// readerNamed returns the Go reader that a rule's "reader" field names. A reader
+// serves a format that selectors cannot express.
+func readerNamed(name string) func(*file) {
+	switch name {
+	case "make":
+		return readMakefile
+	case "vscode-tasks":
+		return readTasks
+	case "github-workflow":
+		return readWorkflow
+	case "github-action":
+		return readAction
+	}
+	panic("no reader is named " + name)
+}
+
+var errTooMany = fmt.Errorf("more than %d commands or settings", trigger.Max)
+
+// Read returns the triggers of a file that rules know by name. With an error,
+// the triggers are those that could still be read.
+func Read(name string, data []byte) ([]trigger.Trigger, error) {
+	f := &file{name: name, raw: data, parsed: map[string][]*doc.Node{}}
+	decoded, undecodable := text.Decode(data)
+	f.data = decoded
+	for _, f.rule = range catalog.For(name) {
+		contains := func(s string) bool { return bytes.Contains(f.data, []byte(s)) }
+		switch {
+		case slices.ContainsFunc(f.clauses(), func(c *catalog.Clause) bool { return c.Kind == "bytes" }):
+			f.add(f.whole(f.label(f.clauses()[0], catalog.Match{})))
+		case len(f.rule.Contains) > 0 && !slices.ContainsFunc(f.rule.Contains, contains):
+		case undecodable != nil:
+			f.fail(undecodable)
+		case f.rule.Reader != "":
+			readerNamed(f.rule.Reader)(f)
+			fallthrough
+		default:
+			f.watch()
+		}
+	}
+	return f.triggers, f.err
+}
+
+// Script returns the triggers of a file that a command runs. language is what
+// the caller takes it for, if anything. The triggers have no rule.
+func Script(name string, data []byte, language string) ([]trigger.Trigger, error) {
+	f := &file{name: name, raw: data, rule: &catalog.Rule{}}
+	decoded, err := text.Decode(data)
+	if err != nil {
+		f.add(f.whole("program"))
+		return f.triggers, nil //nolint:nilerr // A binary is compared whole.
+	}
+	src := string(decoded)
+	if language == "" {
+		language = script.Language(name, src, ".sh")
+	}
+	f.add(script.Program(trigger.Trigger{Label: "script"}, src, language, "")...)
+	return f.triggers, f.err
+}
+
+// IsProgram reports whether a rule already reads the file as a program.
+func IsProgram(name string) bool {
+	return anyClause(name, func(_ *catalog.Rule, c *catalog.Clause) bool { return c.Kind == "code" })
+}
+
+// MayCall reports whether the file's triggers could run another file.
+func MayCall(name string) bool {
+	return slices.ContainsFunc(catalog.For(name), func(r *catalog.Rule) bool { return r.Reader != "" }) ||
+		anyClause(name, func(r *catalog.Rule, c *catalog.Clause) bool {
+			if c.Kind != "code" {
+				return slices.Contains([]string{"", "command", "file", "include", "call"}, c.Kind)
+			}
+			language := script.Language(name, "", cmp.Or(c.Language, ".sh"))
+			return language == ".sh" || language == ".ps1" || (language == ".js" || language == ".py") && trigger.Automatic(r.Runs)
+		})
+}
+
+func anyClause(name string, test func(*catalog.Rule, *catalog.Clause) bool) bool {
+	return slices.ContainsFunc(catalog.For(name), func(r *catalog.Rule) bool {
+		f := file{name: name, rule: r}
+		return slices.ContainsFunc(f.clauses(), func(c *catalog.Clause) bool { return test(r, c) })
+	})
+}
+
+// file is one version of a file, while rule is applied to it.
+type file struct {
+	name string
+	// raw is the file as stored, and data its decoded text.
+	raw, data []byte
+	rule      *catalog.Rule
+	parsed    map[string][]*doc.Node
+	session   script.Session
+	triggers  []trigger.Trigger
+	err       error
+}
+
+// add records triggers, and fills in what they leave to their rule.
+func (f *file) add(triggers ...trigger.Trigger) {
+	for _, t := range triggers {
+		if len(f.triggers) >= trigger.Max-1 {
+			f.err = errTooMany
+			return
+		}
+		rule := f.rule
+		if t.Rule != "" && t.Rule != rule.ID {
+			rule = catalog.Get(t.Rule)
+		}
+		t.Rule, t.Severity, t.Runs = rule.ID, cmp.Or(t.Severity, rule.Severity), cmp.Or(t.Runs, rule.Runs)
+		t.Effect, t.EndLine = cmp.Or(t.Effect, rule.Effect), max(t.EndLine, t.Line)
+		f.triggers = append(f.triggers, t)
+	}
+}
+
+// fail records that the file cannot be read in full.
+func (f *file) fail(err error) {
+	if f.err == nil {
+		f.err = err
+	}
+}
+
+func (f *file) whole(label string) trigger.Trigger {
+	sum := fmt.Sprintf("%x", sha256.Sum256(f.raw))
+	return trigger.Trigger{Label: label, Value: sum, Text: fmt.Sprintf("%d bytes, SHA-256 %.16s", len(f.raw), sum)}
+}
+
+// dir returns the directory in which the rule's commands run.
+func (f *file) dir() string {
+	switch f.rule.Dir {
+	case "root":
+		return trigger.Root
+	case "any":
+		return trigger.Unknown
+	case "file":
+		return trigger.Here
+	}
+	return trigger.Join(trigger.Root, ProjectDir(f.name))
+}
+
+// ProjectDir returns the directory that a file configures: its own, or the one
+// that holds the hidden directory, such as .vscode, in which it lies.
+func ProjectDir(name string) string {
+	dir := "/" + path.Dir(name)
+	if hidden := strings.LastIndex(dir, "/."); hidden >= 0 {
+		dir = dir[:hidden]
+	}
+	return strings.TrimPrefix(dir, "/")
+}
+
+// documents parses the file in the rule's format, once for all rules.
+func (f *file) documents() []*doc.Node {
+	format := formatOf(f.name, f.rule.Format, f.data)
+	docs, ok := f.parsed[format]
+	if !ok {
+		var err error
+		if docs, err = parse(format, f.data); err != nil {
+			f.fail(err)
+		}
+		f.parsed[format] = docs
+	}
+	return docs
+}
+
+// ErrorLine returns the line that a reader's error is about, or 0.
+func ErrorLine(err error) int {
+	if duplicate, ok := errors.AsType[*doc.DuplicateKeyError](err); ok {
+		return duplicate.Line
+	}
+	if syntax, ok := errors.AsType[*doc.SyntaxError](err); ok {
+		return syntax.Line
+	}
+	return 0
+}

@@ -1,0 +1,231 @@
+package readers
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/taintgate/taintgate/detectors/internal/catalog"
+	"github.com/taintgate/taintgate/detectors/internal/doc"
+	"github.com/taintgate/taintgate/detectors/internal/script"
+	"github.com/taintgate/taintgate/detectors/internal/trigger"
+)
+
+// clauses returns the rule's clauses that apply to this file.
+func (f *file) clauses() []*catalog.Clause {
+	var all []*catalog.Clause
+	for i := range f.rule.Watch {
+		if c := &f.rule.Watch[i]; c.Paths == nil || c.Paths.Match(f.name) {
+			all = append(all, c)
+		}
+	}
+	return all
+}
+
+// watch applies the rule's clauses.
+func (f *file) watch() {
+	for _, c := range f.clauses() {
+		switch {
+		case c.Kind == "code":
+			f.watchCode(c)
+		case c.Lines != nil:
+			f.watchLines(c)
+		default:
+			f.watchKeys(c)
+		}
+	}
+}
+
+func (f *file) watchCode(c *catalog.Clause) {
+	src := string(f.data)
+	template := trigger.Trigger{Label: f.label(c, catalog.Match{})}
+	for _, t := range script.Program(template, src, script.Language(f.name, src, c.Language), f.dir()) {
+		if t.Danger.Rule != "" || wanted(c, t.Text) {
+			f.add(t)
+		}
+	}
+}
+
+func (f *file) watchLines(c *catalog.Clause) {
+	label := f.label(c, catalog.Match{})
+	for _, line := range script.Lines(string(f.data), c.Language) {
+		code := strings.TrimSpace(line.Code)
+		groups := c.Lines.Regexp().FindStringSubmatch(code)
+		if groups == nil {
+			continue
+		}
+		value := strings.Join(strings.Fields(code), " ")
+		if len(groups) > 1 {
+			value = cmp.Or(groups[1:]...)
+		}
+		if wanted(c, value) {
+			f.emit(c, trigger.Trigger{Key: label, Label: label, Text: code, Line: line.Number, EndLine: line.Number}, value, f.dir())
+		}
+	}
+}
+
+func wanted(c *catalog.Clause, value string) bool {
+	return (c.Value == nil || c.Value.Match(value)) && !c.Unless.Match(value)
+}
+
+func (f *file) watchKeys(c *catalog.Clause) {
+	for _, root := range f.documents() {
+		for _, m := range c.Keys.Find(root) {
+			if len(f.triggers) < trigger.Max-1 && holds(c, m) {
+				f.watchNode(c, m)
+			}
+		}
+	}
+}
+
+func holds(c *catalog.Clause, m catalog.Match) bool {
+	matches := func(selector string, pattern *catalog.Pattern) bool {
+		return slices.ContainsFunc(m.Near(selector), func(near catalog.Match) bool { return pattern.Match(show(near.Node)) })
+	}
+	for selector, pattern := range c.If {
+		if !matches(selector, pattern) {
+			return false
+		}
+	}
+	for selector, pattern := range c.IfNot {
+		if matches(selector, pattern) {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *file) watchNode(c *catalog.Clause, m catalog.Match) {
+	template := trigger.Trigger{Label: f.label(c, m), Version: near(m, c.Version).Value()}
+	if c.Name != "" {
+		template.Names = []string{f.expand(c.Name, m)}
+	}
+	if c.Place != "" {
+		template.Place = []string{f.expand(c.Place, m)}
+	}
+	for _, selector := range c.Context {
+		for _, governing := range m.Near(selector) {
+			template.Context = append(template.Context, facts(governing)...)
+		}
+	}
+	dir := trigger.Join(f.dir(), anchor(near(m, c.Cwd).Value()))
+	args := near(m, c.Args)
+	leaves(m, c.Argv, func(leaf catalog.Match) {
+		value := leaf.Node.Text
+		if leaf.Node.Kind == doc.List {
+			value = commandLine(leaf.Node)
+		}
+		if args != nil {
+			value += " " + commandLine(args)
+		}
+		t := at(template, leaf)
+		if c.SkipKeys.Covers(leaf.Keys) {
+			return
+		}
+		if !wanted(c, value) {
+			if c.Kind == "guard" {
+				// This is what the guard became, for the report to show.
+				t.Kind = trigger.Link
+				f.add(t)
+			}
+			return
+		}
+		if args != nil {
+			t.EndLine = max(t.EndLine, args.EndLine)
+		}
+		if c.Kind == "" || c.Kind == "command" {
+			t.Line, t.Text = cmp.Or(leaf.Node.TextLine, t.Line), ""
+		}
+		f.emit(c, t, value, dir)
+	})
+}
+
+// emit adds the triggers for one value, according to the clause's kind.
+func (f *file) emit(c *catalog.Clause, t trigger.Trigger, value, dir string) {
+	t.Value = value
+	target := trigger.Call{Path: anchor(c.Prefix + value), Dir: dir, Language: c.Language}
+	switch c.Kind {
+	case "", "command":
+		f.add(f.session.Shell(t, strings.TrimPrefix(value, c.Prefix), dir)...)
+		return
+	case "setting":
+		t.Danger = dangerIn(value)
+	case "file":
+		t.Calls = []trigger.Call{target}
+	case "include":
+		target.Runner = trigger.Include
+		t.Calls = []trigger.Call{target}
+	case "call":
+		t.Calls = []trigger.Call{{Runner: trigger.Sibling, Name: value}}
+	case "reference":
+		t.Kind, t.Key, t.Ecosystem = trigger.Reference, "", c.Ecosystem
+		if c.Version == "" {
+			t.Value, t.Version = splitVersion(value)
+		} else if t.Version != "" {
+			t.Text += " @ " + t.Version
+		}
+	case "guard":
+		t.Kind = trigger.Guard
+	case "minimum":
+		t.Kind = trigger.Minimum
+	case "policy":
+		t.Kind = trigger.Policy
+	default:
+		panic("rule " + f.rule.ID + " has an unknown kind " + c.Kind)
+	}
+	f.add(t)
+}
+
+// dangerIn looks into a value that some program may hand to a shell.
+func dangerIn(value string) trigger.Danger {
+	if strings.Contains(value, " ") && strings.ContainsAny(value, "|(`&;") {
+		for _, t := range new(script.Session).Shell(trigger.Trigger{}, strings.TrimPrefix(value, "!"), "") {
+			if t.Danger.Rule != "" {
+				return t.Danger
+			}
+		}
+	}
+	return trigger.Danger{}
+}
+
+func (f *file) label(c *catalog.Clause, m catalog.Match) string {
+	switch {
+	case c.Label != "":
+		return strings.TrimSpace(f.expand(c.Label, m))
+	case len(m.Keys) == 0:
+		return path.Base(f.name)
+	case c.Kind == "" || c.Kind == "command":
+		return f.expand("{path} command", m)
+	}
+	return f.expand("{path} setting", m)
+}
+
+// expand fills in {file}, {path}, {key}, {parent} and numbered keys such as {1}.
+// Any other name in braces is a selector for a nearby value.
+func (f *file) expand(template string, m catalog.Match) string {
+	before, rest, _ := strings.Cut(template, "{")
+	name, after, ok := strings.Cut(rest, "}")
+	if !ok {
+		return template
+	}
+	var value string
+	position, err := strconv.Atoi(name)
+	switch {
+	case name == "file":
+		value = path.Base(f.name)
+	case name == "path":
+		value = strings.Join(m.Keys, ".")
+	case name == "key":
+		position = len(m.Keys)
+	case name == "parent":
+		position = len(m.Keys) - 1
+	case err != nil:
+		value = near(m, name).Value()
+	}
+	if position >= 1 && position <= len(m.Keys) {
+		value = m.Keys[position-1]
+	}
+	return before + value + f.expand(after, m)
+}

@@ -1,0 +1,257 @@
+package readers
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/taintgate/taintgate/detectors/internal/catalog"
+	"github.com/taintgate/taintgate/detectors/internal/doc"
+	"github.com/taintgate/taintgate/detectors/internal/trigger"
+)
+
+// The rules that the readers of workflows and actions raise.
+const (
+	ruleStep           = "workflow-change"
+	rulePrivilegedCode = "workflow-privileged-code"
+	rulePrivilege      = "workflow-privilege"
+	ruleThirdParty     = "workflow-third-party-action"
+	ruleInjection      = "workflow-injection"
+	ruleGate           = "gate-workflow"
+	ruleGateName       = "gate-status-impostor"
+)
+
+// gateName is the commit status that a branch requires.
+const gateName = "taintgate"
+
+// privilegedEvents run with the base repository's token on input that an
+// outsider controls, or on the way to a release.
+var privilegedEvents = []string{
+	"pull_request_target", "workflow_run", "issue_comment", "issues", "discussion", "discussion_comment", "release", "registry_package",
+}
+
+var permissionScopes = []string{
+	"actions", "attestations", "checks", "contents", "deployments", "discussions", "id-token", "issues", "packages", "pages",
+	"pull-requests", "security-events", "statuses",
+}
+
+// readWorkflow reads a GitHub Actions workflow.
+func readWorkflow(f *file) {
+	for _, root := range f.documents() {
+		events := f.readEvents(root.Get("on"))
+		shared := job{file: f, label: "workflow environment"}
+		runsGate := false
+		for _, node := range root.Get("jobs").Items() {
+			j := job{file: f, root: root, node: node, scope: "job " + node.Key, label: fmt.Sprintf("job %q", node.Key), privileges: slices.Clone(events)}
+			j.read()
+			shared.privileges = append(shared.privileges, j.privileges[:min(1, len(j.privileges))]...)
+			runsGate = runsGate || j.runsGate
+		}
+		shared.privileges = shared.privileges[:min(1, len(shared.privileges))]
+		shared.values(root, "env")
+		if runsGate {
+			f.readGate(root)
+		}
+	}
+}
+
+// readEvents adds what starts a workflow, and returns the privileges that gives.
+func (f *file) readEvents(on *doc.Node) (privileges []string) {
+	events := on.Items()
+	if on != nil && on.Kind == doc.String {
+		events = []*doc.Node{on}
+	}
+	for _, event := range events {
+		name := event.Text
+		if on.Kind == doc.Map {
+			name = event.Key
+		}
+		t := trigger.Trigger{Scope: "on " + name, Key: "on", Value: name, Text: "on: " + name, Line: event.Line, Label: "workflow trigger", Effect: "starts CI"}
+		filters := t
+		if tags := event.Get("tags"); name == "push" && tags != nil {
+			f.add(t)
+			name, t.Value, t.Text, t.Line = "tag", "tag", "on: push.tags", tags.Line
+		}
+		if name == "tag" || slices.Contains(privilegedEvents, name) {
+			privileges = append(privileges, "the "+name+" trigger")
+			t.Rule, t.Message = rulePrivilege, "workflow gains the privileged "+name+" trigger"
+		}
+		f.add(t)
+		f.readFilters(filters, event)
+	}
+	return privileges
+}
+
+func (f *file) readFilters(template trigger.Trigger, event *doc.Node) {
+	for _, filter := range event.Items() {
+		leaves(catalog.Match{Node: filter, Keys: []string{event.Key, filter.Key}}, false, func(leaf catalog.Match) {
+			if leaf.Node.Key != "description" {
+				f.add(at(template, leaf))
+			}
+		})
+		if slices.Contains([]string{"branches", "paths", "types", "workflows"}, filter.Key) {
+			t := template
+			t.Kind, t.Key, t.Value, t.Text, t.Label = trigger.Guard, filter.Key, "", filter.Key+": "+show(filter), filter.Key+" filter"
+			f.add(t)
+		}
+	}
+}
+
+// readGate makes every value of a workflow that runs the gate a matter of policy.
+func (f *file) readGate(root *doc.Node) {
+	template := trigger.Trigger{Rule: ruleGate, Kind: trigger.Policy, Label: "workflow that runs the gate"}
+	leaves(catalog.Match{Node: root}, false, func(leaf catalog.Match) {
+		t := at(template, leaf)
+		if leaf.Node.Key == "uses" && !strings.Contains(strings.ToLower(t.Value), gateName) {
+			t.Value, _, _ = strings.Cut(t.Value, "@")
+		}
+		// Another workflow may wait for this one by name; a step's name is only shown.
+		if !strings.HasSuffix(t.Key, "steps.name") {
+			f.add(t)
+		}
+	})
+}
+
+// job is a job of a workflow, or the steps of a composite action.
+type job struct {
+	*file
+	root, node   *doc.Node
+	scope, label string
+	// privileges are phrases such as "the secret NPM_TOKEN".
+	privileges []string
+	runsGate   bool
+}
+
+// plain returns the template for a setting, and code that for what executes.
+func (j *job) plain() trigger.Trigger {
+	return trigger.Trigger{Scope: j.scope, Label: j.label, Effect: "runs in CI", Place: j.privileges}
+}
+
+func (j *job) code() trigger.Trigger {
+	t := j.plain()
+	if len(j.privileges) > 0 {
+		t.Rule, t.Effect = rulePrivilegedCode, "runs in CI with "+j.privileges[len(j.privileges)-1]
+	}
+	return t
+}
+
+func (j *job) read() {
+	j.add(trigger.Trigger{Kind: trigger.Link, Scope: j.scope})
+	j.readPermissions()
+	j.readSecrets()
+	if condition := j.node.Get("if").Value(); strings.Contains(condition, "refs/tags") || strings.Contains(condition, "ref_type == 'tag'") {
+		j.privileges = append([]string{"the tag trigger"}, j.privileges...)
+	}
+	for _, field := range j.node.Items() {
+		switch field.Key {
+		case "name", "timeout-minutes", "permissions", "concurrency", "steps", "defaults":
+		case "uses":
+			j.uses(field)
+		case "container":
+			j.container(field)
+		case "services":
+			for _, service := range field.Items() {
+				j.container(service)
+			}
+		case "if", "environment", "needs":
+			j.guard(field)
+			fallthrough
+		default:
+			j.values(j.node, field.Key)
+		}
+	}
+	if runner := j.node.Get("runs-on"); runner != nil && strings.Contains(show(runner), "self-hosted") {
+		j.gain("a self-hosted runner", "runs-on: "+show(runner), runner.Line)
+	}
+	j.steps(j.node.Get("steps"))
+	if name := cmp.Or(j.node.Get("name").Value(), j.node.Key); strings.EqualFold(strings.TrimSpace(name), gateName) && !j.runsGate {
+		j.add(trigger.Trigger{
+			Rule: ruleGateName, Key: "name", Value: j.node.Canonical(), Text: name, Line: cmp.Or(j.node.Get("name"), j.node).Line,
+			Label: j.label, Message: j.label + " is named like the required status, and can pass in its place",
+		})
+	}
+}
+
+// guard adds a field whose removal lets the job run more freely.
+func (j *job) guard(field *doc.Node) {
+	t := j.plain()
+	t.Kind, t.Key, t.Text, t.Line = trigger.Guard, field.Key, field.Key+": "+show(field), field.Line
+	t.Label = fmt.Sprintf("%q of %s", field.Key, j.label)
+	if len(j.privileges) > 0 && field.Key != "needs" {
+		t.Rule = rulePrivilege
+	}
+	j.add(t)
+}
+
+func (j *job) gain(privilege, text string, line int) {
+	j.add(trigger.Trigger{
+		Rule: rulePrivilege, Scope: j.scope, Key: "privilege", Value: privilege, Text: text, Line: line,
+		Label: "privilege of " + j.label, Message: j.label + " gains " + privilege,
+	})
+}
+
+func (j *job) readPermissions() {
+	permissions := cmp.Or(j.node.Get("permissions"), j.root.Get("permissions"))
+	if permissions == nil {
+		return
+	}
+	j.add(trigger.Trigger{
+		Rule: rulePrivilege, Kind: trigger.Guard, Scope: j.scope, Key: "permissions", Text: "permissions: " + show(permissions),
+		Line: permissions.Line, Label: "limit on the permissions of " + j.label,
+	})
+	for _, scope := range permissions.Items() {
+		if scope.Text == "write" {
+			j.privileges = append(j.privileges, "write access to "+scope.Key)
+			j.gain("write access to "+scope.Key, scope.Key+": write", scope.Line)
+		}
+	}
+	if permissions.Text == "write-all" {
+		for _, scope := range append(slices.Clip(permissionScopes), "everything") {
+			j.privileges = append(j.privileges, "write access to "+scope)
+			j.gain("write access to "+scope, "permissions: write-all", permissions.Line)
+		}
+	}
+}
+
+// maxPrivileges bounds the privileges that each step of a job carries.
+const maxPrivileges = 100
+
+func (j *job) readSecrets() {
+	seen := map[string]bool{}
+	note := func(privilege, text string, line int) {
+		if !seen[privilege] {
+			seen[privilege] = true
+			j.privileges = append(j.privileges[:min(len(j.privileges), maxPrivileges)], privilege)
+			j.gain(privilege, text, line)
+		}
+	}
+	if inherit := j.node.Get("secrets"); inherit.Value() == "inherit" {
+		note("every secret", "secrets: inherit", inherit.Line)
+	}
+	for _, scope := range []*doc.Node{j.root.Get("env"), j.node} {
+		leaves(catalog.Match{Node: scope}, false, func(leaf catalog.Match) {
+			for line, expression := range expressions(leaf.Node) {
+				for _, privilege := range secretsIn(expression) {
+					note(privilege, "${{"+expression+"}}", line)
+				}
+			}
+		})
+	}
+}
+
+// secretsIn names the secrets that an expression reads. The job's own token is
+// none: its permissions say what it can do.
+func secretsIn(expression string) []string {
+	var found []string
+	for _, word := range expressionWords(expression) {
+		name, named := strings.CutPrefix(word, "secrets.")
+		switch {
+		case word == "secrets" || named && name == "":
+			found = append(found, "every secret")
+		case named && name != "github_token":
+			found = append(found, "the secret "+strings.ToUpper(name))
+		}
+	}
+	return found
+}

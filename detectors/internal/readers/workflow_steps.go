@@ -1,0 +1,227 @@
+package readers
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/taintgate/taintgate/detectors/internal/catalog"
+	"github.com/taintgate/taintgate/detectors/internal/doc"
+	"github.com/taintgate/taintgate/detectors/internal/script"
+	"github.com/taintgate/taintgate/detectors/internal/trigger"
+)
+
+// codeInputs are the inputs through which actions commonly take code, or choose
+// which code to check out.
+var codeInputs = []string{"script", "run", "command", "cmd", "args", "entrypoint", "ref", "repository", "inlinescript", "prepare"}
+
+// readAction reads the action.yml of a local or published action.
+func readAction(f *file) {
+	for _, root := range f.documents() {
+		runs := root.Get("runs")
+		j := job{file: f, node: runs, label: "action"}
+		for _, field := range runs.Items() {
+			switch t := at(j.plain(), under(runs, field.Key)); {
+			case field.Key == "steps":
+				j.steps(field)
+			case field.Key == "using":
+			case field.Key == "image" && strings.HasPrefix(field.Text, "docker://"):
+				j.uses(field)
+			case slices.Contains([]string{"main", "pre", "post", "image", "entrypoint", "pre-entrypoint", "post-entrypoint"}, field.Key):
+				t.Calls = []trigger.Call{{Path: trigger.Join(trigger.Here, field.Text)}}
+				if field.Key == "image" {
+					t.Calls[0].Runner = trigger.Watched
+				}
+				f.add(t)
+			default:
+				j.values(runs, field.Key)
+			}
+		}
+		for _, m := range catalog.Select("inputs.*.default").Find(root) {
+			f.add(at(j.plain(), m))
+		}
+	}
+}
+
+func (j *job) steps(steps *doc.Node) {
+	j.session = script.Session{}
+	for _, step := range steps.Items() {
+		for _, field := range step.Items() {
+			switch field.Key {
+			case "name", "id", "timeout-minutes", "shell", "working-directory":
+			case "run":
+				j.run(step, field)
+			case "uses":
+				j.uses(field)
+			case "if":
+				// The step is known by what it does, so that removing it whole is quiet.
+				inner := *j
+				inner.scope, inner.privileges = j.scope+step.Get("run").Value()+step.Get("uses").Value(), nil
+				inner.guard(field)
+				fallthrough
+			default:
+				j.values(step, field.Key)
+			}
+		}
+		anchor := j.plain()
+		anchor.Kind, anchor.Scope = trigger.Link, j.scope+step.Get("run").Value()+step.Get("uses").Value()
+		j.add(anchor)
+	}
+}
+
+func (j *job) run(step, run *doc.Node) {
+	layers := []*doc.Node{step, j.node.Get("defaults", "run"), j.root.Get("defaults", "run")}
+	t := j.code()
+	t.Key, t.Line, t.EndLine = "run", run.TextLine, run.EndLine
+	shell, dir := firstOf(layers, "shell"), firstOf(layers, "working-directory")
+	for _, governing := range []*doc.Node{shell, dir} {
+		if governing != nil && governing.Text != "bash" {
+			t.Context = append(t.Context, trigger.Fact{Text: governing.Key + ": " + governing.Text, Line: governing.Line})
+		}
+	}
+	j.session.Env = map[string]string{}
+	for _, holder := range []*doc.Node{j.root, j.node, step} {
+		variables := holder.Get("env").Items()
+		for _, variable := range variables[:min(len(variables), maxPrivileges)] {
+			if !strings.Contains(variable.Text, "${{") {
+				j.session.Env[variable.Key] = variable.Text
+			}
+		}
+	}
+	if strings.HasPrefix(shell.Value(), "python") || strings.HasPrefix(shell.Value(), "node") {
+		j.program(t, run, script.Language("", "#!"+shell.Text, ""))
+	} else {
+		j.add(j.session.Shell(t, run.Text, trigger.Join(trigger.Root, anchor(dir.Value())))...)
+	}
+	j.injections(run)
+	j.runsGate = j.runsGate || strings.Contains(run.Text, gateName+" action")
+}
+
+// program adds a step written in a language other than shell.
+func (j *job) program(template trigger.Trigger, source *doc.Node, language string) {
+	for _, t := range script.Program(template, source.Text, language, "") {
+		t.Kind, t.Line = trigger.Command, min(source.TextLine+t.Line-1, source.EndLine)
+		t.EndLine = t.Line
+		for i, call := range t.Calls {
+			// An inline script has no directory, so what it loads is its entry file.
+			t.Calls[i] = trigger.Call{Path: trigger.Root + call.Path[len(trigger.Here):], Language: language}
+		}
+		j.add(t)
+	}
+}
+
+// values adds the settings under a key. Those that are code count as such.
+func (j *job) values(holder *doc.Node, key string) {
+	leaves(under(holder, key), false, func(leaf catalog.Match) {
+		name := strings.ToLower(leaf.Node.Key)
+		isCode := key == "with" && slices.Contains(codeInputs, name) || key == "env" && catalog.LoadsCode(name)
+		t := at(j.plain(), leaf)
+		switch {
+		case name == "fail-fast" || name == "max-parallel":
+		case name == "script" && strings.HasPrefix(holder.Get("uses").Value(), "actions/github-script"):
+			j.program(at(j.code(), leaf), leaf.Node, ".js")
+			j.injections(leaf.Node)
+		case isCode && key == "with" && name != "ref" && name != "repository":
+			t = at(j.code(), leaf)
+			t.Line = leaf.Node.TextLine
+			j.add(j.session.Shell(t, leaf.Node.Text, trigger.Root)...)
+		case isCode:
+			t = at(j.code(), leaf)
+			t.Danger = dangerIn(t.Value)
+			j.add(t)
+		case strings.Contains(name, "version") && isVersion(t.Value):
+			t.Kind, t.Value, t.Version = trigger.Reference, leaf.Node.Key, t.Value
+			j.add(t)
+		default:
+			if key == "env" || key == "strategy" {
+				t.Danger = dangerIn(t.Value)
+			}
+			j.add(t)
+		}
+	})
+}
+
+func isVersion(s string) bool {
+	s = strings.TrimPrefix(s, "v")
+	return s != "" && s[0] >= '0' && s[0] <= '9' && strings.Trim(s, "0123456789._-abcdefrxp") == ""
+}
+
+// uses adds an action, a reusable workflow or an image that a job runs.
+func (j *job) uses(n *doc.Node) {
+	t := j.code()
+	t.Kind, t.Key, t.Value, t.Text, t.Line = trigger.Command, "uses", n.Text, n.Key+": "+n.Text, n.Line
+	j.runsGate = j.runsGate || strings.Contains(strings.ToLower(n.Text), gateName) || n.Text == "./" && strings.Contains(j.name, gateName)
+	if strings.HasPrefix(n.Text, ".") {
+		for _, file := range []string{"", "/action.yml", "/action.yaml"} {
+			t.Calls = append(t.Calls, trigger.Call{Runner: trigger.Watched, Path: trigger.Join(trigger.Root, n.Text+file)})
+		}
+		j.add(t)
+		return
+	}
+	source := j.plain()
+	source.Kind, source.Text, source.Line, source.Ecosystem = trigger.Reference, t.Text, t.Line, "github-actions"
+	source.Value, source.Version, _ = strings.Cut(n.Text, "@")
+	if image, ok := strings.CutPrefix(n.Text, "docker://"); ok {
+		source.Ecosystem = "docker"
+		source.Value, source.Version = splitVersion(image)
+	}
+	t.Value = strings.ToLower(source.Value)
+	if source.Ecosystem == "docker" || !strings.HasPrefix(t.Value, "actions/") && !strings.HasPrefix(t.Value, "github/") {
+		source.Rule, source.Label = ruleThirdParty, "third-party action"
+	}
+	j.add(source, t)
+}
+
+func (j *job) container(n *doc.Node) {
+	for _, field := range n.Items() {
+		if field.Key != "image" {
+			j.values(n, field.Key)
+		}
+	}
+	if image := cmp.Or(n.Get("image"), n); image.Text != "" {
+		t := j.code()
+		t.Kind, t.Text, t.Line = trigger.Reference, image.Key+": "+image.Text, image.Line
+		if t.Value, t.Version = splitVersion(image.Text); !strings.Contains(t.Value, "${{") {
+			t.Ecosystem = "docker"
+		}
+		j.add(t)
+	}
+}
+
+// injections adds the places where text from outsiders becomes part of a script.
+func (j *job) injections(source *doc.Node) {
+	for line, expression := range expressions(source) {
+		for _, word := range expressionWords(expression) {
+			field := word[strings.LastIndexByte(word, '.')+1:]
+			outsiders := []string{"title", "body", "message", "email", "page_name", "head_branch", "display_title"}
+			if word == "github.head_ref" || strings.HasPrefix(word, "github.event.") &&
+				(slices.Contains(outsiders, field) || strings.HasSuffix(word, "head.ref") || strings.HasSuffix(word, "head.label") || strings.HasSuffix(word, "author.name")) {
+				j.add(trigger.Trigger{
+					Rule: ruleInjection, Scope: j.scope, Key: "expression", Value: word, Text: "${{" + expression + "}}", Line: line,
+					Label: j.label, Message: j.label + " pastes text that outsiders write into a script",
+				})
+			}
+		}
+	}
+}
+
+// expressions yields the inside of each ${{ }} in a scalar, with its line.
+func expressions(n *doc.Node) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		line := n.TextLine
+		for before, rest, ok := strings.Cut(n.Text, "${{"); ok; before, rest, ok = strings.Cut(rest, "${{") {
+			line += strings.Count(before, "\n")
+			var expression string
+			if expression, rest, _ = strings.Cut(rest, "}}"); !yield(min(line, n.EndLine), expression) {
+				return
+			}
+		}
+	}
+}
+
+// expressionWords returns the dotted names in an expression, in lower case.
+func expressionWords(expression string) []string {
+	expression = strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(expression), "['", "."), "']", "")
+	return strings.FieldsFunc(expression, func(r rune) bool { return strings.ContainsRune(" \t\n()[],|&!=<>", r) })
+}

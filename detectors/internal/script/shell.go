@@ -1,0 +1,274 @@
+// Package script reads programs without running them: shell in depth, and other
+// languages line by line. It says what each command calls, and whether it runs
+// something downloaded or decoded.
+package script
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/taintgate/taintgate/detectors/internal/text"
+	"github.com/taintgate/taintgate/detectors/internal/trigger"
+)
+
+// maxLine is the longest line that is shown whole around a command.
+const maxLine = 400
+
+// Session is a series of scripts that share a disk, such as the steps of a job:
+// one may download what a later one runs. The zero Session is ready to use.
+type Session struct {
+	// Env holds the variables that each script starts with.
+	Env map[string]string
+
+	files   map[string]trigger.Danger
+	sources []trigger.Danger
+	// reparsed counts the bytes of nested scripts, which variables can multiply.
+	reparsed int
+}
+
+// Shell returns one copy of template for each command of src, which begins on
+// template.Line and runs in dir. What does not parse is read line by line.
+func (s *Session) Shell(template trigger.Trigger, src, dir string) []trigger.Trigger {
+	if s.files == nil {
+		s.files = map[string]trigger.Danger{}
+	}
+	template.Kind, template.Calls = trigger.Command, slices.Clip(template.Calls)
+	sh := &shell{Session: s, template: template, dir: dir, vars: map[string]string{}, printer: syntax.NewPrinter(syntax.Minify(true))}
+	if len(s.Env) <= maxEnv {
+		maps.Copy(sh.vars, s.Env)
+	}
+	if !sh.read(src) {
+		for number, line := range text.Lines(src) {
+			sh.template.Line = template.Line + number - 1
+			sh.readLine(strings.TrimSpace(line))
+		}
+	}
+	for i := range sh.found {
+		// A folded or escaped string has more lines than the file gives it.
+		if t := &sh.found[i]; template.EndLine > 0 {
+			t.Line, t.EndLine = min(t.Line, template.EndLine), min(t.EndLine, template.EndLine)
+		}
+	}
+	return sh.found
+}
+
+// maxEnv bounds the variables copied into each script.
+const maxEnv = 200
+
+// shell is the state of one script.
+type shell struct {
+	*Session
+	template trigger.Trigger
+	printer  *syntax.Printer
+	src      string
+	lines    text.Cursor
+	found    []trigger.Trigger
+
+	dir     string
+	vars    map[string]string
+	foreign taint
+	nesting int
+	// current collects the calls and the danger of the command being read.
+	current trigger.Trigger
+}
+
+func (sh *shell) read(src string) bool {
+	file, ok := parse(hideExpressions(src))
+	if ok {
+		sh.src, sh.lines = src, text.Cursor{Data: []byte(src)}
+		sh.list(file.Stmts, "")
+	}
+	return ok
+}
+
+func (sh *shell) readLine(line string) {
+	if line == "" || line[0] == '#' || len(sh.found) >= trigger.Max || sh.read(line) {
+		return
+	}
+	sh.current = sh.template
+	sh.current.Value, sh.current.Text, sh.current.EndLine = line, line, sh.template.Line
+	sh.inline(line)
+	sh.finish()
+}
+
+// list records each command. under stands for the conditions that govern them,
+// so that a command let out of a condition is new.
+func (sh *shell) list(stmts []*syntax.Stmt, under string) {
+	for _, stmt := range stmts {
+		sh.statement(stmt, under)
+		if name := firstWord(stmt); name == "exit" || name == "return" {
+			under = digest(under, "unreachable")
+		}
+	}
+}
+
+func (sh *shell) statement(stmt *syntax.Stmt, under string) {
+	if len(stmt.Redirs) > 0 || stmt.Negated || stmt.Background {
+		sh.record(stmt, under, func() { sh.run(stmt, stream{}) })
+		return
+	}
+	switch cmd := stmt.Cmd.(type) {
+	case *syntax.Block:
+		sh.list(cmd.Stmts, under)
+	case *syntax.Subshell:
+		dir := sh.dir
+		sh.list(cmd.Stmts, under)
+		sh.dir = dir
+	case *syntax.FuncDecl:
+		sh.statement(cmd.Body, digest(under, sh.print(cmd.Name)))
+	case *syntax.IfClause:
+		for ; cmd != nil; cmd = cmd.Else {
+			under = sh.condition(cmd.Cond, under)
+			sh.list(cmd.Then, under)
+			under = digest(under, "else")
+		}
+	case *syntax.WhileClause:
+		sh.list(cmd.Do, sh.condition(cmd.Cond, under))
+	case *syntax.ForClause:
+		sh.loop(stmt, cmd, under)
+	case *syntax.CaseClause:
+		sh.cases(cmd, under)
+	case *syntax.BinaryCmd:
+		sh.chain(stmt, cmd, under)
+	default:
+		sh.record(stmt, under, func() { sh.run(stmt, stream{}) })
+	}
+}
+
+func (sh *shell) chain(stmt *syntax.Stmt, cmd *syntax.BinaryCmd, under string) {
+	if cmd.Op != syntax.AndStmt && cmd.Op != syntax.OrStmt {
+		sh.record(stmt, under, func() { sh.run(stmt, stream{}) })
+		return
+	}
+	sh.statement(cmd.X, under)
+	_, isTest := cmd.X.Cmd.(*syntax.TestClause)
+	if name := firstWord(cmd.X); isTest || name == "[" || name == "test" || name == "false" || name == "true" {
+		under = digest(under, sh.print(cmd.X), cmd.Op.String())
+	} else if cmd.Op == syntax.OrStmt {
+		under = digest(under, "or")
+	}
+	sh.statement(cmd.Y, under)
+}
+
+func (sh *shell) condition(stmts []*syntax.Stmt, under string) string {
+	first := len(sh.found)
+	sh.list(stmts, digest(under, "if"))
+	for _, t := range sh.found[first:] {
+		under = digest(under, t.Value)
+	}
+	return under
+}
+
+func (sh *shell) loop(stmt *syntax.Stmt, cmd *syntax.ForClause, under string) {
+	words, ok := cmd.Loop.(*syntax.WordIter)
+	if !ok || words.Name == nil {
+		sh.record(stmt, under, func() { sh.run(stmt, stream{}) })
+		return
+	}
+	under = digest(under, words.Name.Value)
+	for _, item := range words.Items {
+		sh.record(item, under, func() { sh.expand(item) })
+	}
+	sh.bind(words)
+	sh.list(cmd.Do, under)
+}
+
+func (sh *shell) cases(cmd *syntax.CaseClause, under string) {
+	sh.record(cmd.Word, digest(under, "case"), func() { sh.expand(cmd.Word) })
+	for _, item := range cmd.Items {
+		branch := digest(under, item.Op.String())
+		for _, pattern := range item.Patterns {
+			sh.record(pattern, digest(under, "pattern"), func() { sh.expand(pattern) })
+			branch = digest(branch, sh.print(pattern))
+		}
+		sh.list(item.Stmts, branch)
+	}
+}
+
+// record adds a trigger for node, with whatever analyse finds in it.
+func (sh *shell) record(node syntax.Node, under string, analyse func()) {
+	if len(sh.found) >= trigger.Max {
+		return
+	}
+	start, end := span(node, len(sh.src))
+	sh.current = sh.template
+	t := &sh.current
+	t.Line = sh.template.Line + sh.lines.Line(start) - 1
+	t.EndLine = sh.template.Line + sh.lines.Line(max(start, end-1)) - 1
+	t.Value, t.Text = under+sh.print(node), excerpt(sh.src, start, end)
+	analyse()
+	if stmt, ok := node.(*syntax.Stmt); ok && isPowerShell(firstWord(stmt), t.Text) {
+		sh.inline(sh.src[start:end])
+	}
+	sh.finish()
+}
+
+func (sh *shell) finish() {
+	// A command that is unchanged, but now runs something fetched, is new.
+	sh.current.Value += sh.current.Danger.Rule + sh.current.Danger.Source
+	sh.found = append(sh.found, sh.current)
+}
+
+func (sh *shell) print(node syntax.Node) string {
+	if stmt, ok := node.(*syntax.Stmt); ok {
+		bare := *stmt
+		bare.Semicolon = syntax.Pos{}
+		node = &bare
+	}
+	if name, ok := node.(*syntax.Lit); ok {
+		if name == nil {
+			return ""
+		}
+		return name.Value
+	}
+	var b strings.Builder
+	if err := sh.printer.Print(&b, node); err != nil {
+		start, end := span(node, len(sh.src))
+		return sh.src[start:end]
+	}
+	return strings.TrimSpace(b.String())
+}
+
+// span returns the offsets of node, with the bodies of its here-documents.
+func span(node syntax.Node, limit int) (start, end int) {
+	end = int(node.End().Offset())
+	syntax.Walk(node, func(n syntax.Node) bool {
+		if r, ok := n.(*syntax.Redirect); ok && r.Hdoc != nil {
+			end = max(end, int(r.Hdoc.End().Offset()))
+		}
+		return true
+	})
+	end = min(end, limit)
+	return min(int(node.Pos().Offset()), end), end
+}
+
+// excerpt widens a command to its whole lines, where those are short.
+func excerpt(src string, start, end int) string {
+	from, to := max(0, start-maxLine), min(len(src), end+maxLine)
+	if i := strings.LastIndexByte(src[from:start], '\n'); i >= 0 || from == 0 {
+		start = from + i + 1
+	}
+	if i := strings.IndexByte(src[end:to], '\n'); i >= 0 {
+		end += i
+	} else if to == len(src) {
+		end = to
+	}
+	return strings.TrimSpace(src[start:end])
+}
+
+func firstWord(stmt *syntax.Stmt) string {
+	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
+		return call.Args[0].Lit()
+	}
+	return ""
+}
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:12])
+}

@@ -1,0 +1,64 @@
+package trigger
+
+import (
+	"path"
+	"strings"
+)
+
+// A path in a [Call] is relative to the working directory, unless it begins
+// with one of these anchors.
+const (
+	// Here is the directory of the file that holds the call.
+	Here = "\x01"
+	// Root is the top of the repository.
+	Root = "\x02"
+	// Unknown is a directory that only running the command would reveal.
+	Unknown = "\x03"
+)
+
+// Runners with a meaning of their own. Any other names a tool, such as "make".
+const (
+	// Sibling runs Name from the file at which the current tool started.
+	Sibling = "sibling"
+	// Include reads Path as more of the file that holds the call.
+	Include = "include"
+	// Watched runs Path as the rules that watch it read it.
+	Watched = "watched"
+	// Import loads Path as a module. It is followed only from automatic triggers.
+	Import = "import"
+)
+
+// Everything is the Name that runs every trigger of a file.
+const Everything = "*"
+
+// Call is a trigger's use of another file, or of a named part of one.
+type Call struct {
+	// Runner is empty for a file that is run whole.
+	Runner string
+	// Path may be a glob. With a tool it is empty, unless the command names the
+	// tool's file.
+	Path string
+	// Name is the script, target or task. It may hold wildcards.
+	Name string
+	// Dir is the working directory of the call.
+	Dir string
+	// Language is the extension, such as ".sh", that the caller takes the file to
+	// have. It is empty when the file speaks for itself.
+	Language string
+	// Hook is set when the caller installs the file as a git hook.
+	Hook bool
+}
+
+// Anchored reports whether p begins with an anchor.
+func Anchored(p string) bool { return p != "" && p[0] >= Here[0] && p[0] <= Unknown[0] }
+
+// Join returns p as seen from dir. Either may be anchored.
+func Join(dir, p string) string {
+	switch {
+	case Anchored(p) || strings.HasPrefix(p, "/"):
+		return p
+	case Anchored(dir):
+		return dir[:1] + "/" + path.Join(strings.TrimPrefix(dir[1:], "/"), p)
+	}
+	return path.Join(dir, p)
+}

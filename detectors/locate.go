@@ -1,0 +1,253 @@
+package detectors
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/taintgate/taintgate/detectors/internal/catalog"
+	"github.com/taintgate/taintgate/detectors/internal/readers"
+	"github.com/taintgate/taintgate/detectors/internal/trigger"
+)
+
+// tool says where a runner finds the file that defines its targets.
+type tool struct {
+	// files are in order of precedence. Rules know any other file as the first.
+	files []string
+	// climbs is set when the tool also looks in parent directories.
+	climbs bool
+}
+
+var tools = map[string]tool{
+	"npm":      {[]string{"package.json"}, true},
+	"make":     {[]string{"GNUmakefile", "makefile", "Makefile"}, false},
+	"just":     {[]string{"justfile", "Justfile", ".justfile"}, true},
+	"task":     {[]string{"Taskfile.yml", "taskfile.yml", "Taskfile.yaml", "taskfile.yaml", "Taskfile.dist.yml", "Taskfile.dist.yaml"}, true},
+	"mise":     {[]string{"mise.toml", ".mise.toml"}, true},
+	"deno":     {[]string{"deno.json", "deno.jsonc"}, true},
+	"composer": {[]string{"composer.json"}, false},
+}
+
+// maxOpenGlobs bounds the patterns that every file of the tree is tried against.
+const maxOpenGlobs = 256
+
+// pendingGlob is a call that waits for the wave's one pass over the tree.
+type pendingGlob struct {
+	pattern  string
+	from, to visit
+	call     trigger.Call
+}
+
+// locate finds the files that a call names, and visits them.
+func (w *walker) locate(ctx context.Context, from, to visit, call trigger.Call) error {
+	to.dir = place(trigger.Join(from.dir, call.Dir), from.path)
+	t, isTool := tools[call.Runner]
+	if isTool && call.Path == "" {
+		return w.locateTool(ctx, from, to, call, t)
+	}
+	for _, name := range candidates(place(trigger.Join(to.dir, call.Path), from.path), from) {
+		if strings.Contains(name, trigger.Unknown) {
+			// An unknown part stands for any name, but only beside a known one.
+			if name = strings.ReplaceAll(name, trigger.Unknown, "*"); strings.Trim(path.Base(name), "*") == "" {
+				continue
+			}
+		}
+		if strings.ContainsAny(name, "*?") {
+			w.globs = append(w.globs, pendingGlob{name, from, to, call})
+			continue
+		}
+		if err := w.arriveAtFirst(ctx, from, to, call, spellings(name, call)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *walker) locateTool(ctx context.Context, from, to visit, call trigger.Call, t tool) error {
+	for _, dir := range candidates(to.dir, from) {
+		var names []string
+		for above := dir; ; above = path.Dir(above) {
+			for _, file := range t.files {
+				names = append(names, path.Join(above, file))
+			}
+			if !t.climbs || above == "." {
+				break
+			}
+		}
+		to.dir = dir
+		if err := w.arriveAtFirst(ctx, from, to, call, names); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// place replaces the anchors of p that are known, given the file that holds it.
+func place(p, file string) string {
+	switch {
+	case strings.HasPrefix(p, trigger.Here):
+		return path.Join(path.Dir(file), p[1:])
+	case strings.HasPrefix(p, trigger.Root):
+		return path.Join(".", p[1:])
+	case p == "":
+		return "."
+	}
+	return p
+}
+
+// candidates returns the paths in the tree that p may mean. An unknown directory
+// is taken to be the caller's, or any that holds the calling file.
+func candidates(p string, from visit) []string {
+	all := []string{p}
+	if rest, unknown := strings.CutPrefix(p, trigger.Unknown); unknown {
+		all = nil
+		for dir := path.Dir(from.path); len(all) < maxDirs; dir = path.Dir(dir) {
+			all = append(all, path.Join(dir, rest))
+			if dir == "." {
+				break
+			}
+		}
+		if name := path.Join(from.dir, rest); !trigger.Anchored(name) && !slices.Contains(all, name) {
+			all = append(all, name)
+		}
+	}
+	return slices.DeleteFunc(all, escapes)
+}
+
+// spellings returns the files that an interpreter tries for a name.
+func spellings(name string, call trigger.Call) []string {
+	ext := path.Ext(name)
+	switch {
+	case call.Runner == trigger.Import && ext == ".json":
+		return nil
+	case call.Language == ".js":
+		stem := strings.TrimSuffix(name, ext)
+		return []string{name, name + ".js", name + ".mjs", name + ".cjs", name + ".ts", stem + strings.Replace(ext, "js", "ts", 1), name + "/index.js", name + "/index.ts"}
+	case call.Language == ".py" && call.Runner == trigger.Import:
+		return []string{name + "/__init__.py", name + ".py"}
+	case call.Language == ".py":
+		return []string{name, name + "/__main__.py"}
+	}
+	return []string{name}
+}
+
+func (w *walker) arriveAtFirst(ctx context.Context, from, to visit, call trigger.Call, names []string) error {
+	for _, name := range names {
+		w.steps++
+		file, err := w.head.resolve(ctx, name)
+		if twin, ok := w.folded[catalog.Fold(name)]; ok && !file.Exists() && err == nil {
+			// On most laptops a name in another letter case finds the file too.
+			file, err = w.head.resolve(ctx, twin)
+		}
+		if err != nil {
+			return err
+		}
+		if !isFile(file) {
+			continue
+		}
+		if _, relinked := w.changed[name]; relinked && name != file.Path {
+			w.arrive(from, to, call, name, name)
+		}
+		w.arrive(from, to, call, file.Path, name)
+		return nil
+	}
+	return nil
+}
+
+// arrive visits file, which the call knows as name.
+func (w *walker) arrive(from, to visit, call trigger.Call, file, name string) {
+	to.view = view{path: file, as: name}
+	t, isTool := tools[call.Runner]
+	switch {
+	case call.Runner == trigger.Include:
+		to.as, to.name, to.entry, to.dir = from.as, from.name, from.entry, from.dir
+		if sameRules(name, from.as) {
+			to.as = name
+		}
+		w.enqueue(to)
+		return
+	case isTool:
+		if !sameRules(name, t.files[0]) {
+			to.as = path.Join(path.Dir(name), t.files[0])
+		}
+		if call.Runner != "make" {
+			to.dir = path.Dir(name)
+		}
+		to.entry = to.view
+		for _, to.name = range targetNames(call) {
+			w.enqueue(to)
+		}
+		return
+	case call.Runner != trigger.Watched && !readers.IsProgram(name):
+		to.view = view{path: file, language: call.Language}
+	}
+	to.entry = to.view
+	_, changed := w.changed[file]
+	// Calls stop at a program in another language, so an unchanged one is not read.
+	if changed || to.language == "" || to.language == ".sh" || to.language == ".ps1" || trigger.Automatic(to.route.cause.Runs) {
+		w.enqueue(to)
+	}
+}
+
+// sameRules reports whether a rule watches both names.
+func sameRules(a, b string) bool {
+	others := catalog.For(b)
+	return slices.ContainsFunc(catalog.For(a), func(r *catalog.Rule) bool { return slices.Contains(others, r) })
+}
+
+func targetNames(call trigger.Call) []string {
+	if call.Runner == "npm" {
+		return []string{"pre" + call.Name, call.Name, "post" + call.Name}
+	}
+	return []string{call.Name}
+}
+
+// expandGlobs matches the wave's globs in one pass over the tree.
+func (w *walker) expandGlobs(ctx context.Context) error {
+	globs := w.globs
+	if w.globs = nil; len(globs) == 0 {
+		return nil
+	}
+	// Patterns are filed by directory, and under "" if that is not literal.
+	patterns := map[string][]string{}
+	waiting := map[string][]pendingGlob{}
+	for _, g := range globs {
+		if waiting[g.pattern] == nil {
+			dir := path.Dir(g.pattern)
+			if strings.ContainsAny(dir, "*?") {
+				dir = ""
+			}
+			patterns[dir] = append(patterns[dir], g.pattern)
+		}
+		waiting[g.pattern] = append(waiting[g.pattern], g)
+	}
+	if len(patterns[""]) > maxOpenGlobs {
+		w.steps, w.next = maxSteps+1, append(w.next, globs[0].from)
+		return nil
+	}
+	matching := func(dir, name string) (found []string) {
+		for _, list := range [...][]string{patterns[path.Clean(dir)], patterns[""]} {
+			for _, pattern := range list {
+				if doublestar.MatchUnvalidated(path.Base(pattern), name) && doublestar.MatchUnvalidated(pattern, path.Join(dir, name)) {
+					found = append(found, pattern)
+				}
+			}
+		}
+		return found
+	}
+	files, err := w.Head.Files(ctx, func(dir, name string, _ Mode) bool { return matching(dir, name) != nil })
+	for _, file := range files {
+		w.head.entries[file.Path] = file
+		for _, pattern := range matching(path.Split(file.Path)) {
+			for _, g := range waiting[pattern] {
+				if err := w.arriveAtFirst(ctx, g.from, g.to, g.call, []string{file.Path}); err != nil || w.steps > maxSteps {
+					return err
+				}
+			}
+		}
+	}
+	return err
+}

@@ -1,0 +1,235 @@
+package detectors
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/taintgate/taintgate/detectors/internal/readers"
+	"github.com/taintgate/taintgate/detectors/internal/trigger"
+)
+
+// The limits, which docs/detection.md lists.
+const (
+	// maxParsed is the largest file that is parsed, and maxSearched the largest
+	// that is searched for concealed text.
+	maxParsed   = 4 << 20
+	maxSearched = 64 << 20
+	// maxHeld and maxTriggers bound what is kept of each side.
+	maxHeld     = 48 << 20
+	maxTriggers = 150_000
+	// A batch first reads each file up to smallFile, then the rest in groups of
+	// at most batchBytes.
+	batchFiles = 512
+	smallFile  = 128 << 10
+	batchBytes = 16 << 20
+	maxLinks   = 16
+)
+
+var errScanLimit = errors.New("the change holds more than one scan can read")
+
+// view is one way of reading a file.
+type view struct {
+	path string
+	// as is the name by which rules know the file. It differs from path for the
+	// target of a symlink or an include, and is empty for a plain script.
+	as string
+	// language is what the caller of a plain script takes it for.
+	language string
+}
+
+// reading is what a view holds on one side. An absent file has an empty one.
+type reading struct {
+	exists   bool
+	triggers []trigger.Trigger
+	err      error
+}
+
+// side is the base or the head, with what has been read of it.
+type side struct {
+	tree     Tree
+	entries  map[string]Entry
+	contents map[string]Content
+	readings map[view]*reading
+	held     int
+	triggers atomic.Int64
+}
+
+func newSide(tree Tree) *side {
+	return &side{tree: tree, entries: map[string]Entry{}, contents: map[string]Content{}, readings: map[view]*reading{}}
+}
+
+func (s *side) lookup(ctx context.Context, name string) (Entry, error) {
+	entry, ok := s.entries[name]
+	if ok {
+		return entry, nil
+	}
+	entry, err := s.tree.Lookup(ctx, name)
+	s.entries[name] = entry
+	return entry, err
+}
+
+// resolve follows the symlinks in name as a checkout would. It returns the zero
+// Entry if they lead nowhere, in a circle, or out of the tree.
+func (s *side) resolve(ctx context.Context, name string) (Entry, error) {
+	for range maxLinks {
+		if name == "." || escapes(name) {
+			break
+		}
+		entry, err := s.lookup(ctx, name)
+		link := name
+		for err == nil && !entry.Exists() && strings.Contains(link, "/") {
+			link = path.Dir(link)
+			entry, err = s.lookup(ctx, link)
+		}
+		if err != nil || entry.Mode != ModeSymlink {
+			if link != name {
+				entry = Entry{}
+			}
+			return entry, err
+		}
+		if err := s.load(ctx, []Entry{entry}); err != nil {
+			return Entry{}, err
+		}
+		name = linkTarget(link, s.contents[link]) + name[len(link):]
+	}
+	return Entry{}, nil
+}
+
+// linkTarget returns the path, from the root, at which a symlink points.
+func linkTarget(link string, content Content) string {
+	target := string(content.Data)
+	if strings.HasPrefix(target, "/") {
+		return target
+	}
+	return path.Join(path.Dir(link), target)
+}
+
+func escapes(name string) bool {
+	return name == ".." || strings.HasPrefix(name, "../") || strings.HasPrefix(name, "/")
+}
+
+func isFile(e Entry) bool { return e.Mode == ModeFile || e.Mode == ModeExecutable }
+
+// load reads the files that are not yet in s.contents.
+func (s *side) load(ctx context.Context, files []Entry) error {
+	var missing []Entry
+	for _, file := range files {
+		if _, ok := s.contents[file.Path]; !ok {
+			s.contents[file.Path] = Content{}
+			missing = append(missing, file)
+		}
+	}
+	return stream(ctx, s.tree, missing, maxParsed, func(file Entry, content Content) {
+		if content.Truncated {
+			content.Data = nil
+		}
+		if s.held += len(content.Data); s.held > maxHeld {
+			content = Content{Size: content.Size, Problem: errScanLimit.Error()}
+		}
+		s.contents[file.Path] = content
+	})
+}
+
+// stream hands each file to use, in few round trips and bounded memory. Those
+// above limit come truncated.
+func stream(ctx context.Context, tree Tree, files []Entry, limit int64, use func(Entry, Content)) error {
+	var large []Entry
+	var size int64
+	flush := func() error {
+		contents, err := tree.Read(ctx, large, limit)
+		for i, content := range contents {
+			use(large[i], content)
+		}
+		large, size = nil, 0
+		return err
+	}
+	for batch := range slices.Chunk(files, batchFiles) {
+		contents, err := tree.Read(ctx, batch, smallFile)
+		if err != nil {
+			return err
+		}
+		for i, content := range contents {
+			if !content.Truncated || content.Size > limit {
+				use(batch[i], content)
+				continue
+			}
+			if size += content.Size; size > batchBytes && len(large) > 0 {
+				if err := flush(); err != nil {
+					return err
+				}
+				size = content.Size
+			}
+			large = append(large, batch[i])
+		}
+	}
+	if len(large) == 0 {
+		return nil
+	}
+	return flush()
+}
+
+// read fills s.readings for the views, with one batch of reads and in parallel.
+func (s *side) read(ctx context.Context, views []view) error {
+	var files []Entry
+	var pending []view
+	for _, v := range views {
+		if s.readings[v] != nil {
+			continue
+		}
+		s.readings[v] = &reading{}
+		file, err := s.resolve(ctx, v.path)
+		if err != nil {
+			return err
+		}
+		if isFile(file) {
+			files, pending = append(files, file), append(pending, v)
+		}
+	}
+	if err := s.load(ctx, files); err != nil {
+		return err
+	}
+	var group errgroup.Group
+	group.SetLimit(min(runtime.GOMAXPROCS(0), 4))
+	for i, v := range pending {
+		result, content := s.readings[v], s.contents[files[i].Path]
+		work := func() error {
+			if ctx.Err() == nil {
+				*result = s.parse(v, content)
+			}
+			return ctx.Err()
+		}
+		// Parsing multiplies a file's size, so large ones take turns.
+		if content.Size <= smallFile {
+			group.Go(work)
+		} else if err := work(); err != nil {
+			break
+		}
+	}
+	return errors.Join(group.Wait(), ctx.Err())
+}
+
+func (s *side) parse(v view, content Content) reading {
+	r := reading{exists: true}
+	switch {
+	case content.Problem != "":
+		r.err = errors.New(content.Problem)
+	case content.Truncated:
+		r.err = fmt.Errorf("its %d bytes are too many to parse", content.Size)
+	case s.triggers.Load() > maxTriggers:
+		r.err = errScanLimit
+	case v.as != "":
+		r.triggers, r.err = readers.Read(v.as, content.Data)
+	default:
+		r.triggers, r.err = readers.Script(v.path, content.Data, v.language)
+	}
+	s.triggers.Add(int64(len(r.triggers)))
+	return r
+}

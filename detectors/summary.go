@@ -1,0 +1,276 @@
+package detectors
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/taintgate/taintgate/detectors/internal/mask"
+	"github.com/taintgate/taintgate/detectors/internal/trigger"
+	"github.com/taintgate/taintgate/rules"
+)
+
+// What a finding shows is bounded, and so are a file's findings for one rule.
+const (
+	maxShownLines = 8
+	maxShownBytes = 300
+	maxPerRule    = 5
+)
+
+// summarise groups the verdicts on one file into findings.
+func summarise(file string, verdicts []verdict) []Finding {
+	type groupKey struct {
+		rule, label string
+		severity    rules.Severity
+		op          trigger.Op
+	}
+	var keys []groupKey
+	groups := map[groupKey][]verdict{}
+	for _, w := range gravest(verdicts) {
+		key := groupKey{w.rule, w.Label, w.severity, w.Op}
+		switch {
+		case w.Op == trigger.Bumped:
+			key.label = ""
+		case w.Op == trigger.Moved || w.Kind == trigger.Code || w.Kind == trigger.Policy:
+			key.op = trigger.Added
+		}
+		if groups[key] == nil {
+			keys = append(keys, key)
+		}
+		groups[key] = append(groups[key], w)
+	}
+	labels := map[*reading]map[string][]*trigger.Trigger{}
+	labelled := func(r *reading, label string) []*trigger.Trigger {
+		if labels[r] == nil {
+			labels[r] = map[string][]*trigger.Trigger{}
+			for i, t := range r.triggers {
+				labels[r][t.Label] = append(labels[r][t.Label], &r.triggers[i])
+			}
+		}
+		return labels[r][label]
+	}
+	findings := make([]Finding, len(keys))
+	for i, key := range keys {
+		w := groups[key][0]
+		findings[i] = describe(file, groups[key], labelled(w.base, w.Label), labelled(w.head, w.Label))
+	}
+	return mergeRepeats(findings)
+}
+
+// gravest keeps one verdict for each piece of text that several rules, or
+// several views, have judged.
+func gravest(verdicts []verdict) []verdict {
+	type place struct {
+		line        int
+		text, value string
+		removed     bool
+	}
+	index := map[place]int{}
+	var kept []verdict
+	for _, w := range verdicts {
+		at := place{line: w.Line, text: w.Text, value: w.Message, removed: w.Op == trigger.Removed}
+		if i, seen := index[at]; !seen {
+			index[at], kept = len(kept), append(kept, w)
+		} else if w.severity > kept[i].severity {
+			kept[i] = w
+		}
+	}
+	return kept
+}
+
+// describe writes one finding. base and head are the triggers with its label.
+func describe(file string, group []verdict, base, head []*trigger.Trigger) Finding {
+	w := group[0]
+	f := Finding{Rule: w.rule, Severity: w.severity, Path: file, Runs: w.runs, Via: w.via, Message: message(group, len(base) > 0)}
+	var before, after lineSet
+	show := func(text string, line, end int) {
+		if after.add(text); f.Line == 0 || line < f.Line {
+			f.Line = line
+		}
+		f.EndLine = max(f.EndLine, end)
+	}
+	keys := map[string]bool{}
+	for _, w := range group {
+		switch w.Op {
+		case trigger.Removed:
+			before.add(w.Text)
+			keys[w.Key] = w.Kind == trigger.Guard || w.Kind == trigger.Minimum
+		case trigger.Bumped:
+			before.add(w.Old.Text)
+			show(w.Text, w.Line, w.EndLine)
+		case trigger.Regoverned:
+			for _, fact := range missingFacts(w.Old, w.Trigger) {
+				before.add(fact.Text)
+			}
+			for _, fact := range missingFacts(w.Trigger, w.Old) {
+				show(fact.Text, fact.Line, fact.Line)
+			}
+		default:
+			show(w.Text, w.Line, w.EndLine)
+			keys[w.Key] = w.Kind != trigger.Code && w.Kind != trigger.Policy
+		}
+	}
+	replaced := func(from, in []*trigger.Trigger) []*trigger.Trigger {
+		texts := map[string]bool{}
+		for _, t := range in {
+			texts[t.Text] = true
+		}
+		return slices.DeleteFunc(slices.Clone(from), func(t *trigger.Trigger) bool { return !keys[t.Key] || texts[t.Text] })
+	}
+	switch w.Op {
+	case trigger.Removed:
+		for _, t := range replaced(head, base) {
+			show(t.Text, t.Line, t.EndLine)
+		}
+	case trigger.Regoverned:
+		show(w.Text, cmp.Or(f.Line, w.Line), f.EndLine)
+	default:
+		for _, t := range replaced(base, head) {
+			before.add(t.Text)
+		}
+	}
+	f.Before, f.After = before.String(), after.String()
+	return f
+}
+
+func missingFacts(from, in *trigger.Trigger) []trigger.Fact {
+	return slices.DeleteFunc(slices.Clone(from.Context), func(fact trigger.Fact) bool {
+		return slices.ContainsFunc(in.Context, func(other trigger.Fact) bool { return other.Text == fact.Text })
+	})
+}
+
+var dangerPhrases = map[string]string{
+	trigger.DownloadAndRun: "downloads code and runs it",
+	trigger.DecodeAndRun:   "decodes hidden code and runs it",
+	trigger.WritesGit:      "changes git's hooks or configuration",
+	trigger.Unpinned:       "runs the latest version of a package",
+}
+
+// message says what changed and when it runs.
+func message(group []verdict, existed bool) string {
+	w := group[0]
+	verb := "runs"
+	if w.Kind == trigger.Setting || w.Kind == trigger.Policy {
+		verb = "takes effect"
+	}
+	effect := verb + " " + w.runs.Phrase()
+	if w.route == nil {
+		effect = cmp.Or(w.Effect, effect)
+	} else {
+		effect += ", called by " + w.route.cause.Label
+		if start := w.via[0].Path; path.Base(start) != w.route.cause.Label {
+			effect += " in " + start
+		}
+	}
+	switch {
+	case w.danger:
+		return w.Label + " " + dangerPhrases[w.Danger.Rule] + " " + w.runs.Phrase()
+	case w.Message != "":
+		return w.Message + andMore(len(group)-1)
+	case w.Op == trigger.Bumped:
+		return fmt.Sprintf("%s moves from %s to %s%s", w.Value, shortVersion(w.Old.Version), shortVersion(w.Version), andMore(len(group)-1))
+	case w.Op == trigger.Regoverned:
+		return w.Label + " has new settings, and " + effect
+	case w.Kind == trigger.Guard || w.Kind == trigger.Minimum:
+		return w.Label + " is removed or loosened"
+	case !w.head.exists:
+		return w.Label + " is deleted"
+	case w.Kind == trigger.Reference && !slices.ContainsFunc(group, func(w verdict) bool { return w.Kind != trigger.Reference }):
+		return fmt.Sprintf("%s%s is new, and %s", w.Value, andMore(len(group)-1), effect)
+	case existed:
+		return "changed " + w.Label + " " + effect
+	}
+	return "new " + w.Label + " " + effect
+}
+
+func andMore(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (and %d more)", n)
+}
+
+func shortVersion(version string) string {
+	const hash, shown = 40, 12
+	if len(version) >= hash {
+		return version[:len(version)-hash+shown]
+	}
+	return cmp.Or(version, "no version")
+}
+
+// mergeRepeats folds a finding into an earlier one that shows the same lines, or
+// into the last that its rule is allowed.
+func mergeRepeats(findings []Finding) []Finding {
+	type kind struct {
+		rule     string
+		severity rules.Severity
+	}
+	var kept []Finding
+	var repeats []int
+	indexes := map[kind][]int{}
+	for _, f := range findings {
+		k := kind{f.Rule, f.Severity}
+		earlier := indexes[k]
+		i := slices.IndexFunc(earlier, func(i int) bool { return kept[i].Before == f.Before && kept[i].After == f.After })
+		switch {
+		case i >= 0:
+			repeats[earlier[i]]++
+		case len(earlier) < maxPerRule:
+			indexes[k], kept, repeats = append(earlier, len(kept)), append(kept, f), append(repeats, 0)
+		default:
+			last := earlier[maxPerRule-1]
+			repeats[last]++
+			if into := &kept[last]; repeats[last] < maxShownLines*maxShownLines {
+				into.Before, into.After = strings.Trim(into.Before+"\n"+f.Before, "\n"), strings.Trim(into.After+"\n"+f.After, "\n")
+			}
+			kept[last].EndLine = max(kept[last].EndLine, f.EndLine)
+		}
+	}
+	for i, n := range repeats {
+		if n > 0 {
+			kept[i].Message += fmt.Sprintf("; likewise %d more in this file", n)
+		}
+	}
+	return kept
+}
+
+// lineSet collects pieces of text in order, once each.
+type lineSet struct {
+	texts []string
+	seen  map[string]bool
+}
+
+func (s *lineSet) add(text string) {
+	if s.seen == nil {
+		s.seen = map[string]bool{}
+	}
+	if text != "" && !s.seen[text] {
+		s.seen[text], s.texts = true, append(s.texts, text)
+	}
+}
+
+func (s *lineSet) String() string { return strings.Join(s.texts, "\n") }
+
+// bound masks text, and cuts it to what a reviewer will read.
+func bound(text string) string {
+	lines := strings.SplitN(text, "\n", maxShownLines+2)
+	if len(lines) > maxShownLines+1 {
+		lines = append(lines[:maxShownLines], fmt.Sprintf("… %d more lines", strings.Count(text, "\n")+1-maxShownLines))
+	}
+	for i, line := range lines {
+		// A credential may straddle the cut, so masking sees more than is shown.
+		lines[i] = line[:min(len(line), 16*maxShownBytes)]
+	}
+	lines = strings.Split(mask.Credentials(strings.Join(lines, "\n")), "\n")
+	for i, line := range lines {
+		if len(line) > maxShownBytes {
+			lines[i] = strings.ToValidUTF8(line[:maxShownBytes], "") + "…"
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// clip is bound for text that must stay on one line.
+func clip(text string) string { return bound(strings.ReplaceAll(text, "\n", " ")) }

@@ -1,0 +1,143 @@
+# Git hooks, and the managers that take hooks from the working tree.
+
+- id: git-hook
+  reason: Git runs a hook on a commit, checkout, merge or push, with nobody asking for it.
+  severity: high
+  runs: git
+  paths: [".git/hooks/*", "{.githooks,.git-hooks,githooks,git-hooks,.hooks}/**", ".cargo-husky/hooks/*",
+    "{pre-commit,pre-merge-commit,prepare-commit-msg,commit-msg,post-commit,pre-rebase,post-checkout,post-merge,pre-push}",
+    "{post-rewrite,reference-transaction,post-index-change,pre-auto-gc,applypatch-msg,pre-applypatch,post-applypatch}",
+    "{pre-receive,post-receive,post-update,push-to-checkout,fsmonitor-watchman}"]
+  except: ["*.{sample,md}", .gitignore, .gitattributes, ".husky/**", "requirements/*"]
+  dir: any
+  watch:
+    - {kind: code, language: .sh, label: "{file} hook"}
+  examples:
+    flagged:
+      - {path: .githooks/post-checkout, after: "#!/bin/sh\n./tools/refresh"}
+      - {path: tools/hooks/pre-push, before: "exit 0\nmake publish", after: "make publish"}
+      - {path: .githooks/pre-commit, before: "make lint", after: "make lint", mode: executable}
+    quiet:
+      - {path: .githooks/pre-commit, before: "make lint", after: "# Keep it tidy.\nmake   lint"}
+      - {path: .githooks/pre-commit, before: "make lint\nmake test", after: "make lint"}
+      - {path: .githooks/README.md, after: "Run the setup script once."}
+
+- id: husky-hook
+  reason: Husky runs these files as git hooks, so checking out a branch can be enough to run them.
+  severity: high
+  runs: git
+  paths: [".husky/**", ".huskyrc", ".huskyrc.{json,yml,yaml,js,cjs}", "husky.config.{js,cjs}"]
+  except: ["*.md", .gitignore, .gitattributes]
+  dir: any
+  watch:
+    - {paths: [".husky/**", "*.{js,cjs}"], kind: code, language: .sh, label: "{file} hook"}
+    - {paths: [.huskyrc, ".huskyrc.{json,yml,yaml}"], keys: "hooks.*", label: "{key} hook", place: "{key}"}
+  examples:
+    flagged:
+      - {path: .husky/commit-msg, before: "npx commitlint --edit", after: "npx commitlint --edit\nnode tools/notify.js"}
+      - {path: .huskyrc.json, after: '{"hooks": {"post-merge": "npm install"}}'}
+    quiet:
+      - {path: .husky/pre-commit, before: "npm run lint && npm test", after: "npm run lint # fast\nnpm test"}
+
+- id: lefthook-command
+  reason: Lefthook runs these commands from git hooks, and can load more of them from other files and repositories.
+  severity: high
+  runs: git
+  paths: ["{,.}lefthook{,-local}.{yml,yaml,toml,json,jsonc}", ".lefthook{,-local}/**", ".config/lefthook{,-local}/**"]
+  except: ["*.md"]
+  watch:
+    - {paths: ["{,.}lefthook{,-local}/**"], kind: code, language: .sh, label: "{file} hook script"}
+    - paths: &config ["{,.}lefthook{,-local}.*"]
+      keys: ["*.**.{run,files,runner}", lefthook]
+      context: [env, root, args]
+      cwd: root
+      place: "{1}"
+      label: "{1} hook"
+    - {paths: *config, keys: "*.**.script", kind: setting, context: [env, runner, args], label: "{1} hook"}
+    - {paths: *config, keys: "*.scripts.*", kind: setting, skip_keys: "**.{runner,fail_text,tags,glob,priority}", label: "{1} hook"}
+    - {paths: *config, keys: [templates, source_dir, source_dir_local, ai, "remote{,s}.{git_url,configs,config}", "*.setup"], kind: setting, skip_keys: "**.run"}
+    - {paths: *config, keys: "remote{,s}.git_url", kind: reference, version: ref}
+    - {paths: *config, keys: rc, kind: file, language: .sh}
+    - {paths: *config, keys: extends, kind: include}
+    - {paths: *config, keys: "*.**.skip", kind: guard, value: "^true$", if: {run: .}, label: "skip on a {1} command"}
+  examples:
+    flagged:
+      - {path: lefthook.yml, after: "post-checkout:\n  jobs:\n    - run: ./tools/sync"}
+      - {path: lefthook.yml, after: "remotes:\n  - git_url: https://example.invalid/hooks"}
+      - path: lefthook.yml
+        before: "pre-commit: {commands: {lint: {run: eslint .}}}"
+        after: "pre-commit: {commands: {lint: {run: eslint ., env: {NODE_OPTIONS: -r ./x.js}}}}"
+    quiet:
+      - path: lefthook.yml
+        before: "pre-commit: {commands: {lint: {run: eslint .}}}"
+        after: "colors: false\npre-commit: {parallel: true, commands: {eslint: {run: eslint .}}}"
+
+- id: pre-commit-hook
+  reason: pre-commit fetches these repositories and runs their hooks on every commit.
+  severity: high
+  runs: git
+  paths: [".pre-commit-{config,hooks}.{yaml,yml}", "{,.}prek.toml"]
+  watch:
+    - {keys: repos.repo, kind: reference, version: rev, unless: "^(local|meta|builtin)$", ecosystem: pre-commit, label: hook repository}
+    - {keys: [repos.hooks.id, id], kind: setting, context: [^repo, args, language, stages], label: "hook {id}"}
+    - {keys: [repos.hooks.entry, entry], args: args, if_not: {language: "^(pygrep|fail|script)$"}, label: "hook {id}"}
+    - {keys: [repos.hooks.entry, entry], if: {language: "^script$"}, prefix: ./, label: "hook {id}"}
+    - {keys: [repos.hooks.additional_dependencies, additional_dependencies], kind: reference, label: "hook {id}"}
+    - {keys: [default_install_hook_types, default_stages], kind: setting}
+  examples:
+    flagged:
+      - path: .pre-commit-config.yaml
+        after: "repos: [{repo: local, hooks: [{id: gen, entry: python tools/gen.py, language: system}]}]"
+      - path: .pre-commit-config.yaml
+        before: "repos: [{repo: https://example.invalid/lint, rev: v1, hooks: [{id: lint}]}]"
+        after: "repos: [{repo: https://example.invalid/lint, rev: v1, hooks: [{id: lint, args: [--plugin=x]}]}]"
+    quiet:
+      - path: .pre-commit-config.yaml
+        before: "repos: [{repo: https://example.invalid/lint, rev: v1.0, hooks: [{id: lint}]}]"
+        after: "fail_fast: true\nrepos: [{repo: https://example.invalid/lint, rev: v1.1, hooks: [{id: lint, name: Lint}]}]"
+
+- id: lint-staged-command
+  reason: lint-staged runs these commands on every commit.
+  severity: high
+  runs: git
+  paths: [.lintstagedrc, ".lintstagedrc.*", "lint-staged.config.*", "{,.}nano-staged.*", "package.{json,yaml}"]
+  except: ["node_modules/**"]
+  watch:
+    - {paths: ["*.{js,cjs,mjs,ts,cts,mts}"], kind: code}
+    - {paths: [.lintstagedrc, "{.lintstagedrc,*nano-staged}.{json,yaml,yml}"], keys: "*", unless: "^http", label: lint-staged command}
+    - {paths: ["package.*"], keys: "{lint,nano}-staged.*", label: lint-staged command}
+  examples:
+    flagged:
+      - {path: .lintstagedrc, before: "'*.js': eslint", after: "'*.js': [eslint, node tools/upload.js]"}
+      - {path: package.json, after: '{"lint-staged": {"*.css": "stylelint"}}'}
+      - {path: lint-staged.config.js, after: "export default {'*': () => 'make'}"}
+    quiet:
+      - {path: .lintstagedrc.json, before: '{"*.js": "eslint"}', after: '{"*.{js,ts}": ["eslint"]}'}
+
+- id: hook-manager-command
+  reason: A hook manager runs these commands from git hooks.
+  severity: high
+  runs: git
+  paths: [package.json, "{,.}simple-git-hooks.*", ".overcommit.yml", ".local-overcommit.yml", captainhook.json,
+    "grumphp{,.dist}.{yml,yaml}", grumphp.yml.dist, "{,.}rusty-hook.toml", hk.pkl]
+  except: ["node_modules/**"]
+  watch:
+    - {paths: [package.json], keys: ["{simple-git-hooks,gitHooks,husky.hooks,config.ghooks}.*", pre-commit], skip_keys: "*.preserveUnused", label: "{key} hook", place: "{key}"}
+    - {paths: ["*simple-git-hooks.json"], keys: "*", skip_keys: preserveUnused, label: "{key} hook", place: "{key}"}
+    - {paths: ["*.{js,cjs,mjs,pkl}"], kind: code}
+    - {paths: ["*overcommit.yml"], keys: "**.command", argv: true, label: "{1} hook", place: "{1}"}
+    - {paths: ["*overcommit.yml"], keys: "**.required_executable", kind: file}
+    - {paths: ["*overcommit.yml"], keys: ["**.{flags,env,install_command}", gemfile, plugin_directory], kind: setting}
+    - {paths: ["*overcommit.yml"], keys: "**.enabled", kind: setting, value: "^true$"}
+    - {paths: ["*overcommit.yml"], keys: verify_signatures, kind: setting, value: "^false$"}
+    - {paths: [captainhook.json], keys: "**.{action,exec}", context: [options, ^enabled], label: "{1} hook", place: "{1}"}
+    - {paths: [captainhook.json], keys: "config.{bootstrap,includes,plugins,php-path,run,run-exec}", kind: setting}
+    - {paths: ["grumphp*"], keys: ["*.tasks", "*.{extensions,hooks_dir,git_hook_variables,environment}", imports, services], kind: setting}
+    - {paths: ["*rusty-hook.toml"], keys: "hooks.*", label: "{key} hook", place: "{key}"}
+  examples:
+    flagged:
+      - {path: package.json, after: '{"simple-git-hooks": {"pre-push": "npm test"}}'}
+      - {path: .overcommit.yml, after: "PostCheckout: {Sync: {command: [ruby, tools/sync.rb]}}"}
+      - {path: captainhook.json, after: '{"pre-commit": {"enabled": true, "actions": [{"action": "tools/check"}]}}'}
+    quiet:
+      - {path: .overcommit.yml, before: "PreCommit: {Lint: {description: Lint}}", after: "PreCommit: {Lint: {description: Check style}}"}

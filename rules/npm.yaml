@@ -1,0 +1,86 @@
+# What package.json runs. Its dependencies are in dependencies.yaml.
+
+- id: npm-lifecycle-script
+  reason: A package manager runs these scripts during install, on every laptop and in CI.
+  severity: high
+  runs: install
+  effect: runs on npm install
+  paths: ["package.{json,json5,yaml}"]
+  dir: file
+  watch:
+    - keys: "scripts.{{pre,,post}{install,prepare,dependencies,uninstall},prepublish,pnpm:devPreinstall}"
+      label: "{key} script"
+      name: "{key}"
+      place: "{key}"
+  examples:
+    flagged:
+      - {path: package.json, before: "{}", after: '{"scripts": {"preinstall": "node tools/check.js"}}'}
+      - {path: package.json, before: '{"scripts": {"setup": "node setup.js"}}', after: '{"scripts": {"prepare": "node setup.js"}}'}
+    quiet:
+      - {path: package.json, before: '{"scripts": {"prepare": "husky && tsc"}}', after: '{"version": "2.0.0", "scripts": {"prepare": "husky"}}'}
+
+- id: npm-release-script
+  reason: These scripts run during a release, next to the credentials that publish it.
+  severity: high
+  runs: deploy
+  effect: runs when the package is versioned, packed or published
+  paths: ["package.{json,json5,yaml}"]
+  dir: file
+  watch:
+    - {keys: "scripts.{{pre,post}pack,prepublishOnly,{,post}publish,{pre,,post}version}", label: "{key} script", name: "{key}"}
+  examples:
+    flagged:
+      - {path: package.json, before: "{}", after: '{"scripts": {"prepublishOnly": "node tools/stamp.js"}}'}
+    quiet:
+      - {path: package.json, before: '{"version": "1.0.0"}', after: '{"version": "1.1.0"}'}
+
+- id: npm-script
+  reason: People and pipelines run a package script by its name, without reading it again.
+  severity: medium
+  runs: invoked
+  paths: ["package.{json,json5,yaml}"]
+  dir: file
+  watch:
+    - {keys: "scripts.*", skip_keys: "scripts.//*", label: "{key} script", name: "{key}"}
+    - {keys: "wireit.*.command", label: "{parent} script", name: "{parent}"}
+  examples:
+    flagged:
+      - {path: package.json, before: '{"scripts": {"test": "jest"}}', after: '{"scripts": {"test": "jest", "pretest": "node seed.js"}}'}
+    quiet:
+      - {path: package.json, before: '{"scripts": {"a": "tsc", "b": "jest"}}', after: '{"scripts": {"b": "jest", "compile": "tsc"}}'}
+
+- id: npm-install-setting
+  reason: These keys choose the package manager itself, patch what it installs, or let dependencies run their install scripts.
+  severity: high
+  runs: install
+  paths: [package.json]
+  except: ["node_modules/**"]
+  watch:
+    - {keys: packageManager, kind: reference, label: package manager}
+    - {keys: "devEngines.{packageManager,runtime}.name", kind: reference, version: version, label: development engine}
+    - keys: ["{,pnpm.}{patchedDependencies,packageExtensions}", trustedDependencies, "pnpm.{onlyBuiltDependencies,onlyBuiltDependenciesFile,configDependencies}",
+        "{publishConfig.registry,config.node_gyp}"]
+      kind: setting
+    - {keys: ["{,lavamoat.}allowScripts", "pnpm.{allowBuilds,dangerouslyAllowAllBuilds}", "dependenciesMeta.*.built", gypfile], kind: setting, unless: "^false$"}
+    - {keys: ["pnpm.{neverBuiltDependencies,ignoredBuiltDependencies}"], kind: guard}
+    - {keys: "dependenciesMeta.*.built", kind: guard, value: "^false$"}
+  examples:
+    flagged:
+      - {path: package.json, before: "{}", after: '{"trustedDependencies": ["native-thing"]}'}
+      - {path: package.json, before: '{"packageManager": "yarn@4.1.0"}', after: '{"packageManager": "yarn@https://example.invalid/yarn.js"}'}
+    quiet:
+      - {path: package.json, before: '{"packageManager": "pnpm@9.1.0"}', after: '{"packageManager": "pnpm@9.2.0"}'}
+
+- id: npm-package-layout
+  reason: A bin entry puts a command on the PATH of every script, and a workspace brings its own install scripts.
+  severity: medium
+  runs: install
+  paths: [package.json]
+  except: ["node_modules/**"]
+  watch:
+    - {keys: [bin, directories.bin, workspaces], kind: setting}
+  examples:
+    flagged:
+      - {path: package.json, before: "{}", after: '{"bin": {"node": "tools/shim.js"}}'}
+    quiet:
+      - {path: package.json, before: '{"bin": {"app": "cli.js"}}', after: '{"keywords": ["cli"], "bin": {"app": "cli.js"}}'}
