@@ -1,0 +1,89 @@
+// Package cli is the command line: it reads flags, calls the packages that do
+// the work, and turns their errors into one message and an exit code.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/taintgate/taintgate/internal/inert"
+)
+
+// The exit codes, which are the same in every output format.
+const (
+	ExitOK       = 0
+	ExitFindings = 1
+	ExitUsage    = 2
+	ExitFailure  = 3
+)
+
+// Env is all that a command sees of its process.
+type Env struct {
+	Stdout, Stderr io.Writer
+	Getenv         func(string) string
+}
+
+// note writes one line, which may quote a repository, to standard error.
+func (e Env) note(text string) { fmt.Fprintf(e.Stderr, "taintgate: %s\n", inert.Line(text)) }
+
+// usageError is a fault in what the user typed or configured. Any other error
+// from a command means that it could not finish.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// errFindings ends a command whose report has already said everything.
+var errFindings = errors.New("findings at the --fail-on level")
+
+// Main runs the command that args name and returns its exit code.
+func Main(ctx context.Context, args []string, env Env) int {
+	root := &cobra.Command{
+		Use:   "taintgate",
+		Short: "Hold what AI agents write until a person has read it",
+		Long: `taintgate finds who wrote a change and what in it will run later, and holds
+an agent's pull request until a person has approved exactly that change.`,
+		Example: `  taintgate demo    see the gate hold a change, then open
+  taintgate scan    check your branch before you push`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(
+		scanCommand(env),
+		demoCommand(env),
+		rulesCommand(env),
+		explainCommand(env),
+		versionCommand(env),
+	)
+	root.SetVersionTemplate("taintgate {{.Version}}\n")
+	root.SetArgs(append([]string{}, args...))
+	root.SetOut(env.Stdout)
+	root.SetErr(env.Stderr)
+	// Whatever fails before a command starts is cobra rejecting the arguments.
+	started := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return ExitOK
+	case errors.Is(err, errFindings):
+		return ExitFindings
+	case !started:
+		env.note(strings.Join(strings.Fields(err.Error()), " "))
+		fmt.Fprintf(env.Stderr, "Run '%s --help' for usage.\n", command.CommandPath())
+		return ExitUsage
+	}
+	env.note(err.Error())
+	if errors.As(err, new(usageError)) {
+		return ExitUsage
+	}
+	return ExitFailure
+}

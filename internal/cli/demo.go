@@ -1,0 +1,21 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/taintgate/taintgate/internal/demo"
+)
+
+func demoCommand(env Env) *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "See the gate hold an agent's change, then open on an approval",
+		Long: `Demo builds a small history in memory, scans it, and shows the gate's verdict
+as people approve. It needs no repository, no git and no network.`,
+		Example: "  taintgate demo",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return demo.Run(command.Context(), env.Stdout, env.style())
+		},
+	}
+}

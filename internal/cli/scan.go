@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/taintgate/taintgate/internal/gitrepo"
+	"github.com/taintgate/taintgate/internal/report"
+	"github.com/taintgate/taintgate/internal/scan"
+	"github.com/taintgate/taintgate/rules"
+)
+
+type scanOptions struct {
+	dir, base, head, policy string
+	format, failOn          string
+}
+
+func scanCommand(env Env) *cobra.Command {
+	options := scanOptions{format: "text", failOn: "medium"}
+	command := &cobra.Command{
+		Use:   "scan",
+		Short: "Show who wrote a change and what in it runs later",
+		Long: `Scan compares the merge base of --base and the head with the head. Without
+--head, the head is the working tree, with staged, unstaged and untracked
+changes, and .git/config and the hooks are inspected too. It runs nothing from
+the repository and uses no network.
+
+Exit codes: 0 nothing at the --fail-on level, 1 something at or above it,
+2 wrong usage or policy file, 3 the scan could not finish.`,
+		Example: `  taintgate scan
+  taintgate scan --base v1.4.0 --head origin/main --format json
+  taintgate scan --fail-on agent`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("scan takes no argument, but got %q; name a folder with -C and revisions with --base and --head", args[0])
+			}
+			return nil
+		},
+		RunE: func(command *cobra.Command, _ []string) error {
+			// An unset shell variable must not quietly select another change.
+			for _, name := range []string{"base", "head", "policy"} {
+				if flag := command.Flag(name); flag.Changed && flag.Value.String() == "" {
+					return usagef("--%s is empty; give it a value or leave it out", name)
+				}
+			}
+			return options.run(command.Context(), env)
+		},
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&options.dir, "directory", "C", ".", "scan the repository that holds `DIR`")
+	flags.StringVar(&options.base, "base", "", "compare against `REV` (default: the remote's default branch, else main, else master)")
+	flags.StringVar(&options.head, "head", "", "scan the commit `REV` (default: the working tree)")
+	addChoice(command, &options.format, "format", "write `FORMAT`", "text", "json", "markdown", "sarif", "github")
+	addChoice(command, &options.failOn, "fail-on", "exit 1 at `LEVEL`", "low", "medium", "high", "critical", "agent", "never")
+	flags.StringVar(&options.policy, "policy", "", "try the policy in `FILE` instead of the default branch's")
+	return command
+}
+
+func (o scanOptions) run(ctx context.Context, env Env) error {
+	repo, err := gitrepo.Open(o.dir)
+	if err != nil {
+		return blameUser(err)
+	}
+	defer repo.Close()
+	target, err := o.target(ctx, repo)
+	if err != nil {
+		return blameUser(err)
+	}
+	for _, note := range target.notes {
+		env.note(note)
+	}
+
+	update, stop := env.progress()
+	target.Progress = update
+	result, err := scan.Run(ctx, repo, target.Request)
+	stop()
+	switch {
+	case errors.Is(err, scan.ErrNoMergeBase):
+		return fmt.Errorf("%s and %s share no history; name another --base, or in a shallow clone run `git fetch --unshallow`",
+			target.baseName, target.headName)
+	case errors.Is(err, scan.ErrSeveralMergeBases):
+		return fmt.Errorf("%[1]s and %[2]s have several merge bases, so there is no one change to scan; merge %[1]s into the branch or rebase on it",
+			target.baseName, target.headName)
+	case errors.Is(err, context.Canceled):
+		return errors.New("the scan was interrupted")
+	case err != nil:
+		return err
+	}
+
+	err = o.write(env, report.Scan{
+		Result: result, BaseName: target.baseName, HeadName: target.headName, Worktree: target.Worktree,
+		Branch: target.branch, BranchMark: target.Policy.Classifier().Branch(target.branch), Policy: target.Policy,
+	})
+	if err == nil && o.fails(result) {
+		return errFindings
+	}
+	return err
+}
+
+// blameUser marks the errors that a mistyped folder or revision causes.
+func blameUser(err error) error {
+	if errors.Is(err, gitrepo.ErrNotRepository) || errors.Is(err, gitrepo.ErrUnknownRevision) || errors.Is(err, gitrepo.ErrNoCommits) {
+		return usageError{err}
+	}
+	return err
+}
+
+func (o scanOptions) write(env Env, s report.Scan) error {
+	switch o.format {
+	case "json":
+		return report.JSON(env.Stdout, s)
+	case "markdown":
+		return report.Markdown(env.Stdout, s)
+	case "sarif":
+		return report.SARIF(env.Stdout, s, version())
+	case "github":
+		return report.Annotations(env.Stdout, s)
+	}
+	return report.Text(env.Stdout, s, env.style())
+}
+
+func (o scanOptions) fails(result scan.Result) bool {
+	var level rules.Severity
+	if level.UnmarshalText([]byte(o.failOn)) == nil {
+		return result.Worst() >= level
+	}
+	return o.failOn == "agent" && result.Tainted()
+}

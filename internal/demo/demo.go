@@ -1,0 +1,71 @@
+// Package demo takes a small history, built in memory, through the real scan
+// and the real gate. Only the people and their reviews are made up.
+package demo
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/taintgate/taintgate/internal/gate"
+	"github.com/taintgate/taintgate/internal/gitrepo"
+	"github.com/taintgate/taintgate/internal/policy"
+	"github.com/taintgate/taintgate/internal/report"
+	"github.com/taintgate/taintgate/internal/scan"
+)
+
+// Run writes the demonstration to w.
+func Run(ctx context.Context, w io.Writer, style report.Style) error {
+	h := newHistory()
+	base, err := h.commit(ctx, mainStep)
+	if err != nil {
+		return err
+	}
+	proposed, err := h.push(ctx, base, branchSteps...)
+	if err != nil {
+		return err
+	}
+	amended, err := h.push(ctx, base, laterStep)
+	if err != nil {
+		return err
+	}
+
+	const intro = "Dana asked an agent to speed up search. This is `taintgate scan` on her branch."
+	if _, err := fmt.Fprintf(w, "%s\n\n", intro); err != nil {
+		return err
+	}
+	if err := report.Text(w, proposed, style); err != nil {
+		return err
+	}
+	return report.Timeline(w, "What the gate then decides", []report.Moment{
+		{Event: "Dana opens a pull request", Verdict: decide(proposed, proposed.Head)},
+		{Event: "Dana approves it herself", Verdict: decide(proposed, proposed.Head, "dana")},
+		{Event: "Ravi reads it and approves", Verdict: decide(proposed, proposed.Head, "ravi")},
+		{Event: "The agent pushes another commit", Verdict: decide(amended, proposed.Head, "ravi")},
+	}, style)
+}
+
+// push adds commits to the branch and scans it.
+func (h *history) push(ctx context.Context, base gitrepo.Hash, steps ...step) (report.Scan, error) {
+	head, err := h.commit(ctx, steps...)
+	if err != nil {
+		return report.Scan{}, err
+	}
+	request := scan.Request{Base: base, Head: head, Policy: policy.Default()}
+	result, err := scan.Run(ctx, h.repo, request)
+	return report.Scan{Result: result, BaseName: "main", HeadName: branch, Policy: request.Policy}, err
+}
+
+// decide gives the verdict on s, once each of approvers has approved read.
+func decide(s report.Scan, read gitrepo.Hash, approvers ...string) gate.Verdict {
+	facts := s.Facts()
+	facts.Requesters = []gate.Requester{{Login: "dana", Role: "opened this pull request"}}
+	facts.Access = map[string]gate.Access{"dana": {Write: true}, "ravi": {Write: true}}
+	for _, login := range approvers {
+		facts.Reviews = append(facts.Reviews, gate.Review{
+			By: gate.Account{Login: login}, Stance: gate.Approve, Commit: read.String(),
+			Coverage: gate.Coverage{Covers: read == s.Head, Read: read.String()},
+		})
+	}
+	return gate.Decide(facts)
+}

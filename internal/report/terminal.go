@@ -1,0 +1,106 @@
+package report
+
+import (
+	"bufio"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/taintgate/taintgate/internal/inert"
+	"github.com/taintgate/taintgate/rules"
+)
+
+// Style says what the output device can show. The zero Style suits a file.
+type Style struct {
+	Color bool
+	// Width is the number of columns at which prose wraps, or 0 for none.
+	Width int
+}
+
+// tone is the parameter of an SGR escape.
+type tone string
+
+const (
+	plain  tone = ""
+	bold   tone = "1"
+	dim    tone = "2"
+	red    tone = "31"
+	green  tone = "32"
+	yellow tone = "33"
+	purple tone = "35"
+	alarm  tone = "1;31"
+	good   tone = "1;32"
+	warn   tone = "1;33"
+)
+
+func severityTone(s rules.Severity) tone {
+	switch s {
+	case rules.Critical:
+		return "1;7;31"
+	case rules.High:
+		return alarm
+	case rules.Medium:
+		return yellow
+	default:
+		return dim
+	}
+}
+
+// span is text in one tone. The terminal escapes it, so it may be untrusted.
+type span struct {
+	tone tone
+	text string
+}
+
+// terminal writes lines of spans, and keeps the first error for flush.
+type terminal struct {
+	out *bufio.Writer
+	Style
+}
+
+func newTerminal(w io.Writer, style Style) terminal { return terminal{bufio.NewWriter(w), style} }
+
+func (t terminal) flush() error { return t.out.Flush() }
+
+// line writes the spans after indent spaces, two spaces apart.
+func (t terminal) line(indent int, spans ...span) {
+	text := strings.Repeat(" ", indent)
+	for i, s := range spans {
+		if s.text == "" {
+			continue
+		}
+		if i > 0 {
+			text += "  "
+		}
+		word := strings.TrimRight(s.text, " ")
+		if t.Color && s.tone != plain {
+			text += "\x1b[" + string(s.tone) + "m" + inert.Line(word) + "\x1b[0m"
+		} else {
+			text += inert.Line(word)
+		}
+		text += s.text[len(word):]
+	}
+	_, _ = t.out.WriteString(strings.TrimRight(text, " ") + "\n")
+}
+
+func (t terminal) blank() { t.line(0) }
+
+// wrapped writes one span, broken at spaces to fit the width.
+func (t terminal) wrapped(indent int, s span) {
+	const narrowest = 30
+	room := t.Width - indent
+	for room >= narrowest && utf8.RuneCountInString(s.text) > room {
+		fits := string([]rune(s.text)[:room+1])
+		cut := strings.LastIndexByte(fits, ' ')
+		if cut <= 0 {
+			break
+		}
+		t.line(indent, span{s.tone, s.text[:cut]})
+		s.text = s.text[cut+1:]
+	}
+	t.line(indent, s)
+}
+
+func padded(text string, width int) string {
+	return text + strings.Repeat(" ", max(0, width-utf8.RuneCountInString(text)))
+}

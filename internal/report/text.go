@@ -1,0 +1,129 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/taintgate/taintgate/internal/scan"
+)
+
+// How much of each list a person is shown. JSON always has all of it.
+const (
+	commitsShown  = 5
+	findingsShown = 20
+	lowShown      = 8
+)
+
+const (
+	severityWidth = len("critical")
+	detailIndent  = 2 + severityWidth + 2
+)
+
+// Text writes a scan for a terminal. Its last line says what the gate will do.
+func Text(w io.Writer, s Scan, style Style) error {
+	t := newTerminal(w, style)
+	t.line(0, span{bold, s.HeadName + " against " + s.BaseName}, span{dim, s.scope()})
+	t.agentCommits(s.agentCommits())
+
+	by := s.authors()
+	groups, low := byOccasion(s.Findings)
+	for _, group := range groups {
+		t.blank()
+		t.line(0, span{bold, group.title()})
+		shown, left := head(group.findings, findingsShown)
+		for i, f := range shown {
+			if i > 0 {
+				t.blank()
+			}
+			t.finding(f, by)
+		}
+		t.more(left)
+	}
+	t.lowFindings(low)
+
+	t.blank()
+	if dependencies := s.dependencyTally(); dependencies != "" {
+		t.wrapped(0, span{plain, dependencies})
+	}
+	t.wrapped(0, span{plain, s.tally()})
+	sentence, held := s.forecast()
+	if held {
+		t.wrapped(0, span{warn, sentence})
+	} else {
+		t.wrapped(0, span{good, sentence})
+	}
+	return t.flush()
+}
+
+func (t terminal) agentCommits(commits []scan.Commit) {
+	if len(commits) == 0 {
+		return
+	}
+	t.blank()
+	t.line(0, span{bold, "Written by an agent"})
+	shown, left := head(commits, commitsShown)
+	lastMark := ""
+	for _, commit := range shown {
+		hash := padded(commit.ID.Short(), severityWidth)
+		t.line(2, span{dim, hash}, span{plain, subject(commit)}, span{purple, commit.Agent})
+		if mark := firstMark(commit); mark != lastMark {
+			t.line(detailIndent, span{dim, mark})
+			lastMark = mark
+		}
+	}
+	t.more(left)
+}
+
+func (t terminal) finding(f scan.Finding, by authors) {
+	t.line(2, span{severityTone(f.Severity), padded(f.Severity.String(), severityWidth)},
+		span{bold, place(f.Path, f.Line)}, span{dim, f.Rule})
+	t.wrapped(detailIndent, span{plain, f.Message})
+	t.diff(detailIndent, excerpt(f, excerptWidth))
+	if len(f.Via) > 0 {
+		t.wrapped(detailIndent, span{dim, "via " + strings.Join(chain(f), " → ")})
+	}
+	if who, agent := by.of(f); agent {
+		t.line(detailIndent, span{purple, who})
+	} else if who != "" {
+		t.line(detailIndent, span{dim, who})
+	}
+}
+
+// diff writes lines with their signs. A long one goes on under its own start.
+func (t terminal) diff(indent int, lines []diffLine) {
+	tones := map[byte]tone{'-': red, '+': green, ' ': dim}
+	for _, line := range lines {
+		sign, text := string(line.sign), []rune(line.text)
+		for room := t.Width - indent - 2; room > 20 && len(text) > room; sign = " " {
+			t.line(indent, span{tones[line.sign], sign + " " + string(text[:room])})
+			text = text[room:]
+		}
+		t.line(indent, span{tones[line.sign], sign + " " + string(text)})
+	}
+}
+
+func (t terminal) lowFindings(low []scan.Finding) {
+	if len(low) == 0 {
+		return
+	}
+	t.blank()
+	t.line(0, span{bold, "Worth a glance"})
+	shown, left := head(low, lowShown)
+	for _, f := range shown {
+		label, where := span{dim, padded(f.Severity.String(), severityWidth)}, place(f.Path, f.Line)
+		if t.Width == 0 || detailIndent+len(where)+2+len(f.Message) <= t.Width {
+			t.line(2, label, span{plain, where}, span{dim, f.Message})
+			continue
+		}
+		t.line(2, label, span{plain, where})
+		t.wrapped(detailIndent, span{dim, f.Message})
+	}
+	t.more(left)
+}
+
+func (t terminal) more(left int) {
+	if left > 0 {
+		t.line(2, span{dim, fmt.Sprintf("… and %d more (--format json lists them all)", left)})
+	}
+}

@@ -1,0 +1,32 @@
+package report
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/taintgate/taintgate/internal/gate"
+)
+
+// Moment is something that happened to a pull request, and the verdict after it.
+type Moment struct {
+	Event   string
+	Verdict gate.Verdict
+}
+
+// Timeline writes how the status of a held pull request changes, for a terminal.
+func Timeline(w io.Writer, title string, moments []Moment, style Style) error {
+	t := newTerminal(w, style)
+	t.blank()
+	t.line(0, span{bold, title})
+	for _, moment := range moments {
+		v, status := moment.Verdict, span{alarm, padded("failure", severityWidth)}
+		if v.Open() {
+			status = span{good, padded("success", severityWidth)}
+		}
+		t.line(2, status, span{plain, moment.Event}, span{dim, fmt.Sprintf("%d of %s", len(v.Approvals), counted(v.Required, "approval"))})
+		for _, ignored := range v.Ignored {
+			t.wrapped(detailIndent, span{dim, fmt.Sprintf("%s's approval does not count: %s", ignored.By.Name(), ignored.Reason)})
+		}
+	}
+	return t.flush()
+}
