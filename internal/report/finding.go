@@ -120,7 +120,8 @@ func excerpt(f scan.Finding, width int) []diffLine {
 			lines = append(lines, diffLine{sign, inert.Clip(text, width)})
 		}
 		if left > 0 {
-			lines = append(lines, diffLine{' ', fmt.Sprintf("… %d more lines %s", left, what)})
+			// No count: the finding may itself quote only part of the change.
+			lines = append(lines, diffLine{' ', "… more lines " + what})
 		}
 	}
 	show('-', removed, maxRemoved, "removed")

@@ -137,7 +137,7 @@ func TestAnExcerptShowsThePartThatChanged(t *testing.T) {
 		{"gone", "", "-gone"},
 		{long + "1", long + "2", "-…" + long[:24] + "1|+…" + long[:24] + "2"},
 		{"", "a" + strings.Repeat(" ", 300) + "b", "+a ‹300 blanks› b"},
-		{"", strings.Repeat("a\n", 9), "+a|+a|+a|+a|+a|+a| … 3 more lines added"},
+		{"", strings.Repeat("a\n", 9), "+a|+a|+a|+a|+a|+a| … more lines added"},
 	} {
 		var got []string
 		for _, line := range excerpt(scan.Finding{Finding: detectors.Finding{Before: tc.before, After: tc.after}}, excerptWidth) {
