@@ -18,7 +18,7 @@ type choice struct {
 // value holds.
 func addChoice(command *cobra.Command, value *string, name, usage string, options ...string) {
 	c := choice{value, options}
-	command.Flags().Var(c, name, usage+": "+c.list())
+	command.Flags().Var(c, name, usage+"\n"+c.list())
 	// Registering fails only for a flag that does not exist.
 	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(options, cobra.ShellCompDirectiveNoFileComp))
 }

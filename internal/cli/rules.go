@@ -22,6 +22,6 @@ func rulesCommand(env Env) *cobra.Command {
 			return report.RuleList(env.Stdout, rules.All(), env.style())
 		},
 	}
-	addChoice(command, &format, "format", "output `format`", "text", "json")
+	addChoice(command, &format, "format", "write the list as `FORMAT`, one of", "text", "json")
 	return command
 }

@@ -52,10 +52,10 @@ Exit codes: 0 nothing at the --fail-on level, 1 something at or above it,
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVarP(&options.dir, "directory", "C", ".", "scan the repository that holds `DIR`")
-	flags.StringVar(&options.base, "base", "", "compare against `REV` (default: the remote's default branch, else main, else master)")
+	flags.StringVar(&options.base, "base", "", "compare against `REV` (default: the remote's default\nbranch, else main, else master)")
 	flags.StringVar(&options.head, "head", "", "scan the commit `REV` (default: the working tree)")
-	addChoice(command, &options.format, "format", "write `FORMAT`", "text", "json", "markdown", "sarif", "github")
-	addChoice(command, &options.failOn, "fail-on", "exit 1 at `LEVEL`", "low", "medium", "high", "critical", "agent", "never")
+	addChoice(command, &options.format, "format", "write the report as `FORMAT`, one of", "text", "json", "markdown", "sarif", "github")
+	addChoice(command, &options.failOn, "fail-on", "exit 1 at `LEVEL`, one of", "low", "medium", "high", "critical", "agent", "never")
 	flags.StringVar(&options.policy, "policy", "", "try the policy in `FILE` instead of the default branch's")
 	return command
 }
