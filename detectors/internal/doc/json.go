@@ -1,7 +1,6 @@
 package doc
 
 import (
-	"bytes"
 	"encoding/json"
 	"strconv"
 	"strings"
@@ -13,9 +12,9 @@ import (
 // jsonParser reads JSON with comments, and JSON5. No library does both with
 // positions and a bound on depth.
 type jsonParser struct {
-	data   []byte
+	*stream
+	data   string
 	json5  bool
-	keys   *keyCheck
 	pos    int
 	breaks int // line breaks before pos
 }
@@ -52,7 +51,7 @@ func (p *jsonParser) peek() byte {
 			if size == 0 {
 				return c
 			}
-			p.breaks += bytes.Count(p.data[p.pos:p.pos+size], []byte{'\n'})
+			p.breaks += strings.Count(p.data[p.pos:p.pos+size], "\n")
 			p.pos += size
 		default:
 			return c
@@ -63,19 +62,19 @@ func (p *jsonParser) peek() byte {
 
 // blankLength measures the comment or unusual space that starts rest. A line
 // comment ends wherever JavaScript would end it.
-func blankLength(rest []byte) int {
-	if bytes.HasPrefix(rest, []byte("//")) {
-		if end := bytes.IndexAny(rest, "\n\r\u2028\u2029"); end >= 0 {
+func blankLength(rest string) int {
+	if strings.HasPrefix(rest, "//") {
+		if end := strings.IndexAny(rest, "\n\r\u2028\u2029"); end >= 0 {
 			return end
 		}
 		return len(rest)
 	}
-	if bytes.HasPrefix(rest, []byte("/*")) {
-		if end := bytes.Index(rest[2:], []byte("*/")); end >= 0 {
+	if strings.HasPrefix(rest, "/*") {
+		if end := strings.Index(rest[2:], "*/"); end >= 0 {
 			return end + len("/**/")
 		}
 	}
-	if r, size := utf8.DecodeRune(rest); unicode.IsSpace(r) || r == '\uFEFF' {
+	if r, size := utf8.DecodeRuneInString(rest); unicode.IsSpace(r) || r == '\uFEFF' {
 		return size
 	}
 	return 0
@@ -108,7 +107,8 @@ func (p *jsonParser) value(n *Node, depth int) (err error) {
 
 func (p *jsonParser) members(n *Node, closer byte, depth int) error {
 	for p.pos++; p.peek() != closer; {
-		child := &Node{Line: p.line()}
+		mark := p.used
+		child := p.node(p.line())
 		if n.Kind == Map {
 			if err := p.key(child); err != nil {
 				return err
@@ -117,7 +117,9 @@ func (p *jsonParser) members(n *Node, closer byte, depth int) error {
 		if err := p.value(child, depth+1); err != nil {
 			return err
 		}
-		n.Children = append(n.Children, child)
+		if err := p.finish(n, child, depth+1, mark); err != nil {
+			return err
+		}
 		if c := p.peek(); c == ',' {
 			p.pos++
 		} else if c != closer {
@@ -150,13 +152,13 @@ func (p *jsonParser) key(n *Node) (err error) {
 func (p *jsonParser) word() string {
 	start := p.pos
 	for p.pos < len(p.data) {
-		r, size := utf8.DecodeRune(p.data[p.pos:])
+		r, size := utf8.DecodeRuneInString(p.data[p.pos:])
 		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(`_$+-.\`, r) {
 			break
 		}
 		p.pos += size
 	}
-	return string(p.data[start:p.pos])
+	return p.data[start:p.pos]
 }
 
 func (p *jsonParser) literal(n *Node) error {
@@ -180,11 +182,17 @@ func isJSON5Number(word string) bool {
 
 func (p *jsonParser) quoted() (string, error) {
 	quote, start := p.data[p.pos], p.pos+1
+	if end := strings.IndexByte(p.data[start:], quote); end >= 0 {
+		if s := p.data[start : start+end]; strings.IndexByte(s, '\\') < 0 && strings.IndexByte(s, '\n') < 0 {
+			p.pos = start + end + 1
+			return s, nil
+		}
+	}
 	for i := start; i < len(p.data) && p.data[i] != '\n'; i++ {
 		switch p.data[i] {
 		case quote:
 			p.pos = i + 1
-			return p.unescape(string(p.data[start:i]))
+			return p.unescape(p.data[start:i])
 		case '\\':
 			if i++; i < len(p.data) && p.data[i] == '\n' {
 				p.breaks++

@@ -59,17 +59,17 @@ func (e *DuplicateKeyError) Error() string {
 // With the latter the documents are returned too, holding both values.
 func Parse(format Format, data []byte) ([]*Node, error) {
 	var (
-		root *Node
-		err  error
-		keys keyCheck
+		root  *Node
+		err   error
+		whole stream
 	)
 	switch format {
 	case YAML:
 		return parseYAML(data)
 	case JSON, JSON5:
-		root, err = (&jsonParser{data: data, json5: format == JSON5, keys: &keys}).document()
+		root, err = (&jsonParser{data: string(data), json5: format == JSON5, stream: &whole}).document()
 	case TOML:
-		root, err = parseTOML(data, &keys)
+		root, err = parseTOML(data, &whole)
 	case XML:
 		root, err = parseXML(data)
 	case INI, FlatINI:
@@ -80,7 +80,21 @@ func Parse(format Format, data []byte) ([]*Node, error) {
 	if err != nil || root == nil {
 		return nil, err
 	}
-	return []*Node{root}, keys.err
+	return []*Node{root}, whole.keys.err
+}
+
+// smallMap is the size up to which searching a map beats indexing it.
+const smallMap = 16
+
+func repeatsKey(values []*Node) bool {
+	for i, value := range values {
+		for _, earlier := range values[:i] {
+			if earlier.Key == value.Key {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // keyCheck remembers the first duplicate key of a file.
@@ -89,7 +103,7 @@ type keyCheck struct{ err error }
 // inspect looks for a duplicate among one map's values. The key "//" is
 // the customary comment of JSON, and may repeat.
 func (k *keyCheck) inspect(values []*Node) {
-	if k.err != nil || len(values) < 2 {
+	if k.err != nil || len(values) <= smallMap && !repeatsKey(values) {
 		return
 	}
 	seen := make(map[string]*Node)

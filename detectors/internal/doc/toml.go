@@ -11,27 +11,25 @@ import (
 // tomlBuilder assembles tables from the library's stream of expressions.
 type tomlBuilder struct {
 	cursor text.Cursor
-	keys   *keyCheck
-	// index holds the latest value of each key of each table.
-	index map[tomlKey]*Node
+	*stream
+	// index holds the latest value of each key of each large table.
+	index map[*Node]map[string]*Node
+	// run is the top-level array whose last item took every node since mark.
+	run  *Node
+	mark int
 }
 
-type tomlKey struct {
-	table *Node
-	name  string
-}
-
-func parseTOML(data []byte, keys *keyCheck) (*Node, error) {
-	b := tomlBuilder{cursor: text.Cursor{Data: data}, keys: keys, index: map[tomlKey]*Node{}}
+func parseTOML(data []byte, s *stream) (*Node, error) {
+	b := tomlBuilder{cursor: text.Cursor{Data: data}, stream: s, index: map[*Node]map[string]*Node{}}
 	root := &Node{Kind: Map, Line: 1, EndLine: 1, TextLine: 1}
-	open := []*Node{root}
+	open := append(make([]*Node, 0, smallMap), root)
 	var parser unstable.Parser
 	for parser.Reset(data); parser.NextExpression(); {
 		var err error
 		if expr := parser.Expression(); expr.Kind == unstable.KeyValue {
 			err = b.assign(open, expr)
 		} else {
-			open, err = b.header(root, expr)
+			open, err = b.header(open[:1], expr)
 		}
 		if err != nil {
 			return nil, err
@@ -48,12 +46,46 @@ func parseTOML(data []byte, keys *keyCheck) (*Node, error) {
 }
 
 func (b *tomlBuilder) add(table, value *Node) {
-	key := tomlKey{table, value.Key}
-	if first := b.index[key]; first != nil {
+	if first := b.find(table, value.Key); first != nil {
 		b.keys.inspect([]*Node{first, value})
 	}
-	b.index[key] = value
 	table.Children = append(table.Children, value)
+	if size := len(table.Children); size == smallMap+1 {
+		b.index[table] = map[string]*Node{}
+		for _, child := range table.Children {
+			b.index[table][child.Key] = child
+		}
+	} else if size > smallMap {
+		b.index[table][value.Key] = value
+	}
+}
+
+func (b *tomlBuilder) find(table *Node, key string) *Node {
+	if len(table.Children) > smallMap {
+		return b.index[table][key]
+	}
+	return table.Get(key)
+}
+
+// keep copies a key or a value, unless it is only streamed.
+func (b *tomlBuilder) keep(data []byte) string {
+	if b.visit != nil {
+		return text.View(data)
+	}
+	return string(data)
+}
+
+// flush streams the items of a top-level array when another is about to open,
+// since no later header can reach them.
+func (b *tomlBuilder) flush(list *Node) {
+	for _, item := range list.Children {
+		b.visit(list.Key, item)
+	}
+	list.Children = list.Children[:0]
+	if b.run == list {
+		b.used = b.mark
+	}
+	b.run, b.mark = list, b.used
 }
 
 // descend follows all but the last part of a dotted key from the last table of
@@ -61,15 +93,16 @@ func (b *tomlBuilder) add(table, value *Node) {
 func (b *tomlBuilder) descend(path []*Node, parts unstable.Iterator) ([]*Node, *Node, error) {
 	for parts.Next() {
 		line := b.cursor.Line(int(parts.Node().Raw.Offset))
-		fresh := &Node{Kind: Map, Key: string(parts.Node().Data), Line: line, EndLine: line, TextLine: line}
-		if len(path) > maxDepth {
-			return nil, nil, tooDeep(line)
+		fresh := b.node(line)
+		fresh.Kind, fresh.Key = Map, b.keep(parts.Node().Data)
+		if err := b.checkBounds(path, line); err != nil {
+			return nil, nil, err
 		}
 		if parts.IsLast() {
 			return path, fresh, nil
 		}
 		table := path[len(path)-1]
-		switch next := b.index[tomlKey{table, fresh.Key}]; {
+		switch next := b.find(table, fresh.Key); {
 		case next != nil && next.Kind == Map:
 			path = append(path, next)
 		case next != nil && len(next.Children) > 0 && next.Children[len(next.Children)-1].Kind == Map:
@@ -83,20 +116,25 @@ func (b *tomlBuilder) descend(path []*Node, parts unstable.Iterator) ([]*Node, *
 }
 
 // header opens a [table] or an [[item]], and returns the path to it.
-func (b *tomlBuilder) header(root *Node, expr *unstable.Node) ([]*Node, error) {
-	path, table, err := b.descend([]*Node{root}, expr.Key())
+func (b *tomlBuilder) header(root []*Node, expr *unstable.Node) ([]*Node, error) {
+	path, table, err := b.descend(root, expr.Key())
 	if err != nil {
 		return nil, err
 	}
 	parent := path[len(path)-1]
-	existing := b.index[tomlKey{parent, table.Key}]
+	existing := b.find(parent, table.Key)
 	switch {
 	case expr.Kind == unstable.ArrayTable:
 		if existing == nil || existing.Kind != List {
 			existing = &Node{Kind: List, Key: table.Key, Line: table.Line, TextLine: table.Line}
 			b.add(parent, existing)
 		}
-		table.Key = ""
+		if b.visit != nil && len(path) == 1 {
+			line := table.Line
+			b.flush(existing)
+			table = b.node(line)
+		}
+		table.Kind, table.Key = Map, ""
 		existing.Children = append(existing.Children, table)
 		path = append(path, existing, table)
 	case existing != nil && existing.Kind == Map:
@@ -105,8 +143,18 @@ func (b *tomlBuilder) header(root *Node, expr *unstable.Node) ([]*Node, error) {
 		b.add(parent, table)
 		path = append(path, table)
 	}
+	if path[1] != b.run {
+		b.run = nil
+	}
 	extend(path, table.Line)
 	return path, nil
+}
+
+func (b *tomlBuilder) checkBounds(path []*Node, line int) error {
+	if len(path) > maxDepth {
+		return tooDeep(line)
+	}
+	return b.checkSize(line)
 }
 
 func extend(path []*Node, line int) {
@@ -131,8 +179,8 @@ func (b *tomlBuilder) assign(path []*Node, expr *unstable.Node) error {
 
 // value fills n, whose Line is the best known so far: an array has no position.
 func (b *tomlBuilder) value(path []*Node, n *Node, source *unstable.Node) error {
-	if len(path) > maxDepth {
-		return tooDeep(n.Line)
+	if err := b.checkBounds(path, n.Line); err != nil {
+		return err
 	}
 	if source.Kind != unstable.Array && source.Raw.Length > 0 {
 		n.Line = b.cursor.Line(int(source.Raw.Offset))
@@ -156,7 +204,7 @@ func (b *tomlBuilder) value(path []*Node, n *Node, source *unstable.Node) error 
 	default:
 		n.Kind = String
 	}
-	n.Text = string(source.Data)
+	n.Text = b.keep(source.Data)
 	if n.Kind == String {
 		n.EndLine = b.cursor.Line(int(source.Raw.Offset + source.Raw.Length))
 	}
@@ -170,7 +218,7 @@ func (b *tomlBuilder) array(path []*Node, source *unstable.Node) error {
 	list := path[len(path)-1]
 	list.Kind = List
 	for items := source.Children(); items.Next(); {
-		item := &Node{Line: list.EndLine}
+		item := b.node(list.EndLine)
 		if err := b.value(path, item, items.Node()); err != nil {
 			return err
 		}

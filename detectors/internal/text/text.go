@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"unicode/utf16"
+	"unsafe"
 )
 
 // ErrBinary reports data that is not text in any encoding [Decode] knows.
@@ -60,3 +61,7 @@ func utf16Order(data []byte) binary.ByteOrder {
 	}
 	return order
 }
+
+// View returns data as a string without copying a file that may be tens of
+// megabytes. Nothing may modify data afterwards.
+func View(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }

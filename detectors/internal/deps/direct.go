@@ -1,0 +1,41 @@
+package deps
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/taintgate/taintgate/detectors/internal/deps/inventory"
+)
+
+// markDirect works out which changes are to packages that the project asks for.
+// A lockfile that does not say so leaves it to the manifest beside it.
+func (c *comparison) markDirect(changes []*change) {
+	for _, ch := range changes {
+		side, f := Head, ch.pair.head
+		if ch.to == nil {
+			side, f = Base, ch.pair.base
+		}
+		switch key := ch.id().key; {
+		case ch.subject().Is(inventory.Indirect | inventory.Override):
+		case !ch.pair.isLock() || f.Direct[key]:
+			ch.direct = true
+		case len(f.Direct) == 0:
+			if manifest := c.manifestOf(ch.pair, side); manifest != nil {
+				ch.direct = slices.ContainsFunc(manifest.Packages[key], func(p *inventory.Package) bool { return !p.Is(inventory.Indirect) })
+			}
+		}
+	}
+}
+
+// manifestOf returns the manifest beside a lockfile, or nil if its name is unknown.
+func (c *comparison) manifestOf(lock *pair, side Side) *file {
+	name := lock.head.Format.Manifest
+	if stem, compiled := strings.CutSuffix(path.Base(lock.path), ".txt"); compiled {
+		name = stem + ".in"
+	}
+	if name == "" {
+		return nil
+	}
+	return c.load(side, []string{path.Join(path.Dir(lock.path), name)})[0]
+}

@@ -1,0 +1,69 @@
+package inventory
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/taintgate/taintgate/detectors/internal/doc"
+)
+
+func readPOM(f *File) error {
+	root, err := f.parse(doc.XML)
+	project := root.Get("project")
+	parent := project.Get("parent")
+	group := cmp.Or(project.Get("groupId").Value(), parent.Get("groupId").Value())
+	release := cmp.Or(project.Get("version").Value(), parent.Get("version").Value())
+	var visit func(n *doc.Node)
+	visit = func(n *doc.Node) {
+		switch n.Key {
+		case "properties":
+			for _, property := range n.Children {
+				f.define(property.Line, property.Key, property.Text)
+			}
+		case "dependency", "plugin", "extension", "parent", "path", "annotationProcessorPath":
+			f.addArtifact(n, group, release)
+		case "repository", "pluginRepository":
+			f.setIndex(n.Line, n.Get("url").Value())
+		case "exclusions", "distributionManagement":
+			return
+		}
+		for _, child := range n.Children {
+			visit(child)
+		}
+	}
+	if project != nil {
+		visit(project)
+	}
+	return err
+}
+
+// addArtifact reads coordinates in a project of the given group and release. An
+// artifact that shares both is another module of the same build.
+func (f *File) addArtifact(n *doc.Node, ownGroup, release string) {
+	group, artifact, version := n.Get("groupId").Value(), n.Get("artifactId").Value(), n.Get("version").Value()
+	if artifact == "" {
+		return
+	}
+	if group == "" && n.Key == "plugin" {
+		group = "org.apache.maven.plugins"
+	}
+	group = strings.NewReplacer("${project.groupId}", ownGroup, "${project.parent.groupId}", ownGroup).Replace(group)
+	pin := Pin{Name: group + ":" + artifact, Version: version}
+	ownRelease := version == release || version == "${project.version}" || version == "${project.parent.version}" || version == "${revision}"
+	switch relative := n.Get("relativePath"); {
+	case n.Get("systemPath") != nil:
+		pin.Source = PathSource + n.Get("systemPath").Value()
+	case ownRelease && (strings.HasPrefix(group+".", ownGroup+".") || strings.HasPrefix(ownGroup, group+".")) && (relative == nil || relative.Text != ""):
+		pin.Traits = Local
+	case version == "":
+		pin.Traits = Inherited
+	}
+	f.add(n.Line, pin)
+}
+
+// define records a property, with every value that profiles or conditions give it.
+func (f *File) define(line int, name, value string) {
+	if values := f.Variables[name]; len(values) < maxTables {
+		f.Variables[strings.Clone(name)] = append(values, Variable{strings.Clone(value), f.Path, line})
+	}
+}

@@ -1,0 +1,100 @@
+package inventory
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/taintgate/taintgate/detectors/internal/doc"
+)
+
+// readPnpmLock reads lockfile versions 5 to 9.
+func readPnpmLock(f *File) error {
+	var major string
+	return f.stream(doc.YAML, 2, func(section string, n *doc.Node) {
+		switch {
+		case section == "" && n.Key == "lockfileVersion":
+			major, _, _ = strings.Cut(n.Text, ".")
+		case section == "packages":
+			f.addPnpmPackage(n, major)
+		case section == "importers":
+			for _, group := range npmGroups {
+				for _, dependency := range n.Get(group).Items() {
+					f.addPnpmImport(dependency)
+				}
+			}
+		case slices.Contains(npmGroups, section):
+			f.addPnpmImport(n)
+		}
+	})
+}
+
+// addPnpmImport notes a direct dependency. One that asks for a range of the
+// registry but is wired to a package of another name is a mismatch.
+func (f *File) addPnpmImport(n *doc.Node) {
+	f.markDirect(n.Key)
+	specifier := n.Get("specifier").Value()
+	target, _, _ := strings.Cut(n.Get("version").Value(), "(")
+	name, version := splitNPM(strings.TrimPrefix(target, "/"))
+	if specifier != "" && !strings.ContainsAny(specifier, ":/") && version != "" && name != n.Key && !strings.Contains(name, ":") {
+		f.add(n.Line, Pin{Name: n.Key, Version: version, Source: AliasSource + name})
+	}
+}
+
+func (f *File) addPnpmPackage(n *doc.Node, major string) {
+	name, version := pnpmKey(n.Key, major)
+	resolution := n.Get("resolution")
+	pin := Pin{
+		Name:    cmp.Or(n.Get("name").Value(), name),
+		Version: cmp.Or(n.Get("version").Value(), version),
+		Hashes:  resolution.Get("integrity").Value(),
+	}
+	// Version 9 no longer records which packages have scripts.
+	if major == "5" || major == "6" {
+		pin.Traits = scriptTrait(n.Get("requiresBuild").Value() == "true")
+	}
+	tarball := resolution.Get("tarball").Value()
+	switch {
+	case pin.Name == "":
+		f.fail(n.Line, "package %q has no name", n.Key)
+	case resolution.Get("directory") != nil:
+		pin = f.atPath(pin, resolution.Get("directory").Value())
+	case resolution.Get("repo") != nil:
+		pin.Source, pin.Revision = origin(resolution.Get("repo").Value()), resolution.Get("commit").Value()
+	case resolution.Get("variants") != nil || resolution.Get("url") != nil:
+		pin.Source, pin.Hashes = pnpmBinaries(resolution)
+	case strings.Contains(version, "://"):
+		// The manifest gave this address, so it need not name the package.
+		pin.Source, pin.Revision = npmRemote(cmp.Or(tarball, version))
+	case tarball != "" && !strings.Contains(tarball, ":"):
+		pin = f.atTarball(pin, pin.Name, NPM.public[0]+"/"+strings.TrimPrefix(tarball, "/"))
+	default:
+		pin = f.atTarball(pin, pin.Name, tarball)
+	}
+	f.add(n.Line, pin)
+}
+
+// pnpmBinaries reads the downloads of a runtime, which has one per platform.
+func pnpmBinaries(resolution *doc.Node) (source, hashes string) {
+	var hosts, sums []string
+	for _, variant := range append([]*doc.Node{resolution}, resolution.Get("variants").Items()...) {
+		download := cmp.Or(variant.Get("resolution"), variant)
+		if url := download.Get("url").Value(); url != "" {
+			_, file, _ := cutLast(url, "/")
+			hosts, sums = append(hosts, Host(origin(url))), append(sums, file+"|"+download.Get("integrity").Value())
+		}
+	}
+	return joinSet(hosts...), joinSet(sums...)
+}
+
+// pnpmKey reads "/name/1.0.0_peer" in version 5, "/name@1.0.0(peer)" in 6 and
+// "name@1.0.0" since.
+func pnpmKey(key, major string) (name, version string) {
+	key, _, _ = strings.Cut(strings.TrimPrefix(key, "/"), "(")
+	if len(major) == 1 && major <= "5" {
+		name, version, _ = cutLast(key, "/")
+		version, _, _ = strings.Cut(version, "_")
+		return name, version
+	}
+	return splitNPM(key)
+}

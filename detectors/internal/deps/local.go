@@ -1,0 +1,85 @@
+package deps
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/taintgate/taintgate/detectors/internal/deps/inventory"
+	"github.com/taintgate/taintgate/detectors/internal/deps/version"
+)
+
+// settleLocal drops the changes to packages of the repository's own. A path
+// counts only if the head has that directory, whose files are then in the diff.
+func (c *comparison) settleLocal(changes []*change) []*change {
+	members := map[string]map[string]string{}
+	return slices.DeleteFunc(changes, func(ch *change) bool {
+		pin := ch.subject()
+		switch {
+		case ch.pair.isLock() || ch.rule == Redirected:
+			return false
+		case pin.Is(inventory.Local):
+			dir, named := strings.CutPrefix(pin.Source, inventory.PathSource)
+			return !named || c.isDir(dir)
+		case ch.pair.ecosystem() != inventory.NPM || pin.Source != "" || pin.Is(inventory.Inherited|inventory.Override):
+			return false
+		}
+		if members[ch.pair.path] == nil {
+			members[ch.pair.path] = c.workspace(ch.pair.path)
+		}
+		release, isMember := members[ch.pair.path][pin.Name]
+		return isMember && (ch.rule == removed || version.Admits(pin.Version, release))
+	})
+}
+
+func (c *comparison) isDir(dir string) (found bool) {
+	if c.err == nil && dir != "." {
+		found, c.err = c.repo.IsDir(c.ctx, dir)
+	}
+	return found || dir == "."
+}
+
+// workspace returns the version of each package in the npm workspace that holds
+// the manifest. npm and yarn link these wherever a range admits them.
+func (c *comparison) workspace(manifest string) map[string]string {
+	var roots []string
+	for _, dir := range ancestors(manifest) {
+		roots = append(roots, path.Join(dir, "package.json"))
+	}
+	versions := map[string]string{}
+	for _, root := range c.load(Head, roots) {
+		if len(root.Members) == 0 || root.Path != manifest && !hasMember(root, manifest) {
+			continue
+		}
+		for _, member := range c.load(Head, c.manifests(func(name string, _ *inventory.Format) bool { return hasMember(root, name) })) {
+			versions[member.Self.Name] = member.Self.Version
+		}
+		break
+	}
+	return versions
+}
+
+func hasMember(root *file, manifest string) bool {
+	rootDir, _ := path.Split(root.Path)
+	below, inside := strings.CutPrefix(manifest, rootDir)
+	dir, isManifest := strings.CutSuffix(below, "/package.json")
+	if !inside || !isManifest {
+		return false
+	}
+	var member bool
+	for _, glob := range root.Members {
+		glob, negated := strings.CutPrefix(glob, "!")
+		// Many alternatives or stars could make matching take exponential time.
+		if strings.Count(glob, "{")+strings.Count(glob, "**") > 3 {
+			return false
+		}
+		if matched, _ := doublestar.Match(path.Clean(glob), dir); matched && negated {
+			return false
+		} else if matched {
+			member = true
+		}
+	}
+	return member
+}
