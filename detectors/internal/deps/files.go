@@ -84,7 +84,7 @@ func (c *comparison) knownSettings(p *pair) map[inventory.Setting]bool {
 		var settings []inventory.Setting
 		if other == p || !other.head.exists && !p.base.exists {
 			settings = other.base.Settings
-		} else if p.isLock() && !other.isLock() && related(other.path, p.path) {
+		} else if p.isLock() && !other.isLock() && related(p, other) {
 			settings = other.head.Settings
 		}
 		for _, s := range settings {

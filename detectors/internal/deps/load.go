@@ -196,15 +196,22 @@ func contains(outer, inner string) bool {
 	return strings.HasPrefix(inner, dir)
 }
 
-// related reports whether one file could govern the other.
-func related(a, b string) bool { return contains(a, b) || contains(b, a) }
+// related reports whether a lockfile could be made from a manifest. A central
+// manifest may lie in a folder beside the projects that it serves.
+func related(lock, manifest *pair) bool {
+	return contains(lock.path, manifest.path) || contains(manifest.path, lock.path) ||
+		manifest.head.Format.Central && contains(path.Dir(manifest.path), lock.path)
+}
 
-// ancestors returns the directories above name, nearest first.
-func ancestors(name string) []string {
-	var dirs []string
-	for name != "." && name != "/" {
-		name = path.Dir(name)
-		dirs = append(dirs, name)
+// inAncestors returns the path of each name in each directory above a file,
+// nearest first.
+func inAncestors(file string, names ...string) []string {
+	var paths []string
+	for dir := file; dir != "." && dir != "/"; {
+		dir = path.Dir(dir)
+		for _, name := range names {
+			paths = append(paths, path.Join(dir, name))
+		}
 	}
-	return dirs
+	return paths
 }

@@ -21,9 +21,10 @@ func (c *comparison) settleLocal(changes []*change) []*change {
 		case ch.pair.isLock() || ch.rule == Redirected:
 			return false
 		case pin.Is(inventory.Local):
-			dir, named := strings.CutPrefix(pin.Source, inventory.PathSource)
-			return !named || c.isDir(dir)
-		case ch.pair.ecosystem() != inventory.NPM || pin.Source != "" || pin.Is(inventory.Inherited|inventory.Override):
+			return c.isLocal(pin)
+		case pin.Is(inventory.Inherited):
+			return c.inheritsLocal(ch)
+		case ch.pair.ecosystem() != inventory.NPM || pin.Source != "" || pin.Is(inventory.Override):
 			return false
 		}
 		if members[ch.pair.path] == nil {
@@ -34,22 +35,35 @@ func (c *comparison) settleLocal(changes []*change) []*change {
 	})
 }
 
-func (c *comparison) isDir(dir string) (found bool) {
-	if c.err == nil && dir != "." {
+func (c *comparison) isLocal(pin *inventory.Package) (found bool) {
+	dir, named := strings.CutPrefix(pin.Source, inventory.PathSource)
+	if !pin.Is(inventory.Local) || !named || dir == "." {
+		return pin.Is(inventory.Local)
+	}
+	if c.err == nil {
 		found, c.err = c.repo.IsDir(c.ctx, dir)
 	}
-	return found || dir == "."
+	return found
+}
+
+// inheritsLocal reports whether the nearest manifest above that gives the package
+// a source takes it from the repository.
+func (c *comparison) inheritsLocal(ch *change) bool {
+	for _, f := range c.load(Head, inAncestors(ch.pair.path, path.Base(ch.pair.path))) {
+		for _, pin := range f.Packages[ch.id().key] {
+			if !pin.Is(inventory.Inherited) {
+				return c.isLocal(pin)
+			}
+		}
+	}
+	return false
 }
 
 // workspace returns the version of each package in the npm workspace that holds
 // the manifest. npm and yarn link these wherever a range admits them.
 func (c *comparison) workspace(manifest string) map[string]string {
-	var roots []string
-	for _, dir := range ancestors(manifest) {
-		roots = append(roots, path.Join(dir, "package.json"))
-	}
 	versions := map[string]string{}
-	for _, root := range c.load(Head, roots) {
+	for _, root := range c.load(Head, inAncestors(manifest, "package.json")) {
 		if len(root.Members) == 0 || root.Path != manifest && !hasMember(root, manifest) {
 			continue
 		}

@@ -82,7 +82,7 @@ func (r *reconciler) explain(ch *change) (explained bool) {
 	var contradicted *change
 	for _, m := range r.declared[ch.id()] {
 		switch {
-		case !related(ch.pair.path, m.pair.path) || (m.to == nil) != (ch.to == nil):
+		case !related(ch.pair, m.pair) || (m.to == nil) != (ch.to == nil):
 		case m.to != nil && !r.sourceAgrees(m, ch):
 			contradicted = m
 		case accountsFor(m, ch):

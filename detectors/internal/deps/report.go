@@ -44,7 +44,7 @@ func (ch *change) versions() (previous, current string) {
 	if ch.from != nil {
 		previous = told(ch.from, locked.from)
 	}
-	if previous == current && ch.from != nil && ch.to != nil {
+	if previous == current && ch.from != nil && ch.to != nil && ch.rule != Redirected {
 		return told(ch.from, nil), told(ch.to, nil)
 	}
 	return previous, current

@@ -2,7 +2,6 @@ package deps
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -52,13 +51,7 @@ func scopeOf(p *pair) string {
 type scope []*file
 
 func (c *comparison) scope(side Side, f *file) scope {
-	paths := []string{f.Path}
-	for _, dir := range ancestors(f.Path) {
-		for _, name := range f.Format.Ecosystem.VariableFiles {
-			paths = append(paths, path.Join(dir, name))
-		}
-	}
-	return c.load(side, paths)
+	return append(scope{f}, c.load(side, inAncestors(f.Path, f.Format.Ecosystem.VariableFiles...))...)
 }
 
 func (c *comparison) expand(side Side, f *file) map[*inventory.Package]inventory.Variable {

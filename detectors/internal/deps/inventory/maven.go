@@ -55,6 +55,8 @@ func (f *File) addArtifact(n *doc.Node, ownGroup, release string) {
 		pin.Source = PathSource + n.Get("systemPath").Value()
 	case ownRelease && (strings.HasPrefix(group+".", ownGroup+".") || strings.HasPrefix(ownGroup, group+".")) && (relative == nil || relative.Text != ""):
 		pin.Traits = Local
+	case version == "" && group == ownGroup && n.Key == "dependency":
+		pin.Traits = Local
 	case version == "":
 		pin.Traits = Inherited
 	}
