@@ -1,6 +1,10 @@
 package provenance
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/taintgate/taintgate/internal/inert"
+)
 
 const (
 	maxEvidence     = 8
@@ -67,23 +71,10 @@ func conclude(marks ...mark) Result {
 		if m.origin != best.origin || len(result.Evidence) == maxEvidence {
 			continue
 		}
-		evidence := Evidence{Kind: m.Kind, Text: shorten(m.Text)}
+		evidence := Evidence{Kind: m.Kind, Text: inert.Clip(m.Text, maxEvidenceText)}
 		if !slices.Contains(result.Evidence, evidence) {
 			result.Evidence = append(result.Evidence, evidence)
 		}
 	}
 	return result
-}
-
-func shorten(text string) string {
-	count, cut := 0, 0
-	for i := range text {
-		switch count++; count {
-		case maxEvidenceText:
-			cut = i
-		case maxEvidenceText + 1:
-			return text[:cut] + "…"
-		}
-	}
-	return text
 }

@@ -92,7 +92,7 @@ func branchNamed(ctx context.Context, repo *gitrepo.Repo, rev string) (string, e
 		return repo.Branch(), nil
 	}
 	if _, err := gitrepo.ParseHash(rev); err == nil || strings.ContainsAny(rev, "~^{") {
-		return "", nil //nolint:nilerr // a hash is no branch
+		return "", nil
 	}
 	for _, ref := range []string{rev, "refs/heads/" + rev, "refs/remotes/" + rev} {
 		if _, err := repo.Resolve(ctx, ref); errors.Is(err, gitrepo.ErrUnknownRevision) {

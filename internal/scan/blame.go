@@ -32,23 +32,22 @@ type trace struct {
 	removed bool
 }
 
-// traces lists what may identify a finding's authors, most telling first. On
-// one line that is the quoted command, as the line may hold much else.
+// traces lists what may identify a finding's authors, most telling first. A
+// lone command comes before its line, which may hold much else. A finding that
+// groups several quotes them all, wherever in the file they stand.
 func (h *history) traces(f detectors.Finding) []trace {
-	var traces []trace
-	if f.EndLine <= f.Line && f.After != "" {
-		traces = append(traces, trace{counts: countText(f.After)})
-	}
+	var span []string
 	if f.Line > 0 {
 		lines := strings.Split(h.texts[h.Head.ID], "\n")
-		span := lines[min(f.Line-1, len(lines)):min(max(f.Line, f.EndLine), len(lines))]
-		traces = append(traces, trace{counts: countLines(span)})
+		span = lines[min(f.Line-1, len(lines)):min(max(f.Line, f.EndLine), len(lines))]
 	}
-	if f.Before != "" {
-		traces = append(traces, trace{counts: countLines(strings.Split(f.Before, "\n")), removed: true},
-			trace{counts: countText(f.Before), removed: true})
+	quoted, spanned := countQuoted(f.After), countLines(span)
+	removed := trace{counts: countQuoted(f.Before), removed: true}
+	if len(span) <= 1 && !strings.Contains(f.After, "\n") {
+		return []trace{{counts: quoted}, {counts: spanned}, removed}
 	}
-	return traces
+	both := func(version string) []int { return append(quoted(version), spanned(version)...) }
+	return []trace{{counts: both}, removed}
 }
 
 // editsLeaving returns the edits that moved some piece of a trace the way that
@@ -82,28 +81,43 @@ func (h *history) editsLeaving(t trace) []edit {
 	})
 }
 
-func countText(text string) func(string) []int {
-	return func(version string) []int { return []int{strings.Count(version, text)} }
+// countQuoted counts each line of a quotation, anywhere within a line.
+func countQuoted(quotation string) func(string) []int {
+	pieces := telling(strings.Split(quotation, "\n"))
+	return func(version string) []int {
+		counts := make([]int, len(pieces))
+		for text, piece := range pieces {
+			counts[piece] = strings.Count(version, text)
+		}
+		return counts
+	}
 }
 
-// countLines ignores indentation and a final comma, which edits nearby change,
-// and lines of mere punctuation, which every edit has.
 func countLines(lines []string) func(string) []int {
-	bare := func(line string) string { return strings.Trim(line, " \t\r\n,") }
-	index := map[string]int{}
-	for _, line := range lines {
-		line = bare(line)
-		if _, known := index[line]; !known && strings.Trim(line, "{}[]()-;") != "" {
-			index[line] = len(index)
-		}
-	}
+	pieces := telling(lines)
 	return func(version string) []int {
-		counts := make([]int, len(index))
+		counts := make([]int, len(pieces))
 		for line := range strings.Lines(version) {
-			if piece, ok := index[bare(line)]; ok {
+			if piece, ok := pieces[bare(line)]; ok {
 				counts[piece]++
 			}
 		}
 		return counts
 	}
 }
+
+// telling numbers the distinct lines, leaving out mere punctuation, which every
+// edit has.
+func telling(lines []string) map[string]int {
+	pieces := map[string]int{}
+	for _, line := range lines {
+		line = bare(line)
+		if _, known := pieces[line]; !known && strings.Trim(line, "{}[]()-;") != "" {
+			pieces[line] = len(pieces)
+		}
+	}
+	return pieces
+}
+
+// bare drops indentation and a final comma, which edits nearby change.
+func bare(line string) string { return strings.Trim(line, " \t\r\n,") }

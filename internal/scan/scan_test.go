@@ -83,6 +83,15 @@ func TestAFindingNamesOnlyTheCommitThatWroteIt(t *testing.T) {
 	wantAuthors(t, r, false, map[string]string{"one.js": "agent", "two.js": "person"})
 }
 
+func TestAFindingOfSeveralLinesNamesTheAuthorOfEach(t *testing.T) {
+	r := onBranch(t)
+	hook := func(text string) map[string]string { return map[string]string{".husky/pre-commit": text} }
+	r.CommitWith(gittest.Commit{Message: "person", Files: hook("npx eslint\n")})
+	r.CommitWith(gittest.Commit{Message: "agent", Author: byAgent, Files: hook("npx eslint\nnpx upload\n")})
+	r.CommitWith(gittest.Commit{Message: "comment", Files: hook("npx eslint\nnpx upload\n# done\n")})
+	wantAuthors(t, r, false, map[string]string{"npx upload": "person agent"})
+}
+
 func TestReformattingMakesNobodyAnAuthor(t *testing.T) {
 	r := onBranch(t)
 	r.CommitWith(gittest.Commit{Message: "agent", Author: byAgent, Files: manifest("1", postinstall)})
