@@ -13,6 +13,8 @@ type Event struct {
 	Sender string
 	// Head and Branch are what a workflow that it starts would run on.
 	Head, Branch string
+	// Pull is the pull request that it is about, if any.
+	Pull int
 }
 
 // TakeEvents returns the events since the last call.
@@ -43,6 +45,10 @@ func (r *Repo) emit(name, action, sender string, payload object) {
 	} else if pull, ok := payload["pull_request"].(object); ok {
 		head, _ := pull["head"].(object)
 		event.Head, event.Branch = head.text("sha"), head.text("ref")
+	}
+	event.Pull, _ = payload["number"].(int)
+	if issue, ok := payload["issue"].(object); ok {
+		event.Pull, _ = issue["number"].(int)
 	}
 	r.server.events = append(r.server.events, event)
 }

@@ -37,7 +37,8 @@ type BaseMove struct {
 
 // Sighting is the gate's own note that a commit was the head at some time.
 type Sighting struct {
-	At        time.Time
+	At time.Time
+	// MergeBase is empty if there was none, or several.
 	MergeBase string
 	// Epoch counts the base moves before the sighting.
 	Epoch int
@@ -49,7 +50,7 @@ type Sighting struct {
 //
 // GitHub is reported to move a review's commit forward on a force-push, so the
 // named commit is believed only if it became the head before the review and
-// never since. Otherwise the answer is the head at the time. sighted reports
+// never since. Otherwise the head at the time comes first. sighted reports
 // whether the gate saw a commit as the head within [from, until); it is asked
 // only where the record of pushes is incomplete.
 func (t Timeline) HeadsRead(r Review, sighted func(commit string, from, until time.Time) bool) []string {
@@ -85,11 +86,20 @@ func (t Timeline) HeadsRead(r Review, sighted func(commit string, from, until ti
 	}
 	for _, push := range later {
 		// A push in the review's own second may have come before it.
-		if push.At.Equal(r.At) && !slices.Contains(heads, push.After) {
+		if push.At.Equal(r.At) {
 			heads = append(heads, push.After)
 		}
+		// A review of an older head is moved too, if that head returns and is replaced.
+		if push.Force && slices.ContainsFunc(earlier, func(p Push) bool { return p.After == push.Before }) {
+			heads = append(heads, push.Before)
+		}
 	}
-	return heads
+	return slices.Compact(heads)
+}
+
+// ForcedSince reports whether the head was force-pushed at or after a time.
+func (t Timeline) ForcedSince(at time.Time) bool {
+	return slices.ContainsFunc(t.Pushes, func(p Push) bool { return p.Force && !p.At.Before(at) })
 }
 
 // headsSighted works from force-pushes alone. Between two of them the head only
@@ -130,15 +140,14 @@ func (t Timeline) Epochs(at time.Time) []int {
 	return epochs
 }
 
-// MergeBaseSeen picks, from the sightings of one commit, the merge base that a
-// reviewer saw at the given time: the last noted before it in that epoch, else
-// the first noted after. It returns "" if the gate never looked in that epoch.
-func MergeBaseSeen(sightings []Sighting, epoch int, at time.Time) string {
-	seen := ""
+// SightingAt picks, from the sightings of one commit, the one that shows what a
+// reviewer saw at the given time: the last before it in that epoch, else the
+// first after. There is none if the gate never looked in that epoch.
+func SightingAt(sightings []Sighting, epoch int, at time.Time) (seen Sighting, found bool) {
 	for _, s := range sightings {
-		if s.Epoch == epoch && s.MergeBase != "" && (seen == "" || s.At.Before(at)) {
-			seen = s.MergeBase
+		if s.Epoch == epoch && (!found || s.At.Before(at)) {
+			seen, found = s, true
 		}
 	}
-	return seen
+	return seen, found
 }

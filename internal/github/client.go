@@ -118,10 +118,11 @@ func (c *Client) Git() (address string, token func(context.Context) (string, err
 // Now is the time by the server's clock, as of its latest reply.
 func (c *Client) Now() time.Time { return c.retry.observed().now }
 
-// QuotaLow reports whether under a tenth of the hour's requests are left.
-func (c *Client) QuotaLow() bool {
+// Quota is how many REST requests are left of the hour's limit. Both are 0 on a
+// server that sets no limit.
+func (c *Client) Quota() (remaining, limit int) {
 	seen := c.retry.observed()
-	return seen.remaining*10 < seen.limit
+	return seen.remaining, seen.limit
 }
 
 const actionsLogin = "github-actions[bot]"
