@@ -1,0 +1,155 @@
+package evaluate
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/taintgate/taintgate/detectors"
+	"github.com/taintgate/taintgate/internal/gate"
+	"github.com/taintgate/taintgate/internal/github"
+	"github.com/taintgate/taintgate/internal/gitrepo"
+	"github.com/taintgate/taintgate/internal/scan"
+)
+
+// The bounds of the search for a change that returns; docs/approvals.md states
+// them.
+const (
+	returnWindow = 30 * 24 * time.Hour
+	// maxClosed is how many of the latest closed pull requests are listed.
+	maxClosed = 300
+	// maxCandidates is how many of those, and of the open ones, are considered.
+	maxCandidates = 100
+	// maxUnjudged is how many are fetched of which we remember nothing.
+	maxUnjudged = 10
+	// fewCandidates are cheaper to fetch than to ask our statuses about.
+	fewCandidates = 2
+)
+
+// findReturned taints a pull request that holds all the changes of an earlier
+// tainted one, whether that was closed or is still open.
+func (p *pass) findReturned(ctx context.Context, s *subject) error {
+	if _, found := s.agent(); found || s.landed || len(s.Scan.Changes) == 0 {
+		return nil
+	}
+	closed, err := p.github.AbandonedPulls(ctx, p.github.Now().Add(-returnWindow), maxClosed)
+	if err != nil {
+		return err
+	}
+	candidates := slices.DeleteFunc(slices.Concat(closed, p.open.pulls), func(other github.Pull) bool { return !s.mayRepeat(other) })
+	candidates, err = p.narrow(ctx, s, candidates[:min(len(candidates), maxCandidates)])
+	if err != nil {
+		return err
+	}
+	for _, candidate := range candidates {
+		other, err := p.repeated(ctx, s, candidate)
+		if err == nil && other != nil {
+			err = p.findTaint(ctx, other)
+		}
+		if err != nil {
+			return err
+		}
+		if other == nil {
+			continue
+		}
+		if taint, found := other.agent(); found {
+			s.taint(gate.TaintReturned, taint.Agent, strconv.Itoa(other.Number))
+			return nil
+		}
+	}
+	return nil
+}
+
+// mayRepeat reports whether the other pull request had its change first.
+// Otherwise a stranger could taint anyone's work by copying it.
+func (s *subject) mayRepeat(other github.Pull) bool {
+	if other.Number == s.Number || other.Open && other.Head == s.pull.Head {
+		return false
+	}
+	if other.Number < s.Number {
+		return true
+	}
+	pushes := s.timeline.Pushes
+	if len(pushes) == 0 || !pushes[len(pushes)-1].At.After(other.CreatedAt) {
+		return false
+	}
+	return !slices.ContainsFunc(pushes, func(push gate.Push) bool { return push.After == other.Head && push.At.Before(other.CreatedAt) })
+}
+
+// narrow drops the candidates that our statuses show to be clean, or to change
+// a file that this pull request does not.
+func (p *pass) narrow(ctx context.Context, s *subject, candidates []github.Pull) ([]github.Pull, error) {
+	if len(candidates) <= fewCandidates {
+		return candidates, nil
+	}
+	glances, err := p.github.Glances(ctx, candidates, p.context())
+	if err != nil {
+		return nil, err
+	}
+	changed := map[string]bool{}
+	for _, change := range s.Scan.Changes {
+		changed[digest(change.Path)] = true
+	}
+	var likely, unjudged []github.Pull
+	for i, candidate := range candidates {
+		notes, err := p.notesIn(ctx, glances[i].Status)
+		if err != nil {
+			return nil, err
+		}
+		if note, found := noteFor(notes, candidate.Number); !found {
+			unjudged = append(unjudged, candidate)
+		} else if note.Tainted && changed[note.Sample] {
+			likely = append(likely, candidate)
+		}
+	}
+	return append(likely, unjudged[:min(len(unjudged), maxUnjudged)]...), nil
+}
+
+// repeated returns the candidate as a subject if s makes each of its changes,
+// on whatever base. It returns nil otherwise.
+func (p *pass) repeated(ctx context.Context, s *subject, candidate github.Pull) (*subject, error) {
+	other, err := p.newSubject(ctx, candidate)
+	if err != nil {
+		return nil, err
+	}
+	span, err := p.repo.Range(ctx, other.base, other.head)
+	if err != nil || len(span.MergeBases) != 1 {
+		return nil, unlessUnreadable(err)
+	}
+	theirs, err := p.repo.Diff(ctx, span.MergeBases[0], other.head)
+	if err != nil || len(theirs) == 0 {
+		return nil, unlessUnreadable(err)
+	}
+	ours := map[string]detectors.Entry{}
+	for _, change := range s.Scan.Changes {
+		ours[change.Path] = change.Head
+	}
+	var unequal []string
+	for _, change := range theirs {
+		entry, changed := ours[change.Path]
+		if !changed {
+			return nil, nil
+		}
+		if entry != change.Head {
+			unequal = append(unequal, change.Path)
+		}
+	}
+	if len(unequal) > 0 {
+		differing, err := p.repo.Replay(ctx, gitrepo.Span{Base: span.MergeBases[0], Head: other.head}, gitrepo.Span{Base: s.Scan.Base, Head: s.head})
+		if err != nil || slices.ContainsFunc(unequal, func(path string) bool { _, found := slices.BinarySearch(differing, path); return found }) {
+			return nil, unlessUnreadable(err)
+		}
+	}
+	other.Scan.Commits = scan.Classify(p.accounts, span.Commits)
+	return other, nil
+}
+
+// unlessUnreadable keeps a stranger's lost or oversized pull request from
+// blocking everyone else's.
+func unlessUnreadable(err error) error {
+	if unreadable(err) {
+		return nil
+	}
+	return err
+}

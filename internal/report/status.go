@@ -1,0 +1,130 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/taintgate/taintgate/internal/gate"
+	"github.com/taintgate/taintgate/internal/inert"
+	"github.com/taintgate/taintgate/internal/policy"
+	"github.com/taintgate/taintgate/internal/scan"
+)
+
+// Pull is the verdict on a pull request, with all that explains it.
+type Pull struct {
+	Number int
+	// RepoURL is the repository's page, which links start from.
+	RepoURL string
+	Scan    scan.Result
+	// Unscanned is set if the scan did not finish, so that Scan is partial.
+	Unscanned bool
+	Facts     gate.Facts
+	Verdict   gate.Verdict
+	// BlockedBy is another pull request that keeps the shared commit failed.
+	BlockedBy int
+	// Notes are sentences on what could not be checked, for the step summary.
+	Notes []string
+}
+
+// StatusText fits a text to a commit status, which takes 140 characters and
+// none outside the basic plane.
+func StatusText(text string) string {
+	return inert.Clip(strings.Map(func(r rune) rune {
+		if r > 0xFFFF {
+			return '?'
+		}
+		return r
+	}, inert.Line(text)), 140)
+}
+
+// Description is the verdict in one line, unescaped: what is needed comes first,
+// since the end may be cut off.
+func (p Pull) Description() string {
+	v := p.Verdict
+	switch v.Outcome {
+	case gate.Clear:
+		if len(p.Scan.Findings) == 0 {
+			return "No agent's mark, and nothing new runs later"
+		}
+		return "No agent's mark. " + Scan{Result: p.Scan}.tally()
+	case gate.Approved:
+		return "Approved by " + names(v.Approvals)
+	case gate.AutoMergeArmed:
+		return "Approved, but an agent's work may not auto-merge: turn auto-merge off"
+	case gate.ChangesRequested:
+		return "Changes requested by " + names(v.Objections) + p.dismissedObjection()
+	case gate.NeedsOwner:
+		return fmt.Sprintf("Needs an approval from %s, for %s", strings.Join(v.Unowned[0].Owners, " or "), v.Unowned[0].Paths[0])
+	}
+	needs := "Needs " + p.missing()
+	// The latest attempt to approve is what its author is waiting to hear about.
+	if len(v.Ignored) > 0 {
+		last := slices.MaxFunc(v.Ignored, func(a, b gate.Ignored) int { return a.At.Compare(b.At) })
+		if gate.NotAPerson(p.Facts.Policy.Classifier(), last.By) == "" {
+			return fmt.Sprintf("%s. Not counted, %s: %s", needs, last.By.Name(), last.Reason)
+		}
+	}
+	return needs + ": " + p.reasons()[0]
+}
+
+func (p Pull) missing() string {
+	v := p.Verdict
+	if len(v.Approvals) == 0 {
+		return counted(v.Required, "approval")
+	}
+	return counted(v.Required-len(v.Approvals), "more approval")
+}
+
+func (p Pull) dismissedObjection() string {
+	if slices.ContainsFunc(p.Verdict.Objections, func(r gate.Review) bool { return r.Dismissed }) {
+		return "; no person dismissed that request"
+	}
+	return ""
+}
+
+// reasons says why the pull request is held, in unescaped clauses, the most
+// telling first. There is at least one.
+func (p Pull) reasons() []string {
+	var reasons, agents []string
+	byCommit := 0
+	for _, taint := range p.Facts.Taints {
+		if taint.Kind == gate.TaintCommit {
+			byCommit++
+			if name := agentName(taint.Agent); !slices.Contains(agents, name) {
+				agents = append(agents, name)
+			}
+		}
+	}
+	if byCommit > 0 {
+		share := fmt.Sprintf("%d of its %d commits", byCommit, len(p.Scan.Commits))
+		if byCommit == len(p.Scan.Commits) {
+			share = "it"
+		}
+		reasons = append(reasons, strings.Join(agents, " and ")+" wrote "+share)
+	}
+	told := map[gate.TaintKind]bool{gate.TaintCommit: true, gate.TaintRewritten: byCommit > 0}
+	for _, taint := range p.Facts.Taints {
+		if !told[taint.Kind] {
+			reasons, told[taint.Kind] = append(reasons, taint.String()), true
+		}
+	}
+	// A gap is rarer than an agent, and so what a reviewer most needs to hear.
+	reasons = slices.Concat(p.Facts.Gaps, reasons)
+	switch {
+	case len(reasons) > 0:
+		return reasons
+	case p.Facts.Policy.Gate == policy.GateFindings:
+		return []string{"the policy holds any high or critical finding"}
+	}
+	return []string{"the policy holds every pull request"}
+}
+
+func names(reviews []gate.Review) string {
+	var logins []string
+	for _, review := range reviews {
+		logins = append(logins, review.By.Name())
+	}
+	return cmp.Or(strings.Join(logins, ", "), "nobody")
+}
