@@ -57,6 +57,7 @@ an agent's pull request until a person has approved exactly that change.`,
 	}
 	root.AddCommand(
 		scanCommand(env),
+		actionCommand(env),
 		demoCommand(env),
 		rulesCommand(env),
 		explainCommand(env),

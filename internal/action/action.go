@@ -1,0 +1,113 @@
+// Package action is the gate's door in a GitHub workflow. It reads the runner's
+// variables, evaluates whatever the event points at, and reports to the runner.
+package action
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sethvargo/go-githubactions"
+
+	"github.com/taintgate/taintgate/internal/evaluate"
+	"github.com/taintgate/taintgate/internal/github"
+)
+
+// patience is the longest that a run waits on rate limits. Runner minutes cost
+// money, and the next sweep does what is left.
+const patience = time.Minute
+
+// SetupError is a fault in the workflow, which running it again will not mend.
+type SetupError struct{ error }
+
+func setupErrorf(format string, args ...any) error { return SetupError{fmt.Errorf(format, args...)} }
+
+// Run handles the event that started the workflow. It returns nil once every
+// verdict stands, whichever they are, so that a red job never outlives an
+// approval.
+func Run(ctx context.Context, getenv func(string) string, out io.Writer) error {
+	runner := githubactions.New(githubactions.WithGetenv(getenv), githubactions.WithWriter(out))
+	log := slog.New(&logHandler{runner: runner})
+
+	connect, err := readSettings(runner)
+	if err != nil {
+		return err
+	}
+	event, err := readEvent(getenv)
+	if err != nil {
+		return err
+	}
+	client, err := connect(ctx)
+	if err != nil {
+		return err
+	}
+	evaluator := evaluate.New(client, log)
+	err = event.dispatch(ctx, evaluator, log)
+	results := evaluator.Results()
+	if err := writeResults(runner, results); err != nil {
+		log.Warn("the summary and outputs were not written", "error", err)
+	}
+	if event.scheduled() && errors.Is(err, github.ErrRateLimited) {
+		log.Warn("the sweep is left to the next run", "error", err)
+		return nil
+	}
+	for _, result := range results {
+		if !result.Stands && err == nil && (!event.scheduled() || !errors.Is(result.Err, github.ErrRateLimited)) {
+			err = result.Err
+		}
+	}
+	return err
+}
+
+// readSettings checks the inputs, and returns a way to connect with them.
+func readSettings(runner *githubactions.Action) (func(context.Context) (*github.Client, error), error) {
+	// A composite action cannot rely on its shell to pass on names with a hyphen.
+	input := func(name string) string {
+		if value := runner.GetInput(name); value != "" {
+			return value
+		}
+		return runner.GetInput(strings.ReplaceAll(name, "-", "_"))
+	}
+	token, appID, key := input("token"), input("app-id"), input("private-key")
+	switch {
+	case (appID == "") != (key == ""):
+		return nil, setupErrorf("the inputs app-id and private-key go together, and one is empty; if the key is an environment secret, name that environment in the job")
+	case token == "" && appID == "":
+		return nil, setupErrorf("no token: set the input token (INPUT_TOKEN), usually to ${{ github.token }}, or give app-id and private-key")
+	}
+	repository := runner.Getenv("GITHUB_REPOSITORY")
+	if repository == "" {
+		return nil, setupErrorf("GITHUB_REPOSITORY is not set: this command runs in a GitHub workflow; on a laptop, run `taintgate scan`")
+	}
+	endpoints, err := github.EndpointsFromEnv(runner.Getenv)
+	if err != nil {
+		return nil, SetupError{err}
+	}
+	var app *github.App
+	if appID != "" {
+		id, err := strconv.ParseInt(appID, 10, 64)
+		if err != nil {
+			return nil, setupErrorf("the input app-id is not a number: use the App ID from the App's settings page")
+		}
+		if app, err = github.NewApp(endpoints, id, []byte(key)); err != nil {
+			return nil, SetupError{err}
+		}
+	}
+	return func(ctx context.Context) (client *github.Client, err error) {
+		credentials := github.StaticToken(token)
+		if app != nil {
+			if credentials, err = app.ForRepository(ctx, repository); err != nil {
+				return nil, err
+			}
+		}
+		if client, err = github.NewClient(endpoints, repository, credentials, patience); err != nil {
+			return nil, SetupError{err}
+		}
+		return client, nil
+	}, nil
+}

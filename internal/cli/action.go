@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/taintgate/taintgate/internal/action"
+)
+
+func actionCommand(env Env) *cobra.Command {
+	return &cobra.Command{
+		Use:   "action",
+		Short: "Judge pull requests from a GitHub workflow",
+		Long: `Action posts the commit status "taintgate" for the pull requests that the
+workflow's event points at. It reads the runner's variables and INPUT_TOKEN,
+and needs no checkout. It exits 0 once the verdict is posted, whichever it is.`,
+		Example: `  - run: taintgate action
+    env:
+      INPUT_TOKEN: ${{ github.token }}`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			err := action.Run(command.Context(), env.Getenv, env.Stdout)
+			if errors.As(err, new(action.SetupError)) {
+				return usageError{err}
+			}
+			return err
+		},
+	}
+}
