@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"sync"
 
@@ -25,10 +24,19 @@ import (
 
 // SpecsDir is where .ci/install-specs puts the descriptions that GitHub
 // publishes. They are never committed.
-func SpecsDir() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", ".ci", "cache", "specs")
-}
+func SpecsDir() string { return filepath.Join(moduleRoot, ".ci", "cache", "specs") }
+
+// moduleRoot is found at start-up, before any test can change directory.
+var moduleRoot = func() string {
+	dir, _ := os.Getwd()
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}()
 
 // readSpec returns nil for a description that is not installed.
 func readSpec(name string) ([]byte, error) {
