@@ -22,6 +22,7 @@ func Compare(ctx context.Context, in Input) (Result, error) {
 		c.selectWatched,
 		c.reach,
 		c.compareTriggers,
+		c.compareDependencies,
 		c.findConcealment,
 	} {
 		if err := cmp.Or(ctx.Err(), pass(ctx)); err != nil {

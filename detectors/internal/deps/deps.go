@@ -88,9 +88,12 @@ type Report struct {
 	Rows     []Row
 }
 
+// Reads reports whether path is the name of a manifest or a lockfile.
+func Reads(path string) bool { return formatOf(path) != nil }
+
 // formatOf leaves out installed packages, whose manifests install nothing.
 func formatOf(path string) *inventory.Format {
-	if strings.Contains("/"+path, "/node_modules/") {
+	if strings.HasPrefix(path, "node_modules/") || strings.Contains(path, "/node_modules/") {
 		return nil
 	}
 	return inventory.FormatOf(path)

@@ -3,6 +3,7 @@ package inventory
 import (
 	"path"
 	"strings"
+	"sync"
 
 	"golang.org/x/mod/module"
 )
@@ -139,15 +140,30 @@ func lockOf(ecosystem *Ecosystem, manifest string, read func(*File) error) *Form
 	return &Format{Ecosystem: ecosystem, Lock: true, Manifest: manifest, read: read}
 }
 
+type pattern struct {
+	prefix, suffix string
+	wild           bool
+	format         *Format
+}
+
+// patternsByExtension lets most of a tree's files be ruled out with one look-up.
+var patternsByExtension = sync.OnceValue(func() map[string][]pattern {
+	patterns := map[string][]pattern{}
+	for _, entry := range formats {
+		for _, name := range entry.names {
+			prefix, suffix, wild := strings.Cut(name, "*")
+			patterns[path.Ext(name)] = append(patterns[path.Ext(name)], pattern{prefix, suffix, wild, entry.format})
+		}
+	}
+	return patterns
+})
+
 // FormatOf returns the format of the file at name, in any letter case, or nil.
 func FormatOf(name string) *Format {
 	dir, base := path.Split(strings.ToLower(name))
-	for _, entry := range formats {
-		for _, pattern := range entry.names {
-			prefix, suffix, wild := strings.Cut(pattern, "*")
-			if base == pattern || wild && strings.HasPrefix(base, prefix) && strings.HasSuffix(base[len(prefix):], suffix) {
-				return entry.format
-			}
+	for _, p := range patternsByExtension()[path.Ext(base)] {
+		if rest, ok := strings.CutPrefix(base, p.prefix); ok && (rest == "" && !p.wild || p.wild && strings.HasSuffix(rest, p.suffix)) {
+			return p.format
 		}
 	}
 	if isRequirements(dir, base) {
