@@ -67,7 +67,7 @@ func TestDownloadsFollowTheChangeAndNotTheHistory(t *testing.T) {
 		do              func()
 	}{
 		{"the policy", 1000, 4, func() { readPath(ctx, must(r.Tree(ctx, base)), ".github/taintgate.yml", 100) }},
-		{"the range", 30_000, 3, func() { span = must(r.Range(ctx, base, head)) }},
+		{"the range", 15_000, 3, func() { span = must(r.Range(ctx, base, head)) }},
 		{"the first whole tree", 70_000, 2, func() { listing(ctx, must(r.Tree(ctx, span.MergeBases[0]))) }},
 		{"a nearly equal tree", 1500, 1, func() { changes = must(r.Diff(ctx, span.MergeBases[0], head)) }},
 		{"its files", 0, 0, func() { listing(ctx, must(r.Tree(ctx, head))) }},

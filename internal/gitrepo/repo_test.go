@@ -15,6 +15,7 @@ func TestTreesAndDiffsMatchGits(t *testing.T) {
 	g.Remove("README.md")
 	g.Remove("package.json")
 	g.CommitWith(gittest.Commit{Files: map[string]string{"package.json/x": "1", "package.json.bak": "2", "a b/é/deep": "3"}})
+	g.Git("repack", "-adq", "--write-bitmap-index")
 	everywhere(t, g, func(t *testing.T, r *gitrepo.Repo) {
 		ctx := t.Context()
 		for _, from := range []string{"main", "feature~1", "feature"} {
@@ -128,6 +129,7 @@ func TestVersionsGivesEachPathInEachCommitAndParent(t *testing.T) {
 	g.Git("merge", "--quiet", "main")
 	g.CommitWith(gittest.Commit{Files: map[string]string{"scripts/setup.sh": "true\n"}})
 	paths := []string{"scripts/setup.sh", "NOTES", "package.json", "package.json/x", "scripts", "NOTES"}
+	g.Git("repack", "-adq", "--write-bitmap-index") // Hosts have bitmaps, which change how a server filters.
 	everywhere(t, g, func(t *testing.T, r *gitrepo.Repo) {
 		ctx := t.Context()
 		commits := must(r.Range(ctx, hash(g.Rev("main")), hash(g.Rev("feature")))).Commits

@@ -120,34 +120,41 @@ func (m *meter) Read(p []byte) (int, error) {
 type packets struct {
 	in      *bufio.Reader
 	buffer  []byte
-	pending []byte // of the pack
+	pending int // bytes of the pack that are left in this packet
 }
 
 var errCutShort = errors.New("the git server's reply was cut short; try again, and check that the server allows protocol version 2 and filters")
 
-// next returns a packet that is valid until the next call, or [io.EOF] at the
-// flush that ends the reply. It skips delimiters.
-func (p *packets) next() ([]byte, error) {
+// length starts a packet and returns its size, or [io.EOF] at the flush that
+// ends the reply. It skips delimiters.
+func (p *packets) length() (int, error) {
 	for {
 		header, err := p.take(4)
 		if err != nil {
-			return nil, err
+			return 0, err
 		}
-		length, err := strconv.ParseUint(string(header), 16, 16)
-		switch {
+		switch length, err := strconv.ParseUint(string(header), 16, 16); {
 		case err != nil:
-			return nil, errors.New("the server's reply is not git's protocol; check the server's URL")
+			return 0, errors.New("the server's reply is not git's protocol; check the server's URL")
 		case length == 0:
-			return nil, io.EOF
-		case length <= 4:
-			continue
+			return 0, io.EOF
+		case length > 4:
+			return int(length) - 4, nil
 		}
-		packet, err := p.take(int(length) - 4)
-		if message, ok := bytes.CutPrefix(packet, []byte("ERR ")); ok && err == nil {
-			return nil, refusal(message)
-		}
-		return packet, err
 	}
+}
+
+// next returns a whole packet, which is valid until the next call.
+func (p *packets) next() ([]byte, error) {
+	length, err := p.length()
+	if err != nil {
+		return nil, err
+	}
+	packet, err := p.take(length)
+	if message, ok := bytes.CutPrefix(packet, []byte("ERR ")); ok && err == nil {
+		return nil, refusal(message)
+	}
+	return packet, err
 }
 
 func (p *packets) take(n int) ([]byte, error) {
@@ -169,23 +176,45 @@ func refusal(message []byte) error {
 	return fmt.Errorf("the git server refused the request: %.200q", text)
 }
 
-// Read returns the pack, which arrives on the first of three side bands.
+// Read returns the pack, which arrives on the first of three side bands. It
+// takes no more than it is asked for, so that a caller can hang up early.
 func (p *packets) Read(out []byte) (int, error) {
-	const data, fatal = 1, 3
-	for len(p.pending) == 0 {
-		packet, err := p.next()
-		switch {
-		case err != nil:
+	for p.pending == 0 {
+		if err := p.nextBand(); err != nil {
 			return 0, err
-		case packet[0] == data:
-			p.pending = packet[1:]
-		case packet[0] == fatal:
-			return 0, refusal(packet[1:])
 		}
 	}
-	n := copy(out, p.pending)
-	p.pending = p.pending[n:]
-	return n, nil
+	data, err := p.take(min(len(out), p.pending))
+	if err != nil {
+		return 0, err
+	}
+	p.pending -= len(data)
+	return copy(out, data), nil
+}
+
+func (p *packets) nextBand() error {
+	const data, progress = 1, 2
+	length, err := p.length()
+	if err != nil {
+		return err
+	}
+	first, err := p.take(1)
+	if err != nil {
+		return err
+	}
+	band := first[0]
+	if band == data {
+		p.pending = length - 1
+		return nil
+	}
+	message, err := p.take(length - 1)
+	if err != nil || band == progress {
+		return err
+	}
+	if band == 'E' { // An "ERR " packet, which is on no band.
+		message = bytes.TrimPrefix(message, []byte("RR "))
+	}
+	return refusal(message)
 }
 
 // query is one fetch: what the wants reach and the haves do not.
