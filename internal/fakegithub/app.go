@@ -55,9 +55,11 @@ func (a *App) signed(token string) bool {
 }
 
 func (c *call) installation() reply {
+	// GitHub's description wants the account to be a user and an enterprise at once.
+	account := userJSON(c.PathValue("owner")).with(c.PathValue("owner"), "name slug").with(nil, "created_at updated_at")
 	return ok(object{
 		"id": InstallationID, "app_id": AppID, "app_slug": appSlug, "target_id": 1, "target_type": "Organization",
-		"account": userJSON(c.PathValue("owner")), "repository_selection": "all", "events": []string{}, "permissions": object{},
+		"account": account, "repository_selection": "all", "events": []string{}, "permissions": object{},
 	}.with(link, "access_tokens_url html_url repositories_url").with(nil, "single_file_name suspended_by suspended_at").
 		with(stamp(c.server.now), "created_at updated_at"))
 }

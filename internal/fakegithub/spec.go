@@ -17,8 +17,8 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/getkin/kin-openapi/openapi3filter"
 	"github.com/getkin/kin-openapi/routers"
-	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/parser"
 	"github.com/vektah/gqlparser/v2/validator"
 )
 
@@ -130,7 +130,17 @@ var graphQLSchema = sync.OnceValues(func() (*ast.Schema, error) {
 	if data == nil {
 		return nil, err
 	}
-	return gqlparser.LoadSchema(&ast.Source{Name: "schema.graphql", Input: string(data)})
+	document, err := parser.ParseSchemas(validator.Prelude, &ast.Source{Name: "schema.graphql", Input: string(data)})
+	if err != nil {
+		return nil, err
+	}
+	// GitHub deprecates fields that an interface still has, which the validator refuses.
+	for _, definition := range document.Definitions {
+		for _, field := range definition.Fields {
+			field.Directives = nil
+		}
+	}
+	return validator.ValidateSchemaDocument(document)
 })
 
 // checkQuery validates a query and its variables, and links each of its fields
