@@ -21,8 +21,14 @@ func versionCommand(env Env) *cobra.Command {
 	}
 }
 
-// version is the tag or commit that Go stamped into the binary.
+// release is set by the linker in release archives and images.
+var release string
+
+// version is the release, else the tag or commit that Go stamped into the binary.
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}

@@ -1,0 +1,65 @@
+name: taintgate
+description: Hold what AI agents write until a person has read it.
+author: The taintgate authors
+branding:
+  icon: shield
+  color: purple
+
+inputs:
+  token:
+    description: "Reads the repository and posts the verdict. Needs contents: read, pull-requests: write and statuses: write."
+    default: ${{ github.token }}
+  app-id:
+    description: Post as this GitHub App instead of with the token, so that a ruleset can pin the status to it.
+    default: ""
+  private-key:
+    description: The App's private key, in PEM. Keep it in an environment that only the default branch may use.
+    default: ""
+  task:
+    description: "gate posts the verdict, record writes the notes on merged commits (contents: write), and all does both where the token may."
+    default: all
+
+# A run that judges several commits, as a sweep does, describes the worst.
+outputs:
+  state:
+    description: "The status that stands: success, failure or error. Empty if there was nothing to judge."
+    value: ${{ steps.gate.outputs.state }}
+  sha:
+    description: The commit that carries the status.
+    value: ${{ steps.gate.outputs.sha }}
+  pull-request:
+    description: The number of the pull request that decided it.
+    value: ${{ steps.gate.outputs.pull-request }}
+  tainted:
+    description: true if an agent had a hand in that pull request, else false.
+    value: ${{ steps.gate.outputs.tainted }}
+  findings:
+    description: The number of findings.
+    value: ${{ steps.gate.outputs.findings }}
+  severity:
+    description: "The worst finding's severity: low, medium, high or critical. Empty if there is none."
+    value: ${{ steps.gate.outputs.severity }}
+
+runs:
+  using: composite
+  steps:
+    - id: install
+      name: Install taintgate
+      shell: bash
+      run: bash "$ACTION_PATH/scripts/action-install.sh"
+      env:
+        ACTION_PATH: ${{ github.action_path }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
+        ATTESTATION_TOKEN: ${{ github.token }}
+    - id: gate
+      name: Run taintgate
+      shell: bash
+      # exec, so that a cancellation reaches the gate and it can take back a success.
+      run: exec "$TAINTGATE" action
+      env:
+        TAINTGATE: ${{ steps.install.outputs.binary }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_APP_ID: ${{ inputs.app-id }}
+        INPUT_PRIVATE_KEY: ${{ inputs.private-key }}
+        INPUT_TASK: ${{ inputs.task }}

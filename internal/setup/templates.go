@@ -1,0 +1,85 @@
+// Package setup writes the files that install the gate in a repository, and
+// creates the ruleset that makes its status binding.
+package setup
+
+import (
+	"embed"
+	"fmt"
+	"regexp"
+	"strings"
+	"text/template"
+
+	"github.com/taintgate/taintgate/internal/policy"
+)
+
+// Where the workflows are written.
+const (
+	GatePath   = ".github/workflows/taintgate.yml"
+	SignalPath = ".github/workflows/taintgate-signal.yml"
+)
+
+// The environment and the secret in which the workflow looks for an App's key.
+const (
+	Environment = "taintgate"
+	KeySecret   = "TAINTGATE_PRIVATE_KEY"
+)
+
+//go:embed templates
+var templates embed.FS
+
+// Workflows are the choices that shape the workflow files.
+type Workflows struct {
+	// Action is OWNER/REPO@SHA, or "./" in the Action's own repository.
+	Action string
+	// AppID is the App to post as, or 0 for the workflow's own token.
+	AppID int64
+	// Public leaves out pull_request_target.
+	Public bool
+}
+
+// Local reports whether the repository is the Action itself.
+func (w Workflows) Local() bool { return w.Action == "./" }
+
+// Policy is the choices that shape the policy file.
+type Policy struct {
+	Mode policy.Mode
+	// Solo means that one person both asks for changes and reviews them.
+	Solo bool
+}
+
+// CheckAction accepts only OWNER/REPO@SHA, which is also safe to write into YAML.
+func CheckAction(action string) error {
+	name, ref, _ := strings.Cut(action, "@")
+	if !regexp.MustCompile(`^[A-Za-z0-9][\w-]*(/[\w.-]+)+$`).MatchString(name) || strings.Contains(name, "..") {
+		return fmt.Errorf("%q names no Action; write it as OWNER/REPO@SHA", action)
+	}
+	if !IsCommit(ref) {
+		return fmt.Errorf("%q is not pinned to a commit, and a tag or branch can be moved; write %s@ and all 40 digits", action, name)
+	}
+	return nil
+}
+
+// IsCommit reports whether the ref of a `uses:` is a whole commit hash.
+func IsCommit(ref string) bool {
+	return len(ref) == 40 && strings.Trim(strings.ToLower(ref), "0123456789abcdef") == ""
+}
+
+// render fills in a template. They are part of the binary, so a fault is a bug.
+func render(name string, data any) string {
+	// Braces belong to the workflows' own expressions.
+	t := template.Must(template.New(name).Delims("[[", "]]").ParseFS(templates, "templates/"+name))
+	var b strings.Builder
+	if err := t.Execute(&b, data); err != nil {
+		panic(err)
+	}
+	return strings.TrimRight(b.String(), "\n") + "\n"
+}
+
+// Gate returns the workflow that posts the status.
+func (w Workflows) Gate() string { return render("gate.yml", w) }
+
+// Signal returns the workflow that wakes it.
+func (w Workflows) Signal() string { return render("signal.yml", w) }
+
+// Text returns the commented policy file.
+func (p Policy) Text() string { return render("policy.yml", p) }
