@@ -51,7 +51,7 @@ type Commit struct {
 // Evidence is one mark.
 type Evidence struct {
 	// Kind is "author", "committer", "subject", "trailer", "footer", "link",
-	// "comment", "branch" or "account".
+	// "comment", "branch", "account", "note" or "pull-request".
 	Kind string `json:"kind"`
 	// Text quotes the mark in at most 200 characters. It is not escaped.
 	Text string `json:"text"`

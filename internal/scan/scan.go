@@ -46,8 +46,10 @@ func Run(ctx context.Context, repo *gitrepo.Repo, request Request) (Result, erro
 	if err != nil {
 		return result, err
 	}
-	result.Commits = Classify(request.Policy.Classifier(), history.Commits)
+	result.Commits, err = ClassifyWithNotes(ctx, repo, request.Policy.Classifier(), history.Commits)
 	switch {
+	case err != nil:
+		return result, err
 	case len(history.MergeBases) == 0:
 		return result, ErrNoMergeBase
 	case len(history.MergeBases) > 1:

@@ -82,13 +82,21 @@ func (c *client) newRequest(ctx context.Context, name string, arguments []string
 	if err = errors.Join(err, lines.Flush()); err != nil {
 		return nil, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimSuffix(c.URL, "/")+"/git-upload-pack", &body)
+	request, err := c.post(ctx, "git-upload-pack", body.Bytes())
+	if err == nil {
+		request.Header.Set("Git-Protocol", "version=2")
+	}
+	return request, err
+}
+
+// post prepares a request to one of git's services.
+func (c *client) post(ctx context.Context, service string, body []byte) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimSuffix(c.URL, "/")+"/"+service, bytes.NewReader(body))
 	if err != nil {
 		return nil, errors.New("the repository's URL is not valid") // The cause would repeat any password in it.
 	}
-	request.Header.Set("Content-Type", "application/x-git-upload-pack-request")
-	request.Header.Set("Accept", "application/x-git-upload-pack-result")
-	request.Header.Set("Git-Protocol", "version=2")
+	request.Header.Set("Content-Type", "application/x-"+service+"-request")
+	request.Header.Set("Accept", "application/x-"+service+"-result")
 	request.Header.Set("User-Agent", "git/2.0 (taintgate)")
 	if c.Token != nil {
 		token, err := c.Token(ctx)
