@@ -20,6 +20,7 @@ func Compare(ctx context.Context, in Input) (Result, error) {
 		c.survey,
 		c.inspectTree,
 		c.selectWatched,
+		c.selectChanged,
 		c.reach,
 		c.compareTriggers,
 		c.compareDependencies,

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/taintgate/taintgate/detectors/internal/catalog"
 	"github.com/taintgate/taintgate/detectors/internal/conceal"
 	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/rules"
@@ -86,7 +85,7 @@ func (c *comparison) uses() map[string]use {
 		s, u := c.subjects[v], uses[v.path]
 		if r := s.routes[nil]; r != nil && v.as == "" {
 			u = use{r.cause.Runs, r.steps(), true}
-		} else if watching := catalog.For(v.as); u.runs == "" && len(watching) > 0 && len(c.head.readings[v].triggers) > 0 {
+		} else if watching := v.rules(); u.runs == "" && len(watching) > 0 && len(c.head.readings[v].triggers) > 0 {
 			u = use{runs: watching[0].Runs, via: s.via}
 		}
 		uses[v.path] = u

@@ -225,6 +225,8 @@ func (s *side) parse(v view, content Content) reading {
 		r.err = fmt.Errorf("its %d bytes are too many to parse", content.Size)
 	case s.triggers.Load() > maxTriggers:
 		r.err = errScanLimit
+	case v.language == changedOnly:
+		r.triggers, r.err = readers.ReadChanged(v.as, content.Data)
 	case v.as != "":
 		r.triggers, r.err = readers.Read(v.as, content.Data)
 	default:

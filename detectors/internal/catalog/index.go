@@ -20,8 +20,13 @@ func Get(id string) *Rule {
 }
 
 // For returns the rules that watch a path, in the order written.
-func For(file string) []*Rule {
-	x := load()
+func For(file string) []*Rule { return load().rulesFor(file) }
+
+// ForChanged returns the rules that read a path only when it changes. For and
+// Filter leave those out, so their paths may be as broad as "*.go".
+func ForChanged(file string) []*Rule { return load().changedOnly.rulesFor(file) }
+
+func (x *index) rulesFor(file string) []*Rule {
 	dir, name := path.Split(Fold(file))
 	var found []int
 	x.visit(x.directory(strings.TrimSuffix(dir, "/")), name, func(rule int) { found = append(found, rule) })
@@ -72,6 +77,7 @@ type index struct {
 	byInitial   [256][]candidate
 	others      []candidate
 	directories map[string]bool
+	changedOnly *index
 }
 
 type candidate struct {
@@ -90,21 +96,31 @@ var load = sync.OnceValue(func() *index {
 	if err != nil {
 		panic(err)
 	}
-	x := &index{
-		byID: make(map[string]func() *Rule, len(entries)), byName: map[string][]candidate{},
-		byDirectory: map[string][]candidate{}, byExtension: map[string][]candidate{}, directories: map[string]bool{},
-	}
+	x := newIndex()
+	x.byID, x.changedOnly = make(map[string]func() *Rule, len(entries)), newIndex()
 	for i, entry := range entries {
 		rule := sync.OnceValue(func() *Rule { return parse(entry) })
 		x.rules, x.byID[entry.ID] = append(x.rules, rule), rule
 		if entry.Has("watch") || entry.Has("reader") {
+			into := x
+			if entry.Has("changed_only") {
+				into = x.changedOnly
+			}
 			for _, g := range compileGlobs(entry.List("paths")) {
-				x.add(candidate{g, i})
+				into.add(candidate{g, i})
 			}
 		}
 	}
+	x.changedOnly.rules = x.rules
 	return x
 })
+
+func newIndex() *index {
+	return &index{
+		byName: map[string][]candidate{}, byDirectory: map[string][]candidate{},
+		byExtension: map[string][]candidate{}, directories: map[string]bool{},
+	}
+}
 
 func (x *index) add(c candidate) {
 	name, dir := c.glob[len(c.glob)-1], ""

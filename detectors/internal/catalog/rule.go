@@ -28,6 +28,8 @@ type Rule struct {
 	Dir      string
 	Reader   string
 	Watch    []Clause
+
+	ChangedOnly bool `yaml:"changed_only"`
 }
 
 // Clause selects some of a file and says how to compare it.
@@ -43,6 +45,9 @@ type Clause struct {
 	Unless   *Pattern
 	If       map[string]*Pattern
 	IfNot    map[string]*Pattern `yaml:"if_not"`
+	Rest     bool
+
+	Inert, Active, Shell *Pattern
 
 	Context   Strings
 	Place     string

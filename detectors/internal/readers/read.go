@@ -32,7 +32,7 @@ func readerNamed(name string) func(*file) {
 	case "github-action":
 		return readAction
 	}
-	panic("no reader is named " + name)
+	return familyReader(name)
 }
 
 var errTooMany = fmt.Errorf("more than %d commands or settings", trigger.Max)
@@ -40,10 +40,19 @@ var errTooMany = fmt.Errorf("more than %d commands or settings", trigger.Max)
 // Read returns the triggers of a file that rules know by name. With an error,
 // the triggers are those that could still be read.
 func Read(name string, data []byte) ([]trigger.Trigger, error) {
-	f := &file{name: name, raw: data, parsed: map[string][]*doc.Node{}}
+	return read(catalog.For(name), name, data)
+}
+
+// ReadChanged is Read for the rules that apply only to a file that changed.
+func ReadChanged(name string, data []byte) ([]trigger.Trigger, error) {
+	return read(catalog.ForChanged(name), name, data)
+}
+
+func read(rules []*catalog.Rule, name string, data []byte) ([]trigger.Trigger, error) {
+	f := &file{name: name, raw: data, parsed: map[string][]*doc.Node{}, picked: map[*doc.Node]bool{}}
 	decoded, undecodable := text.Decode(data)
 	f.data = decoded
-	for _, f.rule = range catalog.For(name) {
+	for _, f.rule = range rules {
 		contains := func(s string) bool { return bytes.Contains(f.data, []byte(s)) }
 		switch {
 		case slices.ContainsFunc(f.clauses(), func(c *catalog.Clause) bool { return c.Kind == "bytes" }):
@@ -91,7 +100,7 @@ func MayCall(name string) bool {
 				return slices.Contains([]string{"", "command", "file", "include", "call"}, c.Kind)
 			}
 			language := script.Language(name, "", cmp.Or(c.Language, ".sh"))
-			return language == ".sh" || language == ".ps1" || (language == ".js" || language == ".py") && trigger.Automatic(r.Runs)
+			return c.Shell != nil || language == ".sh" || language == ".ps1" || (language == ".js" || language == ".py") && trigger.Automatic(r.Runs)
 		})
 }
 
@@ -109,9 +118,11 @@ type file struct {
 	raw, data []byte
 	rule      *catalog.Rule
 	parsed    map[string][]*doc.Node
-	session   script.Session
-	triggers  []trigger.Trigger
-	err       error
+	// picked holds the values that a clause has selected, which "rest" leaves out.
+	picked   map[*doc.Node]bool
+	session  script.Session
+	triggers []trigger.Trigger
+	err      error
 }
 
 // add records triggers, and fills in what they leave to their rule.

@@ -28,6 +28,8 @@ func (f *file) clauses() []*catalog.Clause {
 func (f *file) watch() {
 	for _, c := range f.clauses() {
 		switch {
+		case c.Kind == "code" && (c.Inert != nil || c.Shell != nil):
+			f.watchProgram(c)
 		case c.Kind == "code":
 			f.watchCode(c)
 		case c.Lines != nil:
@@ -112,6 +114,7 @@ func (f *file) watchNode(c *catalog.Clause, m catalog.Match) {
 	}
 	dir := trigger.Join(f.dir(), anchor(near(m, c.Cwd).Value()))
 	args := near(m, c.Args)
+	f.pick(args, near(m, c.Version))
 	leaves(m, c.Argv, func(leaf catalog.Match) {
 		value := leaf.Node.Text
 		if leaf.Node.Kind == doc.List {
@@ -121,7 +124,7 @@ func (f *file) watchNode(c *catalog.Clause, m catalog.Match) {
 			value += " " + commandLine(args)
 		}
 		t := at(template, leaf)
-		if c.SkipKeys.Covers(leaf.Keys) {
+		if c.SkipKeys.Covers(leaf.Keys) || c.Rest && f.picked[leaf.Node] {
 			return
 		}
 		if !wanted(c, value) {
@@ -132,6 +135,9 @@ func (f *file) watchNode(c *catalog.Clause, m catalog.Match) {
 			}
 			return
 		}
+		if !c.Rest {
+			f.pick(leaf.Node)
+		}
 		if args != nil {
 			t.EndLine = max(t.EndLine, args.EndLine)
 		}
@@ -140,6 +146,16 @@ func (f *file) watchNode(c *catalog.Clause, m catalog.Match) {
 		}
 		f.emit(c, t, value, dir)
 	})
+}
+
+// pick records that a clause has selected the nodes, with all that they hold.
+func (f *file) pick(nodes ...*doc.Node) {
+	for _, n := range nodes {
+		if n != nil && !f.picked[n] {
+			f.picked[n] = true
+			f.pick(n.Children...)
+		}
+	}
 }
 
 // emit adds the triggers for one value, according to the clause's kind.
@@ -155,7 +171,12 @@ func (f *file) emit(c *catalog.Clause, t trigger.Trigger, value, dir string) {
 	case "file":
 		t.Calls = []trigger.Call{target}
 	case "include":
-		target.Runner = trigger.Include
+		if target.Runner = trigger.Include; strings.HasPrefix(target.Path, "/") {
+			target.Path = trigger.Root + target.Path
+		}
+		t.Calls = []trigger.Call{target}
+	case "watched":
+		target.Runner = trigger.Watched
 		t.Calls = []trigger.Call{target}
 	case "call":
 		t.Calls = []trigger.Call{{Runner: trigger.Sibling, Name: value}}

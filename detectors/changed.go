@@ -1,0 +1,51 @@
+package detectors
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"github.com/taintgate/taintgate/detectors/internal/catalog"
+	"github.com/taintgate/taintgate/detectors/internal/text"
+)
+
+// changedOnly stands in a view's language when the view is that of the rules
+// with "changed_only". No call leads to such a view, and none is followed from it.
+const changedOnly = "changed only"
+
+// rules returns the rules that read the view.
+func (v view) rules() []*catalog.Rule {
+	if v.language == changedOnly {
+		return catalog.ForChanged(v.as)
+	}
+	return catalog.For(v.as)
+}
+
+// selectChanged adds the views of the rules with "changed_only". Where all of a
+// file's rules ask for some text, a head without it is dropped, and its base is
+// never read: that keeps "*.go" cheap in a change of any size.
+func (c *comparison) selectChanged(ctx context.Context) error {
+	add := func(name string) { c.subject(view{path: name, as: name, language: changedOnly}) }
+	var candidates []Entry
+	for _, change := range c.Changes {
+		switch watching := catalog.ForChanged(change.Path); {
+		case len(watching) == 0:
+		case change.Head.Mode == ModeSymlink || slices.ContainsFunc(watching, func(r *catalog.Rule) bool { return len(r.Contains) == 0 }):
+			add(change.Path)
+		case isFile(change.Head):
+			candidates = append(candidates, change.Head)
+		}
+	}
+	return stream(ctx, c.Head, candidates, maxSearched, func(file Entry, content Content) {
+		data, _ := text.Decode(content.Data)
+		if slices.ContainsFunc(catalog.ForChanged(file.Path), func(r *catalog.Rule) bool {
+			return slices.ContainsFunc(r.Contains, func(s string) bool { return bytes.Contains(data, []byte(s)) })
+		}) {
+			add(file.Path)
+		}
+		// Later passes read the file again, unless it is kept.
+		if _, kept := c.head.contents[file.Path]; !kept && content.Size <= smallFile && c.head.held < maxHeld/4 {
+			c.head.contents[file.Path], c.head.held = content, c.head.held+len(content.Data)
+		}
+	})
+}
