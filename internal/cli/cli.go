@@ -24,6 +24,8 @@ const (
 
 // Env is all that a command sees of its process.
 type Env struct {
+	// Stdin may be nil, which reads as empty.
+	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Getenv         func(string) string
 }

@@ -29,6 +29,7 @@ type Repo struct {
 	statuses    map[string][]Status
 	settings    Settings
 	queue       []queueEntry
+	admin       Administration
 }
 
 // Settings are a repository's options, and the choices among the ways in which

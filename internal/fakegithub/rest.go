@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -52,7 +53,7 @@ func (r reply) send(w http.ResponseWriter) {
 // restRoutes is keyed by method and path as GitHub's description spells them.
 func restRoutes() map[string]func(*call) reply {
 	const repo = " /repos/{owner}/{repo}"
-	return map[string]func(*call) reply{
+	routes := map[string]func(*call) reply{
 		"GET" + repo + "/pulls":                                    (*call).listPulls,
 		"GET" + repo + "/pulls/{pull_number}":                      func(c *call) reply { return ok(c.pull.fullJSON()) },
 		"GET" + repo + "/pulls/{pull_number}/reviews":              func(c *call) reply { return page(c, c.pull.reviews, (*Review).json) },
@@ -69,6 +70,8 @@ func restRoutes() map[string]func(*call) reply {
 		"GET /orgs/{org}/teams/{team_slug}":                        (*call).team,
 		"GET /orgs/{org}/teams/{team_slug}/memberships/{username}": (*call).membership,
 	}
+	maps.Copy(routes, adminRoutes())
+	return routes
 }
 
 func (s *Server) routes() {

@@ -52,6 +52,8 @@ type Grant struct {
 	// WriteContents lets the token push, and turn auto-merge off.
 	WriteContents bool
 	ReadTeams     bool
+	// Admin lets the token read and change the repository's settings.
+	Admin bool
 }
 
 // Request is one request that reached the server.

@@ -18,6 +18,7 @@ type Pull struct {
 	Number int
 	NodeID string
 	Author gate.Account
+	Title  string
 	Body   string
 	Open   bool
 
@@ -27,6 +28,9 @@ type Pull struct {
 	Fork                   bool
 	BaseRef, DefaultBranch string
 	AutoMerge              bool
+	// MergeCommit means nothing until the pull request is merged. It is then the
+	// commit that the base branch moved to.
+	MergeCommit string
 
 	CreatedAt, UpdatedAt, ClosedAt, MergedAt time.Time
 }
@@ -38,11 +42,11 @@ func pullFrom(p *api.PullRequest) (Pull, error) {
 	head, base := p.GetHead(), p.GetBase()
 	pull := Pull{
 		Number: p.GetNumber(), NodeID: p.GetNodeID(), Author: account(p.GetUser()), Body: p.GetBody(),
-		Open: p.GetState() == "open",
+		Title: p.GetTitle(), Open: p.GetState() == "open",
 		Head: head.GetSHA(), HeadRef: head.GetRef(), HeadRepo: head.GetRepo().GetFullName(),
 		Fork:    !strings.EqualFold(head.GetRepo().GetFullName(), base.GetRepo().GetFullName()),
 		BaseRef: base.GetRef(), DefaultBranch: base.GetRepo().GetDefaultBranch(),
-		AutoMerge: p.AutoMerge != nil,
+		AutoMerge: p.AutoMerge != nil, MergeCommit: p.GetMergeCommitSHA(),
 		CreatedAt: p.GetCreatedAt().Time, UpdatedAt: p.GetUpdatedAt().Time,
 		ClosedAt: p.GetClosedAt().Time, MergedAt: p.GetMergedAt().Time,
 	}
