@@ -8,6 +8,7 @@ import (
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
 	api "github.com/google/go-github/v66/github"
+	tokenapi "github.com/google/go-github/v75/github" // the version that ghinstallation speaks
 )
 
 // App is a GitHub App's own identity, from which installation tokens come.
@@ -40,6 +41,6 @@ func (a *App) ForRepository(ctx context.Context, repository string) (Credentials
 		return Credentials{}, fmt.Errorf("finding the App's installation; check its id and key, and that it is installed on %s: %w", repository, err)
 	}
 	tokens := ghinstallation.NewFromAppsTransport(a.transport, installation.GetID())
-	tokens.InstallationTokenOptions = &api.InstallationTokenOptions{Repositories: []string{name}}
+	tokens.InstallationTokenOptions = &tokenapi.InstallationTokenOptions{Repositories: []string{name}}
 	return Credentials{Token: tokens.Token, Login: installation.GetAppSlug() + "[bot]"}, nil
 }
