@@ -26,12 +26,16 @@ func NotAPerson(accounts *provenance.Classifier, a Account) string {
 }
 
 // UsesCodeowners reports whether the verdict depends on [Facts.Ownership].
-func UsesCodeowners(p policy.Policy) bool { return slices.Contains(p.Approvers, codeownersEntry) }
+func UsesCodeowners(p policy.Policy) bool {
+	return slices.ContainsFunc(p.ApproverLists(), asksForOwners)
+}
+
+func asksForOwners(approvers []string) bool { return slices.Contains(approvers, codeownersEntry) }
 
 // Teams lists the teams whose membership the verdict may depend on, as keys of
 // [Access.Teams].
 func (f Facts) Teams() []string {
-	names := f.listed()
+	names := slices.Concat(f.Policy.ApproverLists()...)
 	for _, group := range f.Ownership.Groups {
 		names = append(names, group.Owners...)
 	}
@@ -44,9 +48,9 @@ func (f Facts) Teams() []string {
 	return teams
 }
 
-// listed returns the logins and teams that the policy names.
-func (f Facts) listed() []string {
-	return slices.DeleteFunc(slices.Clone(f.Policy.Approvers), func(name string) bool { return name == codeownersEntry })
+// named returns the logins and teams in a list of approvers.
+func named(approvers []string) []string {
+	return slices.DeleteFunc(slices.Clone(approvers), func(name string) bool { return name == codeownersEntry })
 }
 
 func nameKey(name string) string { return strings.ToLower(strings.TrimPrefix(name, "@")) }
@@ -72,11 +76,11 @@ func (f Facts) among(a Account, names []string) (found bool, doubt string) {
 	return false, doubt
 }
 
-// notAnApprover says why the policy's approvers leave the account out, or
+// notAnApprover says why a list of approvers leaves the account out, or
 // returns "". As on GitHub, files without an owner are anyone's to approve.
-func (f Facts) notAnApprover(a Account) string {
-	names := f.listed()
-	if UsesCodeowners(f.Policy) && f.Ownership.Found {
+func (f Facts) notAnApprover(a Account, approvers []string) string {
+	names := named(approvers)
+	if asksForOwners(approvers) && f.Ownership.Found {
 		if len(f.Ownership.Groups) == 0 {
 			return ""
 		}
@@ -86,11 +90,11 @@ func (f Facts) notAnApprover(a Account) string {
 	}
 	found, doubt := f.among(a, names)
 	switch {
-	case found || len(f.Policy.Approvers) == 0:
+	case found:
 		return ""
 	case doubt != "":
 		return doubt
-	case !UsesCodeowners(f.Policy):
+	case !asksForOwners(approvers):
 		return "the policy does not list them under approvers"
 	case !f.Ownership.Found:
 		return "the policy asks for code owners, and the default branch has no CODEOWNERS file"
@@ -104,8 +108,11 @@ func (f Facts) notAnApprover(a Account) string {
 func (f Facts) unowned(approvals []Review) []OwnerGroup {
 	var waiting []OwnerGroup
 	for _, group := range f.Ownership.Groups {
-		names := append(f.listed(), group.Owners...)
-		if !slices.ContainsFunc(approvals, func(r Review) bool { found, _ := f.among(r.By, names); return found }) {
+		unmet := func(approvers []string) bool {
+			names := append(named(approvers), group.Owners...)
+			return asksForOwners(approvers) && !slices.ContainsFunc(approvals, func(r Review) bool { found, _ := f.among(r.By, names); return found })
+		}
+		if slices.ContainsFunc(f.Policy.ApproverLists(), unmet) {
 			waiting = append(waiting, group)
 		}
 	}
@@ -128,5 +135,10 @@ func (f Facts) Ineligible(accounts *provenance.Classifier, a Account) string {
 			}
 		}
 	}
-	return f.notAnApprover(a)
+	for _, approvers := range f.Policy.ApproverLists() {
+		if why := f.notAnApprover(a, approvers); why != "" {
+			return why
+		}
+	}
+	return ""
 }

@@ -29,12 +29,14 @@ var ErrTooLarge = &Error{Line: 1, Message: fmt.Sprintf("the file is larger than 
 
 // Parse reads a policy file, giving each key that it leaves out its default.
 // Every error is an [*Error], and comes with the zero Policy.
-func Parse(data []byte) (Policy, error) {
+func Parse(data []byte) (Policy, error) { return parse(Default(), data) }
+
+// parse sets in p the keys that the file has.
+func parse(p Policy, data []byte) (Policy, error) {
 	root, err := document(data)
 	if err != nil {
 		return Policy{}, err
 	}
-	p := Default()
 	err = mapping(root, "the policy", fields{
 		"mode":                choice(&p.Mode, ModeEnforce, ModeReport),
 		"gate":                choice(&p.Gate, GateAgents, GateFindings, GateAll),

@@ -52,12 +52,14 @@ type Policy struct {
 	Approvals, ApprovalsWhenHigh int
 	// Approvers holds logins without "@", teams as "@org/team", and
 	// "codeowners". If it is empty, anyone with write access may approve.
-	Approvers    []string
-	SelfApproval bool
-	AutoMerge    AutoMerge
-	Agents       []provenance.Agent
-	Automation   []string
-	Ignore       []Ignore
+	Approvers []string
+	// FloorApprovers is the organisation's list, where a repository has its own.
+	FloorApprovers []string
+	SelfApproval   bool
+	AutoMerge      AutoMerge
+	Agents         []provenance.Agent
+	Automation     []string
+	Ignore         []Ignore
 }
 
 // Ignore silences findings. At least one of Rule and Paths is set.

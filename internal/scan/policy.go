@@ -12,6 +12,12 @@ import (
 // none. A fault in the file is a [*policy.Error]; any other error means that
 // the file could not be read.
 func ReadPolicy(ctx context.Context, repo *gitrepo.Repo, commit gitrepo.Hash) (policy.Policy, error) {
+	return ReadPolicyWith(ctx, repo, commit, policy.Parse)
+}
+
+// ReadPolicyWith is [ReadPolicy] with another parser, which gets no data where
+// the commit has no policy.
+func ReadPolicyWith(ctx context.Context, repo *gitrepo.Repo, commit gitrepo.Hash, parse func([]byte) (policy.Policy, error)) (policy.Policy, error) {
 	tree, err := repo.Tree(ctx, commit)
 	if err != nil {
 		return policy.Policy{}, err
@@ -21,7 +27,7 @@ func ReadPolicy(ctx context.Context, repo *gitrepo.Repo, commit gitrepo.Hash) (p
 	case err != nil:
 		return policy.Policy{}, err
 	case !entry.Exists():
-		return policy.Default(), nil
+		return parse(nil)
 	case entry.Mode != detectors.ModeFile && entry.Mode != detectors.ModeExecutable:
 		return policy.Policy{}, &policy.Error{Line: 1, Message: "this is not a plain file; replace it with one"}
 	}
@@ -32,5 +38,5 @@ func ReadPolicy(ctx context.Context, repo *gitrepo.Repo, commit gitrepo.Hash) (p
 	case contents[0].Truncated:
 		return policy.Policy{}, policy.ErrTooLarge
 	}
-	return policy.Parse(contents[0].Data)
+	return parse(contents[0].Data)
 }

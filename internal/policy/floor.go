@@ -1,0 +1,40 @@
+package policy
+
+import "slices"
+
+// ParseUnder reads a repository's policy file under its organisation's floor. A
+// key that the file leaves out takes the floor's value, and a key that it sets
+// counts only where it is stricter.
+func ParseUnder(floor Policy, data []byte) (Policy, error) {
+	defaults := floor
+	defaults.Approvers, defaults.Agents, defaults.Automation, defaults.Ignore = nil, nil, nil, nil
+	own, err := parse(defaults, data)
+	if err != nil {
+		return Policy{}, err
+	}
+	// automation and ignore can only loosen, so the floor's stand as they are.
+	p := floor
+	if own.Mode == ModeEnforce {
+		p.Mode = ModeEnforce
+	}
+	if gates := []Gate{GateAgents, GateFindings, GateAll}; slices.Index(gates, own.Gate) > slices.Index(gates, floor.Gate) {
+		p.Gate = own.Gate
+	}
+	if own.AutoMerge == AutoMergeBlock {
+		p.AutoMerge = AutoMergeBlock
+	}
+	p.Approvals = max(floor.Approvals, own.Approvals)
+	p.ApprovalsWhenHigh = max(floor.ApprovalsWhenHigh, own.ApprovalsWhenHigh)
+	p.SelfApproval = floor.SelfApproval && own.SelfApproval
+	p.Agents = slices.Concat(floor.Agents, own.Agents)
+	if len(own.Approvers) > 0 {
+		p.Approvers, p.FloorApprovers = own.Approvers, floor.Approvers
+	}
+	return p, nil
+}
+
+// ApproverLists returns the lists of approvers that are not empty. An approver
+// must be on each.
+func (p Policy) ApproverLists() [][]string {
+	return slices.DeleteFunc([][]string{p.Approvers, p.FloorApprovers}, func(list []string) bool { return len(list) == 0 })
+}
