@@ -64,6 +64,15 @@ type Merge struct {
 	Gaps []string `json:"gaps"`
 }
 
+// Approvers returns the logins of those who approved.
+func (m Merge) Approvers() []string {
+	logins := make([]string, len(m.Approvals))
+	for i, approval := range m.Approvals {
+		logins[i] = approval.Login
+	}
+	return logins
+}
+
 // Approval is one person's word that they read a change.
 type Approval struct {
 	Login string `json:"login"`

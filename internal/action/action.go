@@ -38,6 +38,10 @@ func Run(ctx context.Context, getenv func(string) string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	task, err := readTask(runner.GetInput("task"))
+	if err != nil {
+		return err
+	}
 	event, err := readEvent(getenv)
 	if err != nil {
 		return err
@@ -47,9 +51,13 @@ func Run(ctx context.Context, getenv func(string) string, out io.Writer) error {
 		return err
 	}
 	evaluator := evaluate.New(client, log)
-	err = event.dispatch(ctx, evaluator, log)
-	results := evaluator.Results()
-	if err := writeResults(runner, results); err != nil {
+	evaluator.AlsoPushWith(runner.GetInput("token"))
+	if task != taskRecord {
+		err = event.dispatch(ctx, evaluator, log)
+	}
+	recorded, unrecorded := task.record(ctx, event, evaluator, log)
+	results, err := evaluator.Results(), errors.Join(err, unrecorded)
+	if err := writeResults(runner, results, recorded); err != nil {
 		log.Warn("the summary and outputs were not written", "error", err)
 	}
 	if event.scheduled() && errors.Is(err, github.ErrRateLimited) {

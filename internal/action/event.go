@@ -18,8 +18,9 @@ type event struct {
 	name string
 
 	PullRequest struct {
-		Number int
-		Head   struct{ SHA string }
+		Number   int
+		MergedAt string `json:"merged_at"`
+		Head     struct{ SHA string }
 	} `json:"pull_request"`
 	Issue struct {
 		Number      int

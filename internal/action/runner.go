@@ -60,7 +60,7 @@ func (h *logHandler) Handle(_ context.Context, record slog.Record) error {
 
 // writeResults writes the step's summary and outputs, where the runner has named
 // files for them.
-func writeResults(runner *githubactions.Action, results []evaluate.Result) (err error) {
+func writeResults(runner *githubactions.Action, results []evaluate.Result, recorded string) (err error) {
 	// The library panics on a file that it cannot write.
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -68,7 +68,12 @@ func writeResults(runner *githubactions.Action, results []evaluate.Result) (err 
 		}
 	}()
 	if runner.Getenv("GITHUB_STEP_SUMMARY") != "" {
-		runner.AddStepSummary(summary(results))
+		if recorded != "" {
+			runner.AddStepSummary(recorded + "\n")
+		}
+		if recorded == "" || len(results) > 0 {
+			runner.AddStepSummary(summary(results))
+		}
 	}
 	if runner.Getenv("GITHUB_OUTPUT") != "" {
 		for _, output := range outputs(results) {

@@ -36,6 +36,7 @@ type Evaluator struct {
 	repo    *gitrepo.Repo
 	log     *slog.Logger
 	results []Result
+	recording
 }
 
 // Result is what became of one commit's status.
@@ -168,13 +169,20 @@ func (e *Evaluator) readTrunk(ctx context.Context) (*trunk, error) {
 			t.queues[id.String()] = name[:strings.LastIndex(name, "/")]
 		}
 	}
-	if t.policy, err = scan.ReadPolicy(ctx, e.repo, t.tip); errors.As(err, &t.broken) {
+	if err := t.readPolicy(ctx, e.repo); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *trunk) readPolicy(ctx context.Context, repo *gitrepo.Repo) (err error) {
+	if t.policy, err = scan.ReadPolicy(ctx, repo, t.tip); errors.As(err, &t.broken) {
 		t.policy = policy.Default()
 	} else if err != nil {
-		return nil, fmt.Errorf("reading the policy: %w", err)
+		return fmt.Errorf("reading the policy: %w", err)
 	}
 	t.accounts = t.policy.Classifier()
-	return t, nil
+	return nil
 }
 
 // undecidable is a reason that there is no verdict, short enough for a status.

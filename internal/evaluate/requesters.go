@@ -34,6 +34,13 @@ func (p *pass) findRequesters(ctx context.Context, s *subject, thorough bool) er
 	if !thorough {
 		return nil
 	}
+	recorded, err := p.recordedRequesters(ctx, s.agentCommits)
+	if err != nil {
+		return err
+	}
+	for _, login := range recorded {
+		add(login, "asked the agent for part of this change, in an earlier pull request")
+	}
 	logins, err := p.loginsOf(ctx, s.agentCommits)
 	if err != nil {
 		return err

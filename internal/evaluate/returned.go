@@ -28,12 +28,12 @@ const (
 )
 
 // findReturned taints a pull request that holds all the changes of an earlier
-// tainted one, whether that was closed or is still open.
+// tainted one, whether that was closed, merged into a side branch, or is open.
 func (p *pass) findReturned(ctx context.Context, s *subject) error {
 	if _, found := s.agent(); found || s.landed || len(s.Scan.Changes) == 0 {
 		return nil
 	}
-	closed, err := p.github.AbandonedPulls(ctx, p.github.Now().Add(-returnWindow), maxClosed)
+	closed, err := p.closedPulls(ctx)
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (p *pass) findReturned(ctx context.Context, s *subject) error {
 // mayRepeat reports whether the other pull request had its change first.
 // Otherwise a stranger could taint anyone's work by copying it.
 func (s *subject) mayRepeat(other github.Pull) bool {
-	if other.Number == s.Number || other.Open && other.Head == s.pull.Head {
+	if other.Number == s.Number || other.Open && other.Head == s.pull.Head || other.Merged() && other.BaseRef == other.DefaultBranch {
 		return false
 	}
 	if other.Number < s.Number {
@@ -141,8 +141,8 @@ func (p *pass) repeated(ctx context.Context, s *subject, candidate github.Pull) 
 			return nil, unlessUnreadable(err)
 		}
 	}
-	other.Scan.Commits = scan.Classify(p.accounts, span.Commits)
-	return other, nil
+	other.Scan.Commits, err = scan.ClassifyWithNotes(ctx, p.repo, p.accounts, span.Commits)
+	return other, unlessUnreadable(err)
 }
 
 // unlessUnreadable keeps a stranger's lost or oversized pull request from

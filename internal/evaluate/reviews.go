@@ -28,6 +28,10 @@ func (p *pass) gatherReviews(ctx context.Context, s *subject) error {
 		return err
 	}
 	s.Facts.Reviews = append(reviews, approvals...)
+	if s.pull.Merged() {
+		// The record is of who had read the change when it merged.
+		s.Facts.Reviews = slices.DeleteFunc(s.Facts.Reviews, func(r gate.Review) bool { return r.At.After(s.pull.MergedAt) })
+	}
 
 	if err := p.findOwners(ctx, s); err != nil {
 		return err

@@ -30,6 +30,8 @@ type pass struct {
 	// statuses caches each commit's statuses in our context, newest first.
 	statuses map[string][]github.Status
 	subjects []*subject
+	// closed is nil until it is listed.
+	closed []github.Pull
 }
 
 // settle brings the status on a commit up to date, and reports whether the

@@ -70,10 +70,8 @@ func (p *pass) judge(ctx context.Context, pull github.Pull) (*subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, gather := range []func(context.Context, *subject) error{p.scanChange, p.admitMend, p.findTaint, p.findReturned, p.gatherReviews} {
-		if err := gather(ctx, s); err != nil {
-			return nil, err
-		}
+	if err := p.gather(ctx, s); err != nil {
+		return nil, err
 	}
 	if s.Facts.AutoMerge = s.history.AutoMerge; s.Facts.AutoMerge == nil && pull.AutoMerge {
 		s.Facts.AutoMerge = &gate.AutoMerge{}
@@ -90,6 +88,15 @@ func (p *pass) judge(ctx context.Context, pull github.Pull) (*subject, error) {
 		s.Verdict = gate.Decide(s.Facts)
 	}
 	return s, nil
+}
+
+func (p *pass) gather(ctx context.Context, s *subject) error {
+	for _, step := range []func(context.Context, *subject) error{p.scanChange, p.admitMend, p.findTaint, p.findMerged, p.findReturned, p.gatherReviews} {
+		if err := step(ctx, s); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // unscannable reports whether an error lies in the change itself, so that

@@ -176,7 +176,9 @@ func (p *pass) sinceLastMerge(ctx context.Context, s *subject, activity github.A
 	}
 	for i, push := range slices.Backward(pushes) {
 		// Only the default branch is known to be gated.
-		if slices.ContainsFunc(merged, func(m github.Pull) bool { return m.Head == push.After && m.BaseRef == m.DefaultBranch }) {
+		if slices.ContainsFunc(merged, func(m github.Pull) bool {
+			return m.Number != s.Number && m.Head == push.After && m.BaseRef == m.DefaultBranch
+		}) {
 			rest := slices.Clone(pushes[i+1:])
 			if len(rest) > 0 {
 				rest[0].Force = false
@@ -241,11 +243,14 @@ func (p *pass) commitsAt(ctx context.Context, s *subject, sha string) (commits [
 		return nil, false, err
 	}
 	span, err := p.repo.Range(ctx, s.base, head)
+	if err == nil {
+		commits, err = scan.ClassifyWithNotes(ctx, p.repo, p.accounts, span.Commits)
+	}
 	if unreadable(err) {
 		return nil, false, nil
 	}
 	if err == nil {
-		commits, err = p.notLanded(ctx, s, head, scan.Classify(p.accounts, span.Commits))
+		commits, err = p.notLanded(ctx, s, head, commits)
 	}
 	return commits, true, err
 }

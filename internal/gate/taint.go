@@ -19,6 +19,7 @@ const (
 	TaintBody       TaintKind = "body"        // none
 	TaintFormerBody TaintKind = "former-body" // none
 	TaintReturned   TaintKind = "returned"    // the other pull request's number
+	TaintMerged     TaintKind = "merged"      // the other pull request's number
 	TaintRemembered TaintKind = "remembered"  // none
 	TaintUnknownBot TaintKind = "unknown-bot" // the login
 )
@@ -36,7 +37,7 @@ type Taint struct {
 // and an unknown bot stops being a taint once the policy lists it.
 func (t Taint) Lasting() bool {
 	switch t.Kind {
-	case TaintPusher, TaintBody, TaintFormerBody, TaintReturned, TaintRemembered:
+	case TaintPusher, TaintBody, TaintFormerBody, TaintReturned, TaintMerged, TaintRemembered:
 		return true
 	default:
 		return false
@@ -66,6 +67,8 @@ func (t Taint) String() string {
 		return fmt.Sprintf("an earlier description was signed by %s", agent)
 	case TaintReturned:
 		return fmt.Sprintf("it repeats the changes of pull request %s, by %s", t.Subject, agent)
+	case TaintMerged:
+		return fmt.Sprintf("it holds the merge of pull request %s, by %s", t.Subject, agent)
 	case TaintUnknownBot:
 		return fmt.Sprintf("%s is an unknown bot; if it is no agent, list it under automation in %s", t.Subject, policy.Path)
 	default:

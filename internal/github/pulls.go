@@ -31,6 +31,8 @@ type Pull struct {
 	// MergeCommit means nothing until the pull request is merged. It is then the
 	// commit that the base branch moved to.
 	MergeCommit string
+	// BaseCommit is some commit of the base from before that.
+	BaseCommit string
 
 	CreatedAt, UpdatedAt, ClosedAt, MergedAt time.Time
 }
@@ -46,7 +48,7 @@ func pullFrom(p *api.PullRequest) (Pull, error) {
 		Head: head.GetSHA(), HeadRef: head.GetRef(), HeadRepo: head.GetRepo().GetFullName(),
 		Fork:    !strings.EqualFold(head.GetRepo().GetFullName(), base.GetRepo().GetFullName()),
 		BaseRef: base.GetRef(), DefaultBranch: base.GetRepo().GetDefaultBranch(),
-		AutoMerge: p.AutoMerge != nil, MergeCommit: p.GetMergeCommitSHA(),
+		AutoMerge: p.AutoMerge != nil, MergeCommit: p.GetMergeCommitSHA(), BaseCommit: base.GetSHA(),
 		CreatedAt: p.GetCreatedAt().Time, UpdatedAt: p.GetUpdatedAt().Time,
 		ClosedAt: p.GetClosedAt().Time, MergedAt: p.GetMergedAt().Time,
 	}
@@ -78,13 +80,13 @@ func (c *Client) RecentPulls(ctx context.Context) (pulls []Pull, more bool, err 
 	return c.pulls(ctx, latestFirst("open"), func([]*api.PullRequest) bool { return true })
 }
 
-// AbandonedPulls lists the pull requests closed unmerged since a time, looking
+// ClosedPulls lists the pull requests closed or merged since a time, looking
 // at no more than the given number of latest updated closed ones.
-func (c *Client) AbandonedPulls(ctx context.Context, since time.Time, most int) ([]Pull, error) {
+func (c *Client) ClosedPulls(ctx context.Context, since time.Time, most int) ([]Pull, error) {
 	pulls, _, err := c.pulls(ctx, latestFirst("closed"), func(all []*api.PullRequest) bool {
 		return len(all) == 0 || len(all) >= most || all[len(all)-1].GetUpdatedAt().Before(since)
 	})
-	return slices.DeleteFunc(pulls, func(p Pull) bool { return p.Open || p.Merged() || p.ClosedAt.Before(since) }), err
+	return slices.DeleteFunc(pulls, func(p Pull) bool { return p.Open || p.ClosedAt.Before(since) }), err
 }
 
 // MergedFrom lists the latest merged pull requests that came from a branch of

@@ -1,0 +1,97 @@
+package evaluate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/taintgate/taintgate/internal/github"
+	"github.com/taintgate/taintgate/internal/gitrepo"
+	"github.com/taintgate/taintgate/internal/scan"
+)
+
+// landing is how a merged pull request reached its base. GitHub does not say
+// which method was used, so it is read from the commits.
+type landing struct {
+	// before is the base branch just before the merge, and after just after.
+	before, after gitrepo.Hash
+	// kept is set if the commits landed as they are.
+	kept bool
+	// rebased maps commits to their copies on the base.
+	rebased map[gitrepo.Hash]gitrepo.Hash
+}
+
+// place returns the commit of the base branch that holds the work of one of the
+// pull request. What has no copy of its own was squashed into the last.
+func (l landing) place(commit gitrepo.Hash) gitrepo.Hash {
+	if l.kept {
+		return commit
+	}
+	if copied, found := l.rebased[commit]; found {
+		return copied
+	}
+	return l.after
+}
+
+func (e *Evaluator) findLanding(ctx context.Context, pull github.Pull) (l landing, err error) {
+	head, err := gitrepo.ParseHash(pull.Head)
+	if err == nil {
+		l.after, err = gitrepo.ParseHash(pull.MergeCommit)
+	}
+	if err != nil {
+		return l, fmt.Errorf("reading the commits of pull request %d: %w", pull.Number, err)
+	}
+	last, err := e.repo.Commit(ctx, l.after)
+	if err != nil {
+		return l, err
+	}
+	if len(last.Parents) > 0 {
+		l.before = last.Parents[0]
+	}
+	if l.kept = slices.Index(last.Parents, head) > 0; l.kept {
+		return l, nil
+	}
+	left, err := e.repo.Range(ctx, l.after, head)
+	if err != nil {
+		return l, err
+	}
+	if l.kept = len(left.Commits) == 0; l.kept {
+		// GitHub also calls a pull request merged once a push brings its commits in.
+		l.before, err = gitrepo.ParseHash(pull.BaseCommit)
+		return l, err
+	}
+	return l, e.matchRebased(ctx, &l, last, left.Commits)
+}
+
+// matchRebased walks back from the last commit for as long as each is a copy of
+// one of the originals. A rebase drops merges and empty commits, and gives all
+// its copies one committer.
+func (e *Evaluator) matchRebased(ctx context.Context, l *landing, last gitrepo.Commit, originals []gitrepo.Commit) error {
+	l.rebased = map[gitrepo.Hash]gitrepo.Hash{}
+	copies := map[string][]gitrepo.Hash{}
+	for _, c := range originals {
+		if len(c.Parents) == 1 {
+			copies[copyKey(c)] = append(copies[copyKey(c)], c.ID)
+		}
+	}
+	for commit := last; len(commit.Parents) == 1 && commit.Committer.Email == last.Committer.Email; {
+		same := copies[copyKey(commit)]
+		if len(same) == 0 {
+			break
+		}
+		l.rebased[same[len(same)-1]], copies[copyKey(commit)] = commit.ID, same[:len(same)-1]
+		if l.before = commit.Parents[0]; len(l.rebased) == 1 && len(originals) > 1 && len(originals[0].Parents) > 0 {
+			// One request for the rest, in place of one for each.
+			if _, err := e.repo.Range(ctx, originals[0].Parents[0], l.before); unlessUnreadable(err) != nil {
+				return err
+			}
+		}
+		var err error
+		if commit, err = e.repo.Commit(ctx, l.before); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func copyKey(c gitrepo.Commit) string { return authorship(scan.Commit{Commit: c}) }

@@ -1,0 +1,240 @@
+package evaluate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/taintgate/taintgate/internal/gate"
+	"github.com/taintgate/taintgate/internal/github"
+	"github.com/taintgate/taintgate/internal/gitrepo"
+	"github.com/taintgate/taintgate/internal/record"
+	"github.com/taintgate/taintgate/provenance"
+)
+
+// ErrNoWriteAccess means that no record can be written until someone changes a
+// permission.
+var ErrNoWriteAccess = errors.New("the token may not push to " + provenance.RecordRef + "; it needs contents: write")
+
+// maxRecordedInSweep leaves a backlog, as on the day of installation, to several
+// sweeps.
+const maxRecordedInSweep = 25
+
+// Recorded is what became of the record of one merged pull request.
+type Recorded struct {
+	// Merge is the whole pull request. Only Pull is set if Err is.
+	provenance.Merge
+	// AgentWork counts the commits that were recorded as holding an agent's work.
+	AgentWork int
+	Err       error
+}
+
+// recording is what an evaluator keeps for writing records.
+type recording struct {
+	recorded []Recorded
+	// spareToken pushes if the client's own token may not.
+	spareToken string
+}
+
+// Recorded returns the records that this evaluator wrote or failed to write.
+func (e *Evaluator) Recorded() []Recorded { return e.recorded }
+
+// AlsoPushWith names a token for the record, in case the client's may not push.
+func (e *Evaluator) AlsoPushWith(token string) { e.spareToken = token }
+
+// Record writes the record of a pull request, if it is merged and has none. It
+// posts nothing, and is safe to run at the same time as any other writer.
+func (e *Evaluator) Record(ctx context.Context, number int) error {
+	pull, err := e.github.Pull(ctx, number)
+	if err != nil {
+		e.recorded = append(e.recorded, Recorded{Merge: provenance.Merge{Pull: number}, Err: err})
+		return err
+	}
+	r := recorder{Evaluator: e, tried: map[int]error{}}
+	return r.recordMissing(ctx, []github.Pull{pull})
+}
+
+// RecordMissing writes the records that lately merged pull requests lack, oldest
+// first, and returns how many it left to the next sweep.
+func (e *Evaluator) RecordMissing(ctx context.Context) (left int, err error) {
+	r := recorder{Evaluator: e, tried: map[int]error{}}
+	if r.closed, err = e.github.ClosedPulls(ctx, e.github.Now().Add(-returnWindow), maxClosed); err != nil {
+		return 0, err
+	}
+	missing, err := r.unrecorded(ctx, r.closed)
+	if err != nil {
+		return 0, err
+	}
+	var failures []error
+	written := 0
+	for i, pull := range missing {
+		// Verdicts have the first claim on the quota.
+		if remaining, limit := e.github.Quota(); written == maxRecordedInSweep || remaining*4 < limit {
+			return len(missing) - i, errors.Join(failures...)
+		}
+		e.forgetObjects()
+		switch err := r.record(ctx, pull); {
+		case err == nil:
+			written++
+		case errors.Is(err, ErrNoWriteAccess), errors.Is(err, github.ErrRateLimited), ctx.Err() != nil:
+			return len(missing) - i, err
+		default:
+			failures = append(failures, err)
+		}
+	}
+	return 0, errors.Join(failures...)
+}
+
+// recorder writes the records of one call.
+type recorder struct {
+	*Evaluator
+	// closed is nil until it is listed.
+	closed []github.Pull
+	tried  map[int]error
+}
+
+// unrecorded returns the merged pull requests that have no record, oldest first.
+func (r *recorder) unrecorded(ctx context.Context, pulls []github.Pull) ([]github.Pull, error) {
+	pulls = slices.DeleteFunc(slices.Clone(pulls), func(p github.Pull) bool { return !p.Merged() })
+	if len(pulls) == 0 {
+		return nil, nil
+	}
+	commits := map[int]gitrepo.Hash{}
+	for _, pull := range pulls {
+		commits[pull.Number], _ = gitrepo.ParseHash(pull.MergeCommit) // Recording it reports the fault.
+	}
+	notes, err := record.Read(ctx, r.repo, provenance.NewClassifier(nil, nil), slices.Collect(maps.Values(commits)))
+	slices.SortFunc(pulls, func(a, b github.Pull) int { return a.MergedAt.Compare(b.MergedAt) })
+	return slices.DeleteFunc(pulls, func(p github.Pull) bool {
+		return slices.ContainsFunc(notes.Of[commits[p.Number]].Merges, func(m provenance.Merge) bool { return m.Pull == p.Number })
+	}), err
+}
+
+func (r *recorder) recordMissing(ctx context.Context, pulls []github.Pull) error {
+	missing, err := r.unrecorded(ctx, pulls)
+	for i := 0; err == nil && i < len(missing); i++ {
+		err = r.record(ctx, missing[i])
+	}
+	return err
+}
+
+// record tries each pull request once.
+func (r *recorder) record(ctx context.Context, pull github.Pull) error {
+	if err, tried := r.tried[pull.Number]; tried {
+		return err
+	}
+	r.tried[pull.Number] = nil
+	done, err := r.write(ctx, pull)
+	if err != nil {
+		done = Recorded{Merge: provenance.Merge{Pull: pull.Number}, Err: err}
+		r.tried[pull.Number] = fmt.Errorf("recording pull request %d: %w", pull.Number, err)
+	} else {
+		r.log.Info("recorded the merge", "pull", pull.Number, "commit", gate.Short(pull.MergeCommit), "verdict", done.Verdict)
+	}
+	r.recorded = append(r.recorded, done)
+	return r.tried[pull.Number]
+}
+
+func (r *recorder) write(ctx context.Context, pull github.Pull) (done Recorded, err error) {
+	// Asked first, since finding out costs no quota and the evaluation does.
+	server, err := r.writable(ctx)
+	if err != nil {
+		return done, err
+	}
+	landed, err := r.findLanding(ctx, pull)
+	if err != nil {
+		return done, err
+	}
+	p, s, err := r.judgeMerged(ctx, pull, landed)
+	if err != nil {
+		return done, err
+	}
+	records, err := p.records(ctx, s, landed)
+	if err != nil {
+		return done, err
+	}
+	done.Merge = records[landed.after].Merges[0]
+	for _, record := range records {
+		if record.Origin == provenance.OriginAgent {
+			done.AgentWork++
+		}
+	}
+	_, err = record.Write(ctx, server, records, fmt.Sprintf("Record pull request %d", pull.Number), r.github.Now())
+	return done, err
+}
+
+// writable returns the repository, reached with a token that may push.
+func (r *recorder) writable(ctx context.Context) (*gitrepo.Repo, error) {
+	server := r.repo
+	err := server.MayPush(ctx)
+	if errors.Is(err, gitrepo.ErrReadOnly) && r.spareToken != "" {
+		address, _, client := r.github.Git()
+		server = gitrepo.OpenRemote(gitrepo.RemoteOptions{URL: address, Token: github.StaticToken(r.spareToken).Token, Client: client})
+		err = server.MayPush(ctx)
+	}
+	if errors.Is(err, gitrepo.ErrReadOnly) {
+		err = ErrNoWriteAccess
+	}
+	return server, err
+}
+
+// judgeMerged decides on a pull request as it stood just before its merge.
+func (r *recorder) judgeMerged(ctx context.Context, pull github.Pull, landed landing) (*pass, *subject, error) {
+	p := &pass{Evaluator: r.Evaluator, commit: pull.Head, statuses: map[string][]github.Status{}, closed: r.closed}
+	var err error
+	if p.trunk, err = r.trunkBefore(ctx, pull, landed); err != nil {
+		return nil, nil, err
+	}
+	if p.open, err = r.recentPulls(ctx); err != nil {
+		return nil, nil, err
+	}
+	s, err := p.newSubject(ctx, pull)
+	if err != nil {
+		return nil, nil, err
+	}
+	if s.base = landed.before; p.broken != nil {
+		s.gap("the policy file was invalid")
+		p.broken = nil
+	}
+
+	// The pull requests that it carries come first, so that their notes show
+	// which of its commits are an agent's.
+	commits, _, err := p.commitsAt(ctx, s, pull.Head)
+	if err != nil {
+		return nil, nil, err
+	}
+	carried, err := p.mergedInto(ctx, pull.Number, commits)
+	if r.closed = p.closed; err == nil {
+		err = r.recordMissing(ctx, carried)
+	}
+	if err == nil {
+		err = p.gather(ctx, s)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	if s.Verdict = gate.Decide(s.Facts); len(s.Facts.Taints) > 0 && len(s.Verdict.Approvals) == 0 {
+		err = p.findRequesters(ctx, s, true)
+	}
+	return p, s, err
+}
+
+// trunkBefore returns the default branch without the pull request, which must
+// not choose its own policy, nor pass for having landed already.
+func (r *recorder) trunkBefore(ctx context.Context, pull github.Pull, landed landing) (*trunk, error) {
+	t, err := r.readTrunk(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if pull.BaseRef == pull.DefaultBranch {
+		t = &trunk{tip: landed.before}
+		return t, t.readPolicy(ctx, r.repo)
+	}
+	beyond, err := r.repo.Range(ctx, t.tip, landed.after)
+	if len(beyond.Commits) == 0 {
+		t.tip = landed.before
+	}
+	return t, unlessUnreadable(err)
+}
