@@ -239,7 +239,7 @@ func (w *walker) follow(ctx context.Context, from visit, t *trigger.Trigger, cal
 	case call.Runner != trigger.Include:
 		to.route.cause = t
 	}
-	if to.route.severity() == rules.Low || call.Runner == trigger.Import && !trigger.Automatic(to.route.cause.Runs) {
+	if to.route.severity() == rules.Low || (call.Runner == trigger.Import || call.Indirect) && !trigger.Automatic(to.route.cause.Runs) {
 		return nil
 	}
 	if call.Runner == trigger.Sibling {

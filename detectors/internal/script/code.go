@@ -20,7 +20,7 @@ func Language(name, src, fallback string) string {
 		}
 	}
 	switch ext := strings.ToLower(path.Ext(name)); {
-	case among(".sh .bash .zsh .ksh .command", ext):
+	case among(".sh .bash .zsh .ksh .command .envrc", ext):
 		return ".sh"
 	case among(".js .mjs .cjs .jsx .ts .mts .cts .tsx", ext):
 		return ".js"
@@ -43,20 +43,53 @@ func Program(template trigger.Trigger, src, language, dir string) []trigger.Trig
 		}
 		return append(found, new(Session).Shell(template, src, dir)...)
 	}
-	sh := &shell{Session: &Session{files: map[string]trigger.Danger{}}, vars: map[string]string{}}
+	sh := new(Session).start(dir)
 	template.Kind = trigger.Code
+	var statement string
 	for _, line := range Lines(src, language) {
-		sh.current = template
-		t := &sh.current
+		t := template
 		t.Line, t.EndLine, t.Text, t.Value = line.Number, line.Number, strings.TrimSpace(line.Code), line.Value
-		t.Calls = imports(line.Code, language)
-		sh.inline(line.Code)
-		if language == ".ps1" || language == ".bat" || language == ".cmd" {
-			sh.nested(line.Code, stream{})
+		sh.current = trigger.Trigger{}
+		sh.programLine(t.Text, language)
+		// The names that Python imports may stand on lines of their own.
+		if t.Calls = append(imports(statement+t.Text, language), sh.current.Calls...); language == ".py" {
+			statement = openImport(statement, t.Text)
 		}
-		found = append(found, sh.current)
+		found = append(found, t)
+		if danger := sh.current.Danger; danger.Rule != "" {
+			// A trigger of its own, since an edit elsewhere can make an old line dangerous.
+			t.Kind, t.Key, t.Value, t.Calls, t.Danger = trigger.Command, danger.Rule, danger.Source, nil, danger
+			found = append(found, t)
+		}
 	}
 	return found
+}
+
+// programLine follows one line of a program in a language other than shell.
+func (sh *shell) programLine(line, language string) {
+	switch sh.inline(line); {
+	case among(".ps1 .psm1 .bat .cmd", language):
+		sh.windowsLine(line)
+	case (language != ".py" && language != ".js" || sh.foreign.inCommand) && startsLikeShell(line):
+		// Build files and pipelines keep shell in strings of many lines.
+		sh.dangersOf(line)
+	}
+}
+
+func startsLikeShell(line string) bool {
+	word, _, _ := strings.Cut(line, " ")
+	return among("curl wget sh bash zsh sudo echo printf eval source . chmod", word) || strings.HasPrefix(word, "./") || strings.HasPrefix(word, "/tmp/")
+}
+
+// windowsLine follows a line of PowerShell or batch as far as it reads like shell.
+func (sh *shell) windowsLine(line string) {
+	line = strings.ReplaceAll(line, "%~dp0", "$PSScriptRoot/")
+	for statement := range strings.SplitSeq(line, ";") {
+		if name, value, ok := strings.Cut(statement, " = "); ok && strings.HasPrefix(name, "$") {
+			statement = name[1:] + "=" + value
+		}
+		sh.nested(strings.TrimLeft(statement, "& \t"), stream{})
+	}
 }
 
 // Line is a line of a program, without its comments.
@@ -202,49 +235,4 @@ func isDirective(comment string) bool {
 	}
 	return strings.Contains(comment, "<%") || strings.Contains(comment, "?>") || strings.Contains(comment, "#{") ||
 		strings.Contains(comment, "\u2028") || strings.Contains(comment, "\u2029") || strings.Contains(comment, `\u000`)
-}
-
-// imports returns the calls for the relative imports on one line.
-func imports(line, language string) []trigger.Call {
-	var paths []string
-	switch language {
-	case ".js":
-		if strings.Contains(line, "require") || strings.Contains(line, "import") || strings.Contains(line, "from") {
-			for _, literal := range stringLiterals(line) {
-				if strings.HasPrefix(literal, "./") || strings.HasPrefix(literal, "../") {
-					paths = append(paths, literal)
-				}
-			}
-		}
-	case ".py":
-		if strings.Contains(line, "import") {
-			paths = pythonImports(strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t,();", r) }))
-		}
-	}
-	var calls []trigger.Call
-	for _, p := range paths {
-		calls = append(calls, trigger.Call{Runner: trigger.Import, Path: trigger.Join(trigger.Here, p), Language: language})
-	}
-	return calls
-}
-
-// pythonImports returns the modules that would be found beside the script.
-func pythonImports(words []string) []string {
-	asPath := func(module string) string {
-		name := strings.TrimLeft(module, ".")
-		return strings.Repeat("../", max(0, len(module)-len(name)-1)) + strings.ReplaceAll(name, ".", "/")
-	}
-	var paths []string
-	switch {
-	case first(words) == "import":
-		for _, module := range words[1:] {
-			paths = append(paths, asPath(module))
-		}
-	case len(words) > 2 && words[0] == "from" && words[2] == "import":
-		paths = append(paths, asPath(words[1]))
-		for _, name := range words[3:] {
-			paths = append(paths, path.Join(asPath(words[1]), name))
-		}
-	}
-	return paths
 }

@@ -16,224 +16,152 @@ const (
 
 // command follows one simple command, and returns what it prints.
 func (sh *shell) command(args []string, in stream) stream {
+	if sh.functions[first(args)] != nil {
+		return sh.invoke(args[0], args[1:], in)
+	}
+	dir := sh.dir
 	args = sh.unwrap(args, in)
+	if dir != sh.dir {
+		defer func() { sh.dir = dir }()
+	}
 	if len(args) == 0 {
 		return stream{}
 	}
-	sh.flag(sh.originOfFile(args[0]))
+	sh.execute(args[0])
 	name, rest := programName(args[0]), args[1:]
-	if strings.Contains(args[0], "/") {
-		sh.call(trigger.Call{Path: args[0]})
-	}
-	if origin, ok := sh.produce(name, rest, in); ok {
-		return stream{origin: origin}
+	if out, ok := sh.produce(name, rest, in); ok {
+		return out
 	}
 	if out, ok := sh.builtin(name, rest, in); ok {
 		return out
 	}
-	if sh.runner(name, rest, in) || sh.interpret(name, rest, in) {
-		return stream{origin: sh.inlineOutput(rest, in)}
+	if sh.fileCommand(name, rest, in) {
+		return stream{origin: in.origin}
 	}
+	if sh.runner(name, rest, in) || sh.interpret(name, rest, in) {
+		return stream{origin: inlineOutput(rest, in)}
+	}
+	sh.embeddedShell(rest, in)
 	out := stream{origin: in.origin}
 	for _, arg := range rest {
-		out = merge(stream{origin: sh.originOfFile(arg)}, out)
-	}
-	if name == "cat" && len(rest) == 1 {
-		out.file = rest[0]
-	} else if name == "cat" && len(rest) == 0 {
-		return in
+		out = merge(stream{origin: sh.contentOf(arg).origin}, out)
 	}
 	return out
 }
 
 func programName(arg string) string {
-	return strings.TrimSuffix(strings.ToLower(path.Base(strings.TrimLeft(arg, "@"))), ".exe")
+	name := strings.ToLower(path.Base(strings.TrimLeft(arg, "@")))
+	if tool, ok := strings.CutSuffix(name, ".cmd"); ok && among("npm npx pnpm yarn", tool) {
+		return tool
+	}
+	return strings.TrimSuffix(name, ".exe")
 }
 
-// builtin handles the commands that print, move or name things.
+// execute follows the first word of a command to the file that it names.
+func (sh *shell) execute(program string) {
+	if name, _ := unknownName(program); strings.HasPrefix(name, contentName) {
+		sh.call(trigger.Call{Path: name[len(contentName):], Language: ".sh"})
+		return
+	}
+	if strings.Contains(program, "/") {
+		sh.runFile(interpreter{}, program)
+		return
+	}
+	sh.flag(sh.disk.files[program].origin)
+	sh.flag(sh.originOfValue(program))
+	dirs := strings.SplitN(sh.vars["PATH"], ":", maxNesting)
+	for _, dir := range dirs {
+		if _, isUnknown := unknownName(dir); dir != "" && !isUnknown {
+			sh.call(trigger.Call{Path: dir + "/" + program})
+		}
+	}
+}
+
+// builtin handles the commands that print or name things.
 func (sh *shell) builtin(name string, args []string, in stream) (stream, bool) {
-	plain := operands(args, "-m -o -g")
+	plain := operands(args, "")
 	switch name {
 	case "echo", "printf":
-		text := strings.Join(plain, " ")
-		if hasByteEscapes(text) {
-			return stream{origin: trigger.Danger{Rule: trigger.DecodeAndRun, Source: text}}, true
+		return sh.echo(name, skipFlags(args, "")), true
+	case "cat", "get-content", "type":
+		if len(plain) == 0 || plain[0] == "-" {
+			return in, true
 		}
-		return sh.literal(text), true
-	case "cd", "pushd":
-		if sh.dir = trigger.Join(sh.dir, last(plain)); len(plain) == 0 || len(sh.dir) > maxValue {
-			sh.dir = trigger.Unknown
-		}
-	case "popd":
+		return sh.contentOf(plain[0]), len(plain) == 1
+	case "cd", "pushd", "set-location", "push-location":
+		sh.chdir(last(plain))
+	case "popd", "pop-location":
 		sh.dir = trigger.Unknown
 	case "pwd":
 		return stream{text: sh.workingDirectory()}, true
 	case "dirname":
-		return stream{text: trigger.Join(last(plain), "..")}, true
-	case "realpath", "readlink":
+		return stream{text: trigger.Join(anonymous(last(plain)), "..")}, true
+	case "realpath", "readlink", "which":
 		return stream{text: last(plain)}, true
 	case "mktemp":
 		return stream{text: "/tmp/" + digest(sh.current.Value)}, true
-	case "read":
+	case "read", "mapfile", "readarray":
 		sh.set(last(plain), sh.mark(in.origin))
-	case "tee":
-		for _, file := range plain {
-			sh.write(file, in.origin)
+	case "shift":
+		if args, known := sh.lists["@"]; known {
+			sh.lists["@"] = tail(args)
 		}
-		return in, true
-	case "cp", "mv", "ln", "install", "rsync":
-		sh.copy(plain)
 	case "git":
 		return sh.git(args), true
 	case "eval":
 		return sh.nested(strings.Join(args, " "), in), true
 	case "trap":
 		sh.nested(first(plain), in)
+	case "alias":
+		_, value, _ := strings.Cut(first(plain), "=")
+		sh.dangersOf(value)
 	default:
 		return stream{}, false
 	}
 	return stream{}, true
 }
 
-func (sh *shell) copy(files []string) {
-	if len(files) < 2 {
-		return
+func (sh *shell) echo(name string, args []string) stream {
+	if name == "printf" && len(args) > 1 && among(`%s %b %s\n %b\n`, args[0]) {
+		args = args[1:]
 	}
-	target := last(files)
-	for _, source := range files[:len(files)-1] {
-		sh.write(target, sh.originOfFile(source))
-		if strings.Contains(target, ".git/hooks") {
-			// A link's target is relative to the hooks directory.
-			sh.call(trigger.Call{Path: strings.TrimPrefix(source, "../../"), Hook: true})
+	text := strings.Join(args, " ")
+	if hasByteEscapes(text) {
+		return stream{origin: trigger.Danger{Rule: trigger.DecodeAndRun, Source: text}}
+	}
+	return sh.literal(strings.ReplaceAll(text, `\n`, "\n"))
+}
+
+func (sh *shell) chdir(dir string) {
+	if sh.dir = trigger.Join(sh.dir, anonymous(dir)); dir == "" || dir == "-" || len(sh.dir) > maxValue {
+		sh.dir = trigger.Unknown
+	}
+}
+
+// embeddedShell follows "sh -c CODE" among the arguments of a command that is
+// not known, which is how most tools are handed something to run.
+func (sh *shell) embeddedShell(args []string, in stream) {
+	for i := range max(0, len(args)-2) {
+		if it, _ := interpreterNamed(programName(args[i])); it.language == ".sh" && hasFlag(args[i+1:i+2], 'c') {
+			sh.nested(args[i+2], in)
+			return
 		}
 	}
-}
-
-func insideGit(name string) bool {
-	name = strings.ToLower(name)
-	return strings.Contains(name, ".git/hooks") || strings.HasSuffix(name, ".git/config") ||
-		strings.HasSuffix(name, ".git/info/attributes") || strings.HasSuffix(name, "/.gitconfig")
-}
-
-func (sh *shell) git(args []string) stream {
-	plain := operands(args, "-C -c -f --file")
-	if slices.Contains(args, "--show-toplevel") {
-		return stream{text: trigger.Root}
-	}
-	if i := slices.Index(args, "--git-path"); i >= 0 || slices.Contains(args, "--git-dir") {
-		return stream{text: path.Join(".git", strings.Join(plain[min(1, len(plain)):], "/"))}
-	}
-	if first(plain) != "config" {
-		return stream{}
-	}
-	plain = slices.DeleteFunc(plain[1:], func(arg string) bool { return arg == "set" })
-	if len(plain) >= 2 && gitKeyRuns(plain[0], plain[1]) {
-		sh.flag(trigger.Danger{Rule: trigger.WritesGit, Source: plain[0] + "=" + plain[1]})
-		if strings.EqualFold(plain[0], "core.hooksPath") {
-			sh.call(trigger.Call{Path: trigger.Join(trigger.Root, plain[1]) + "/*", Hook: true})
-		}
-	}
-	return stream{}
-}
-
-// produce handles the commands that download or decode.
-func (sh *shell) produce(name string, args []string, in stream) (trigger.Danger, bool) {
-	var origin trigger.Danger
-	var files []string
-	switch {
-	case downloads(name, args):
-		address := first(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !strings.Contains(arg, "://") }))
-		if address == "" {
-			address = strings.Join(operands(args, "-o -O"), " ")
-		}
-		origin, files = trigger.Danger{Rule: trigger.DownloadAndRun, Source: stable(address)}, savedAs(name, args, address)
-	case decodes(name, args):
-		origin = merge(stream{origin: sh.originOfFile(last(args))}, in).origin
-		if origin.Rule == "" {
-			origin = trigger.Danger{Rule: trigger.DecodeAndRun, Source: digest(name, stable(strings.Join(args, " ")), in.text, in.file)}
-		}
-		files = append(values(args, "-o --output -out"), strings.TrimPrefix(last(args), "-"))
-		if name != "certutil" {
-			files = files[:len(files)-1]
-		}
-	default:
-		return origin, false
-	}
-	for _, file := range files {
-		sh.write(file, origin)
-	}
-	return origin, true
-}
-
-// stable removes the numbers of sources, which depend on the rest of the file.
-func stable(s string) string {
-	parts := strings.Split(s, sourceMark)
-	for i := 1; i < len(parts); i++ {
-		_, parts[i], _ = strings.Cut(parts[i], sourceEnd)
-	}
-	return strings.Join(parts, "")
-}
-
-func downloads(name string, args []string) bool {
-	switch name {
-	case "curl", "wget", "wget2", "fetch", "http", "https", "xh", "aria2c", "nc", "ncat", "netcat", "socat", "lynx", "dig",
-		"irm", "iwr", "invoke-restmethod", "invoke-webrequest":
-		return true
-	case "gh":
-		return first(args) == "api" || first(args) == "gist" || slices.Contains(args, "download")
-	case "aws", "gsutil":
-		return slices.Contains(args, "cat") || slices.Contains(args, "cp") && !strings.Contains(last(args), "://")
-	}
-	return false
-}
-
-// savedAs returns the files that a download may write.
-func savedAs(name string, args []string, address string) []string {
-	address, _, _ = strings.Cut(address, "?")
-	switch name {
-	case "curl":
-		files := values(args, "-o --output")
-		if hasFlag(args, 'O') || slices.Contains(args, "--remote-name") {
-			files = append(files, path.Base(address))
-		}
-		return files
-	case "aws", "gsutil":
-		return []string{last(args), path.Base(address)}
-	}
-	if files := values(args, "-O -o --output --output-document -OutFile -outfile"); len(files) > 0 {
-		return files
-	}
-	return []string{path.Base(address)}
-}
-
-func decodes(name string, args []string) bool {
-	switch name {
-	case "base64", "base32", "basenc", "gzip", "xz", "bzip2", "zstd", "gpg":
-		return hasFlag(args, 'd') || hasFlag(args, 'D') || slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--d") })
-	case "openssl":
-		return slices.Contains(args, "-d")
-	case "xxd":
-		return hasFlag(args, 'r')
-	case "certutil":
-		return slices.Contains(args, "-decode")
-	case "tr":
-		return strings.Contains(strings.ToLower(strings.Join(args, "")), "n-za-m")
-	case "uudecode", "zcat", "gunzip", "xzcat", "unxz", "bzcat", "bunzip2", "rev":
-		return true
-	}
-	return false
 }
 
 // nested follows text that the current command runs as a script.
 func (sh *shell) nested(src string, in stream) stream {
-	if sh.reparsed += len(src); sh.nesting >= maxNesting || sh.reparsed > maxReparsed {
+	if !sh.afford(len(src)) {
 		sh.flag(sh.originOfText(src))
-		sh.flag(sh.foreign.follow(src))
 		return stream{}
 	}
 	sh.nesting++
 	defer func() { sh.nesting-- }()
-	file, ok := parse(src)
+	if name, _ := unknownName(src); strings.HasPrefix(name, contentName) {
+		sh.execute(src)
+		return stream{}
+	}
+	file, ok := parse(hideExpressions(src))
 	if !ok {
 		sh.flag(sh.originOfText(src))
 		sh.inline(src)
@@ -242,9 +170,21 @@ func (sh *shell) nested(src string, in stream) stream {
 	return sh.subshell(file.Stmts, in)
 }
 
+// dangersOf looks into text that runs some other time or somewhere else, so that
+// the files it names are not this tree's.
+func (sh *shell) dangersOf(src string) {
+	calls := sh.current.Calls
+	sh.nested(src, stream{})
+	sh.current.Calls = calls
+}
+
 // call records a call from the working directory, once for each choice in it.
 func (sh *shell) call(c trigger.Call) {
-	c.Dir = trigger.Join(sh.dir, c.Dir)
+	c.Dir, c.Name = trigger.Join(sh.dir, anonymous(c.Dir)), strings.ReplaceAll(anonymous(c.Name), trigger.Unknown, "*")
+	if c.Runner != "" && strings.Trim(c.Name, "*") == "" {
+		return
+	}
+	c.Path = anonymous(c.Path)
 	before, rest, _ := strings.Cut(c.Path, "{")
 	group, after, ok := strings.Cut(rest, "}")
 	choices := strings.Split(group, ",")
@@ -253,7 +193,8 @@ func (sh *shell) call(c trigger.Call) {
 	}
 	for _, item := range choices[:min(len(choices), maxChoices)] {
 		c.Path = before + item + after
-		if !strings.HasPrefix(c.Path, "/") && !strings.Contains(c.Path, "://") && (c.Path != "" || c.Runner != "") {
+		if !strings.HasPrefix(c.Path, "/") && !isAddress(c.Path) && (c.Path != "" || c.Runner != "") && len(sh.current.Calls) < trigger.Max &&
+			!slices.Contains(sh.current.Calls[max(0, len(sh.current.Calls)-maxChoices):], c) {
 			sh.current.Calls = append(sh.current.Calls, c)
 		}
 	}

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -10,166 +11,268 @@ import (
 
 // Code in a language other than shell is judged by its words, in lower case: it
 // is a danger when a sink is handed something that came from a source.
-var (
-	downloadWords = []string{
-		"fetch(", "urlopen(", "requests.get(", "requests.post(", "httpx.get(", "http.get(", "https.get(", "axios.get(", "axios(",
-		"net::http", "uri.open(", "open-uri", "lwp::", "file_get_contents('http", `file_get_contents("http`, "new url(",
-		"downloadstring", "invoke-restmethod", "invoke-webrequest", "irm ", "iwr ", "'https').get(", `"https").get(`, "'http').get(", `"http").get(`,
-	}
-	decodeWords = []string{
-		"b64decode", "b32decode", "b85decode", "a85decode", "decodebytes(", "atob(", "'base64'", `"base64"`, "'hex')", `"hex")`,
-		"base64_decode", "decode_base64", "decode64", "frombase64string", "fromhex(", "unhexlify(", "zlib.decompress(",
-		"marshal.loads(", "codecs.decode(", "fromcharcode", "gzinflate(", "decodebase64",
-	}
-	sinkWords = []string{
-		"eval(", "eval ", "exec(", "execsync(", "function(", "runinthiscontext(", "runinnewcontext(", "system(", "popen(",
-		"subprocess.run(", "subprocess.call(", "check_call(", "check_output(", "spawn(", "spawnsync(", "evaluate(",
-		"iex ", "iex(", "invoke-expression", "scriptblock]::create(",
-	}
+
+const (
+	// maxStatement bounds the lines that are joined into one statement.
+	maxStatement = 600
+	// Names are not scoped, so one is forgotten after this many statements.
+	lifetime = 200
 )
 
-// maxTainted bounds the variables that are remembered as suspect.
-const maxTainted = 256
+// taint follows suspect values through the statements of one program.
+type taint struct {
+	// names are the variables and files that hold something suspect.
+	names map[string]suspect
+	// handles maps a variable to the file that it was opened on.
+	handles map[string]string
+	// open is the statement so far, which the next line may continue.
+	open       string
+	statements int
+	// inCommand is set within a string of many lines that a process is given.
+	inCommand bool
+}
 
-// taint remembers which variables of a program hold something suspect.
-type taint map[string]trigger.Danger
+type suspect struct {
+	origin trigger.Danger
+	since  int
+}
 
-// follow reads one more statement, and returns the danger in it, if any.
-func (t *taint) follow(code string) trigger.Danger {
-	lower := strings.ToLower(code)
-	origin := sourceIn(code, lower)
-	if origin.Rule == "" && len(*t) == 0 {
+// inline follows a piece of code in some other language.
+func (sh *shell) inline(code string) {
+	for _, line := range text.Lines(code) {
+		sh.foreign.trackString(line)
+		for _, statement := range statements(line) {
+			sh.foreignStatement(sh.foreign.join(strings.TrimSpace(statement)), statement)
+		}
+	}
+}
+
+// foreignStatement follows a statement, of which latest is the part not yet seen.
+func (sh *shell) foreignStatement(statement, latest string) {
+	t, lower := &sh.foreign, strings.ToLower(statement)
+	t.statements++
+	origin := t.originOf(lower)
+	if origin.Rule != "" {
+		t.bindParameters(lower, origin)
+		t.saveToFiles(lower, origin)
+		if danger := t.reachesSink(lower, origin); danger.Rule != "" {
+			sh.flag(danger)
+			t.open = ""
+		}
+	}
+	target, value := assignment(lower)
+	starts := startsProcess(lower)
+	var quoted trigger.Danger
+	if starts || mayHoldCommand(lower) {
+		quoted = sh.quotedCommands(latest, starts)
+	}
+	switch {
+	case quoted.Rule != "" && (starts || quoted.Fetched() && target == "" && !isMessage(lower)):
+		sh.flag(quoted)
+	case quoted.Fetched() && target != "":
+		t.hold(last(tokens(target)), quoted)
+	case target != "":
+		t.assign(target, value, strings.Contains(lower, "+="))
+	}
+}
+
+// quotedCommands follows the strings of a statement as shell, and returns the
+// danger in them. They call files only where the statement starts a process.
+func (sh *shell) quotedCommands(statement string, starts bool) trigger.Danger {
+	outer, foreign := sh.current, sh.foreign
+	sh.current, sh.foreign = trigger.Trigger{}, taint{}
+	literals := stringLiterals(statement)
+	if starts && len(literals) > 0 && !strings.Contains(literals[0], " ") {
+		if strings.Contains(statement, "sys.executable") || strings.Contains(statement, "execPath") || strings.Contains(statement, "fork(") {
+			literals = append([]string{Language(literals[0], "", ".js")[1:]}, literals...)
+			literals[0] = strings.Replace(literals[0], "js", "node", 1)
+		}
+		if sh.afford(len(statement)) {
+			sh.nesting++
+			sh.command(literals, stream{})
+			sh.nesting--
+		}
+	}
+	for _, literal := range literals {
+		if strings.Contains(literal, " ") {
+			sh.nested(literal, stream{})
+		}
+	}
+	inner := sh.current
+	sh.current, sh.foreign = outer, foreign
+	for _, call := range inner.Calls {
+		if call.Indirect = true; starts {
+			sh.current.Calls = append(sh.current.Calls, call)
+		}
+	}
+	return inner.Danger
+}
+
+// join returns line, after the lines of the statement that it continues.
+func (t *taint) join(line string) string {
+	end := t.open[max(0, len(t.open)-1):]
+	if len(t.open) < maxStatement && t.open != "" && (strings.HasPrefix(line, ".") || strings.Contains(`([=+\|`, end) || end == "," && strings.Contains(t.open, "(")) {
+		line = t.open + line
+	}
+	t.open = line
+	return line
+}
+
+// trackString notes a string of many lines that begins in a call of a process.
+func (t *taint) trackString(line string) {
+	if (strings.Count(line, "`")+strings.Count(line, `"""`)+strings.Count(line, "'''"))%2 == 1 {
+		t.inCommand = !t.inCommand && startsProcess(strings.ToLower(t.open[:min(len(t.open), maxStatement)]+line))
+	}
+}
+
+// originOf returns the source in code, or the origin of a name that it uses.
+func (t *taint) originOf(code string) trigger.Danger {
+	if origin := sourceIn(code); origin.Rule != "" || len(t.names) == 0 {
 		return origin
 	}
-	if arguments, ok := sinkArguments(lower); ok {
-		// A callback or a pipe hands over what came earlier in the statement.
-		handed := strings.Contains(lower, "=>") || strings.Contains(lower, ".then(") || strings.Contains(lower, "|")
-		if handed && origin.Rule != "" || sourceIn(arguments, arguments).Rule != "" {
-			return origin
-		}
-		if held := t.held(arguments); held.Rule != "" {
-			return held
-		}
-	}
-	target, value, ok := strings.Cut(lower, "=")
-	if before, after, isWith := strings.Cut(lower, " as "); isWith && !ok {
-		target, value = after, before
-	}
-	if origin.Rule == "" {
-		origin = t.held(value)
-	}
-	if name := last(identifiers(target)); origin.Rule != "" && value != "" && len(*t) < maxTainted {
-		if *t == nil {
-			*t = taint{}
-		}
-		(*t)[name] = origin
-	}
-	return trigger.Danger{}
-}
-
-func (t taint) held(code string) trigger.Danger {
-	for _, name := range identifiers(code) {
-		if origin, ok := t[name]; ok {
+	for _, token := range tokens(code) {
+		if origin := t.held(token); origin.Rule != "" {
 			return origin
 		}
 	}
 	return trigger.Danger{}
 }
 
-func identifiers(code string) []string {
-	return strings.FieldsFunc(code, func(r rune) bool { return r > 0x7f || !isWordByte(byte(r)) })
-}
-
-func isWordByte(c byte) bool {
-	return c == '_' || c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
-}
-
-func sourceIn(code, lower string) trigger.Danger {
-	has := func(word string) bool { return indexWord(lower, word) >= 0 }
-	switch {
-	case slices.ContainsFunc(downloadWords, has):
-		return trigger.Danger{Rule: trigger.DownloadAndRun, Source: digest(code)}
-	case slices.ContainsFunc(decodeWords, func(word string) bool { return strings.Contains(lower, word) }) &&
-		!strings.Contains(lower, "digest(") && !strings.Contains(lower, "randombytes("):
-		return trigger.Danger{Rule: trigger.DecodeAndRun, Source: digest(code)}
+// held looks a token up as a file's name, and as a variable with any fields.
+func (t *taint) held(token string) trigger.Danger {
+	variable, _, _ := strings.Cut(token, ".")
+	for _, name := range [...]string{path.Base(token), variable} {
+		if s, ok := t.names[name]; ok && t.statements-s.since < lifetime {
+			return s.origin
+		}
 	}
 	return trigger.Danger{}
 }
 
-// sinkArguments returns what follows the first call that evaluates or executes.
-func sinkArguments(lower string) (string, bool) {
-	if end := strings.TrimRight(lower, ` "');`); strings.HasSuffix(end, "iex") && strings.Contains(end, "|") || strings.HasSuffix(end, ".then(eval") {
-		return lower, true
+func (t *taint) hold(name string, origin trigger.Danger) {
+	if t.names == nil || len(t.names) >= maxRemembered {
+		t.names = map[string]suspect{}
 	}
-	for _, word := range sinkWords {
-		i := indexWord(lower, word)
-		before := lower[:max(i, 0)]
-		switch {
-		case i < 0:
-		case word == "function(" && !strings.HasSuffix(before, "new "):
-		case word == "exec(" && strings.HasSuffix(before, ".") && !strings.Contains(before, "child_process") && !strings.HasSuffix(before, "cp."):
-			// A method of this name is far more often a regular expression's.
-		default:
-			return lower[i+len(word):], true
-		}
+	if name != "" && name != "_" && name != "err" {
+		t.names[path.Base(name)] = suspect{origin, t.statements}
 	}
-	return "", false
 }
 
-// indexWord finds word where it does not continue a longer name.
-func indexWord(s, word string) int {
-	for from := 0; ; from++ {
-		i := strings.Index(s[from:], word)
-		if i < 0 {
-			return -1
-		}
-		if from += i; from == 0 || !isWordByte(s[from-1]) || !isWordByte(word[0]) {
-			return from
+// assign follows "target = value". A list or a string that merely has a suspect
+// value among its later words is a command's argument, not the command.
+func (t *taint) assign(target, value string, appends bool) {
+	for _, opener := range fileOpeners {
+		if arguments, ok := argumentsOf(value, opener); ok && sourceIn(value).Rule == "" && len(t.handles) < maxRemembered {
+			if t.handles == nil {
+				t.handles = map[string]string{}
+			}
+			t.handles[last(tokens(target))] = first(tokens(arguments))
 		}
 	}
+	origin := t.originOf(value)
+	if isLiteral(value) && !hasByteEscapes(value) {
+		origin = t.leading(value)
+	}
+	for _, name := range tokens(target) {
+		if origin.Rule != "" && !among("const let var my local def val with async mut", name) {
+			t.hold(name, origin)
+		} else if !appends {
+			delete(t.names, name)
+		}
+	}
+}
+
+// bindParameters makes suspect what a callback is given after a suspect value.
+func (t *taint) bindParameters(code string, origin trigger.Danger) {
+	pieces := strings.SplitN(code, "=>", maxNesting)
+	for _, before := range pieces[:len(pieces)-1] {
+		parameters := before[strings.LastIndexAny(strings.TrimRight(before, " )"), "(")+1:]
+		if !strings.HasSuffix(strings.TrimSpace(before), ")") {
+			parameters = last(tokens(before))
+		}
+		for _, name := range tokens(parameters) {
+			t.hold(name, origin)
+		}
+	}
+	for _, opener := range [...]string{"function (", "function(", "do |", "{ |"} {
+		if _, rest, ok := strings.Cut(code, opener); ok && !strings.Contains(code, "new "+opener) {
+			for _, name := range tokens(rest[:strings.IndexAny(rest+")", ")|")]) {
+				t.hold(name, origin)
+			}
+		}
+	}
+}
+
+// saveToFiles makes suspect the files and buffers that a suspect value goes into.
+func (t *taint) saveToFiles(code string, origin trigger.Danger) {
+	save := func(name string) {
+		t.hold(name, origin)
+		t.hold(t.handles[name], origin)
+	}
+	for _, word := range savesToFirst {
+		if arguments, ok := argumentsOf(code, word); ok {
+			save(first(tokens(arguments)))
+		}
+	}
+	for _, word := range savesToLast {
+		if arguments, ok := argumentsOf(code, word); ok {
+			save(last(tokens(arguments)))
+		}
+	}
+	for _, word := range savesToReceiver {
+		if before, _, ok := strings.Cut(code, word); ok && !strings.Contains(before, "std") {
+			save(last(slices.DeleteFunc(tokens(before), func(token string) bool { return among("w wb a ab", token) })))
+		}
+	}
+	// "body += chunk" may stand inside a callback, where it is no statement.
+	if before, _, ok := strings.Cut(code, "+="); ok {
+		save(last(tokens(before)))
+	}
+}
+
+// reachesSink returns the origin of a suspect value that code evaluates or runs.
+func (t *taint) reachesSink(code string, origin trigger.Danger) trigger.Danger {
+	if pipesToEvaluator(code) {
+		return origin
+	}
+	for _, word := range evaluators {
+		if arguments, ok := sinkArguments(code, word); ok {
+			if found := t.originOf(arguments); found.Rule != "" {
+				return found
+			}
+		}
+	}
+	for _, word := range slices.Concat(processStarters, loaders) {
+		if arguments, ok := sinkArguments(code, word); ok {
+			if found := t.leading(arguments); found.Rule != "" {
+				return found
+			}
+		}
+	}
+	return trigger.Danger{}
+}
+
+// leading returns the origin of the program that the arguments of a call name.
+func (t *taint) leading(arguments string) trigger.Danger {
+	for _, token := range tokens(arguments) {
+		_, isInterpreter := interpreterNamed(path.Base(token))
+		if isInterpreter || isFlag(token) || among("f sudo str sys.executable process.execpath await shlex.split", token) {
+			continue
+		}
+		if origin := t.held(token); origin.Rule != "" {
+			return origin
+		}
+		if at := strings.Index(arguments, token); strings.HasPrefix(arguments[at+len(token):], "(") {
+			call, _ := argumentsOf(arguments[at:], token+"(")
+			return t.originOf(token + "(" + call + ")")
+		}
+		break
+	}
+	return trigger.Danger{}
 }
 
 // isPowerShell reports whether a command that parsed as shell may be meant for
 // PowerShell, whose assignments and calls look like unknown commands.
 func isPowerShell(name, source string) bool {
 	return strings.EqualFold(name, "iex") || strings.EqualFold(name, "invoke-expression") || name == "" && strings.HasPrefix(source, "$")
-}
-
-// inline follows a piece of code in some other language.
-func (sh *shell) inline(code string) {
-	for _, line := range text.Lines(code) {
-		sh.flag(sh.foreign.follow(line))
-		for statement := range strings.SplitSeq(line, ";") {
-			if len(statement) < len(line) && sh.current.Danger.Rule == "" {
-				sh.flag(sh.foreign.follow(statement))
-			}
-		}
-		if _, ok := sinkArguments(strings.ToLower(line)); ok {
-			sh.quotedCommands(line)
-		}
-	}
-}
-
-// quotedCommands looks for dangers in the strings that a line hands to a shell.
-// What they call is not followed: reach stops at a program in another language.
-func (sh *shell) quotedCommands(line string) {
-	calls := sh.current.Calls
-	for _, literal := range stringLiterals(line) {
-		if strings.Contains(literal, " ") {
-			sh.nested(literal, stream{})
-		}
-	}
-	sh.current.Calls = calls
-}
-
-func stringLiterals(line string) []string {
-	var found []string
-	for {
-		open := strings.IndexAny(line, "'\"`")
-		if open < 0 {
-			return found
-		}
-		literal, rest, _ := strings.Cut(line[open+1:], line[open:open+1])
-		found, line = append(found, literal), rest
-	}
 }

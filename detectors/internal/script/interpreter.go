@@ -1,7 +1,7 @@
 package script
 
 import (
-	"slices"
+	"path"
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
@@ -20,11 +20,12 @@ func interpreterNamed(name string) (interpreter, bool) {
 		name = "source"
 	}
 	switch strings.TrimRight(name, "0123456789.") {
-	case "sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "source":
-		return interpreter{".sh", "", "--rcfile --init-file", "-o -O -eo -euo -euxo -exo -xeuo"}, true
-	case "node", "nodejs", "tsx", "ts-node", "bun", "deno", "zx", "babel-node", "vite-node", "jiti", "esno":
-		return interpreter{".js", "-e --eval -p --print", "-r --require --import --loader --experimental-loader --preload", "--env-file --project -P --config -c"}, true
-	case "python", "py", "pypy":
+	case "sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "csh", "tcsh", "fish", "source":
+		return interpreter{".sh", "", "--rcfile --init-file", "-o -O"}, true
+	case "node", "nodejs", "tsx", "ts-node", "bun", "deno", "zx", "babel-node", "vite-node", "jiti", "esno", "ts-node-esm", "ts-node-dev", "esr", "nodemon":
+		return interpreter{".js", "-e --eval -p --print", "-r --require --import --loader --experimental-loader --preload",
+			"--env-file --project -P --config -c --tsconfig -C --conditions -w --ext --input-type --cwd"}, true
+	case "python", "pythonw", "py", "pypy":
 		return interpreter{".py", "-c", "", "-W -X"}, true
 	case "ruby":
 		return interpreter{".rb", "-e", "-r", "-I -C"}, true
@@ -33,10 +34,10 @@ func interpreterNamed(name string) (interpreter, bool) {
 	case "php":
 		return interpreter{".php", "-r", "-f", "-d -c"}, true
 	case "pwsh", "powershell":
-		return interpreter{".ps1", "-c -command", "-f -file", "-executionpolicy -ep -windowstyle -w"}, true
+		return interpreter{".ps1", "-c -command", "-f -file", "-executionpolicy -ep -exec -windowstyle -w -workingdirectory -wd"}, true
 	case "lua", "luajit":
 		return interpreter{".lua", "-e", "", "-l"}, true
-	case "rscript", "julia", "elixir", "groovy", "swift", "tclsh", "osascript":
+	case "rscript", "julia", "elixir", "groovy", "swift", "tclsh", "osascript", "expect", "nu", "kotlin", "jshell", "cscript", "wscript":
 		return interpreter{"", "-e", "", ""}, true
 	}
 	return interpreter{}, false
@@ -54,6 +55,9 @@ func (sh *shell) interpret(name string, args []string, in stream) bool {
 	}
 	for ; len(args) > 0 && isFlag(args[0]); args = tail(args) {
 		flag, value, attached := strings.Cut(args[0], "=")
+		if len(flag) < 2 {
+			continue
+		}
 		if it.language == ".ps1" {
 			flag = strings.ToLower(flag)
 		}
@@ -63,39 +67,50 @@ func (sh *shell) interpret(name string, args []string, in stream) bool {
 		if sh.interpreterFlag(it, flag, value, args[1:], in) {
 			return true
 		}
-		if !attached && (among(it.preload, flag) || among(it.valued, flag)) {
+		// A shell's -o may end a bundle, as in "-euo pipefail".
+		if !attached && (among(it.preload, flag) || among(it.valued, flag) || it.language == ".sh" && flag[1] != '-' && strings.HasSuffix(flag, "o")) {
 			args = args[1:]
 		}
 	}
-	if file := first(args); file == "" || file == "-" || file == "/dev/stdin" {
+	switch file := first(args); {
+	case file == "" || isStandardInput(file):
 		sh.runInput(it, in)
-	} else {
+	case name == "powershell" && path.Ext(file) != ".ps1":
+		// Windows PowerShell takes a command where the others take a file.
+		sh.runPowerShell(strings.Join(args, " "), in)
+	default:
 		sh.runFile(it, file)
 	}
 	return true
 }
+
+func isStandardInput(file string) bool { return among("- /dev/stdin /dev/fd/0 /proc/self/fd/0", file) }
 
 // interpreterFlag follows one flag, and reports whether it settles what runs.
 func (sh *shell) interpreterFlag(it interpreter, flag, value string, rest []string, in stream) bool {
 	switch isShell := it.language == ".sh"; {
 	case isShell && hasFlag([]string{flag}, 'c'):
 		sh.nested(first(skipFlags(rest, "")), in)
-	case isShell && hasFlag([]string{flag}, 's'):
+	case isShell && hasFlag([]string{flag}, 's'), it.language == ".php" && flag == "--":
 		sh.runInput(it, in)
-	case isShell && flag == "-n", flag == "--test", flag == "--check", flag == "--version":
+	case isShell && flag == "-n", flag == "--test", flag == "--check", flag == "--version", it.language == ".php" && flag == "-l":
+	case flag == "--exec" || it.language == ".js" && flag == "-x":
+		sh.nested(strings.Join(rest, " "), in)
 	case it.language == ".ps1" && (flag == "-ec" || strings.HasPrefix("-encodedcommand", flag)):
 		sh.flag(trigger.Danger{Rule: trigger.DecodeAndRun, Source: value})
 	case it.language == ".ps1" && among(it.inline, flag) && value != "-":
-		sh.nested(strings.Join(rest, " "), in)
-		sh.inline(strings.Join(rest, " "))
+		sh.runPowerShell(strings.Join(rest, " "), in)
 	case it.language == ".py" && flag == "-m":
 		module := strings.ReplaceAll(value, ".", "/")
 		sh.call(trigger.Call{Path: module + "{.py,/__main__.py}", Language: ".py"})
-	case among(it.inline, flag) && value != "-":
-		sh.runInline(value, in)
-	case among(it.preload, flag):
+		if among("pip pipx uv coverage", value) {
+			sh.command(rest, in)
+		}
+	case value != "-" && (among(it.inline, flag) || it.language == ".py" && flag[1] != '-' && len(flag) <= 4 && strings.HasSuffix(flag, "c")):
+		sh.runInline(it, value, in)
+	case among(it.preload, flag) && !isStandardInput(value):
 		sh.runFile(it, value)
-		return false
+		return flag == "-f" || flag == "-file"
 	default:
 		return false
 	}
@@ -103,11 +118,25 @@ func (sh *shell) interpreterFlag(it interpreter, flag, value string, rest []stri
 }
 
 func (sh *shell) runFile(it interpreter, file string) {
-	sh.flag(sh.originOfFile(file))
-	if strings.Contains(file, "://") {
-		sh.flag(trigger.Danger{Rule: trigger.DownloadAndRun, Source: stable(file)})
+	switch content := sh.contentOf(file); {
+	case strings.HasPrefix(file, "data:"):
+		sh.flag(trigger.Danger{Rule: trigger.DecodeAndRun, Source: stable(file)})
+	case isAddress(file):
+		sh.flag(download(file))
+	case content.text != "":
+		sh.runInput(it, content)
+	case content.origin.Rule != "":
+		sh.flag(content.origin)
+	case IsMedia(file):
+		sh.flag(trigger.Danger{Rule: trigger.Disguised, Source: path.Base(file)})
 	}
 	sh.call(trigger.Call{Path: file, Language: it.language})
+}
+
+// IsMedia reports whether a file is named like an image, a font or the like.
+func IsMedia(name string) bool {
+	return among(".png .jpg .jpeg .gif .bmp .ico .webp .avif .tif .tiff .woff .woff2 .ttf .otf .eot .pdf .mp3 .mp4 .mov .webm .wav .ogg",
+		strings.ToLower(path.Ext(name)))
 }
 
 func (sh *shell) runInput(it interpreter, in stream) {
@@ -115,126 +144,45 @@ func (sh *shell) runInput(it interpreter, in stream) {
 	case in.text == "":
 		sh.flag(in.origin)
 		sh.call(trigger.Call{Path: in.file, Language: it.language})
-	case it.language == ".sh":
+	case it.language == ".sh" || it.language == "":
 		sh.nested(in.text, stream{})
 	default:
-		sh.runInline(in.text, stream{})
+		sh.runInline(it, in.text, stream{})
 	}
 }
 
-func (sh *shell) runInline(code string, in stream) {
+func (sh *shell) runPowerShell(code string, in stream) {
+	sh.nested(code, in)
+	sh.inline(code)
+}
+
+func (sh *shell) runInline(it interpreter, code string, in stream) {
 	if strings.HasPrefix(code, sourceMark) {
 		sh.flag(sh.originOfText(code))
 	}
-	if _, ok := sinkArguments(strings.ToLower(code)); ok {
+	if evaluates(code) {
 		sh.flag(merge(in, sh.literal(code)).origin)
+		// What such code reads, it most likely runs.
+		for _, literal := range stringLiterals(code) {
+			sh.flag(sh.contentOf(literal).origin)
+		}
 	}
 	sh.inline(code)
-	for _, module := range imports(code, ".js") {
-		sh.call(trigger.Call{Path: module.Path[len(trigger.Here+"/"):], Language: ".js"})
+	// Inline code has no directory of its own, so what it loads is its entry file.
+	for statement := range strings.FieldsFuncSeq(code, func(r rune) bool { return r == ';' || r == '\n' }) {
+		for _, module := range imports(statement, it.language) {
+			name := module.Path[len(trigger.Here+"/"):]
+			if it.language == ".py" {
+				name += ".py"
+			}
+			if path.Ext(name) != ".json" {
+				sh.call(trigger.Call{Path: name, Language: it.language})
+			}
+		}
 	}
 }
 
 // inlineOutput returns the origin of what an interpreter prints.
-func (sh *shell) inlineOutput(args []string, in stream) trigger.Danger {
-	code := strings.Join(args, " ")
-	return merge(stream{origin: sourceIn(code, strings.ToLower(code))}, in).origin
-}
-
-// unwrap removes the commands, such as sudo, that only run the rest of the line.
-func (sh *shell) unwrap(args []string, in stream) []string {
-	for len(args) > 0 {
-		name, rest := programName(args[0]), args[1:]
-		switch name {
-		case "command":
-			if hasFlag(rest[:min(1, len(rest))], 'v') {
-				return nil
-			}
-			args = skipFlags(rest, "")
-		case "sudo", "doas", "env", "exec", "nohup", "time", "builtin", "stdbuf", "setsid", "busybox", "xvfb-run",
-			"cross-env", "dotenv", "corepack", "call", "start-process":
-			args = skipFlags(rest, "-u -g -C -e")
-		case "nice":
-			args = skipFlags(rest, "-n")
-		case "timeout", "flock":
-			args = tail(skipFlags(rest, "-k -s"))
-		case "xargs":
-			args = sh.xargs(rest, in)
-		case "find":
-			args = rest[slices.IndexFunc(rest, func(arg string) bool { return strings.HasPrefix(arg, "-exec") })+1:]
-			if len(args) == len(rest) {
-				return nil
-			}
-		default:
-			inner, ok := sh.unwrapTool(name, rest)
-			if !ok {
-				return args
-			}
-			args = inner
-		}
-		for len(args) > 0 && isAssignment(args[0]) {
-			args = args[1:]
-		}
-	}
-	return nil
-}
-
-func (sh *shell) xargs(args []string, in stream) []string {
-	inner := skipFlags(args, "-I -n -P -d -L")
-	if in.origin.Rule == "" || len(inner) > maxChoices {
-		return inner
-	}
-	inner = slices.Clone(inner)
-	input := sh.mark(in.origin)
-	placeholder := first(values(args[:len(args)-len(inner)], "-I"))
-	if placeholder == "" {
-		return append(inner, input)
-	}
-	for i := range inner {
-		inner[i] = strings.Replace(inner[i], placeholder, input, 1)
-	}
-	return inner
-}
-
-// unwrapTool removes a package manager that runs a program in its environment.
-func (sh *shell) unwrapTool(name string, args []string) ([]string, bool) {
-	const valued = "-p --package --with --python --from --spec --project --group --extra --filter"
-	plain := skipFlags(args, valued)
-	switch verb := name + " " + first(plain); {
-	case among("npx bunx pnpx uvx", name):
-		sh.fetchPackage(name == "npx" || name == "bunx", args, plain)
-		return plain, true
-	case verb == "pnpm dlx", verb == "yarn dlx", verb == "pipx run":
-		sh.fetchPackage(false, args, skipFlags(plain[1:], valued))
-	case verb == "uv run":
-		if inner := skipFlags(plain[1:], valued); strings.HasSuffix(first(inner), ".py") {
-			return append([]string{"python"}, inner...), true
-		}
-	case verb == "deno run", verb == "tsx watch":
-		return append([]string{"node"}, skipFlags(plain[1:], "--config -c")...), true
-	case verb == "deno eval":
-		return append([]string{"node", "-e"}, plain[1:]...), true
-	case first(plain) == "exec" && among("npm pnpm yarn bundle asdf", name):
-	case first(plain) == "run" && among("poetry pipenv pdm hatch rye", name):
-	case among("mise direnv op doppler", name) && slices.Contains(args, "--"):
-		return args[slices.Index(args, "--")+1:], true
-	default:
-		return nil, false
-	}
-	return skipFlags(plain[1:], valued), true
-}
-
-// fetchPackage flags a package that is taken afresh from a registry on each
-// run. A tool that prefers an installed copy counts only if told not to ask.
-func (sh *shell) fetchPackage(prefersInstalled bool, args, command []string) {
-	flags := args[:len(args)-len(command)]
-	name := first(append(values(flags, "--package --from --spec"), first(command)))
-	if strings.Contains(name, "://") && !strings.Contains(name, "git+") {
-		sh.flag(trigger.Danger{Rule: trigger.DownloadAndRun, Source: stable(name)})
-	}
-	floating := strings.HasSuffix(name, "@latest") || strings.HasSuffix(name, "@next")
-	pinned := strings.LastIndexByte(name, '@') > 0 || strings.Contains(name, "==") || strings.HasPrefix(name, ".") || trigger.Anchored(name)
-	if floating || name != "" && !pinned && (!prefersInstalled || slices.Contains(flags, "-y") || slices.Contains(flags, "--yes")) {
-		sh.flag(trigger.Danger{Rule: trigger.Unpinned, Source: stable(name)})
-	}
+func inlineOutput(args []string, in stream) trigger.Danger {
+	return merge(stream{origin: sourceIn(strings.ToLower(strings.Join(args, " ")))}, in).origin
 }

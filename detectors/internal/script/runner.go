@@ -16,6 +16,12 @@ func (sh *shell) runner(name string, args []string, in stream) bool {
 	switch name {
 	case "npm", "pnpm", "yarn":
 		sh.packageManager(name, args)
+	case "nr":
+		sh.scripts(trigger.Call{}, first(operands(args, "")))
+	case "husky":
+		if dir := last(operands(args, "")); dir != "" && !among("install init add set uninstall", dir) {
+			sh.call(trigger.Call{Path: dir + "/*", Hook: true})
+		}
 	case "bun":
 		sh.packageManager(name, args)
 		return first(args) == "run"
@@ -23,15 +29,26 @@ func (sh *shell) runner(name string, args []string, in stream) bool {
 		scripts := values(args, "--run")
 		sh.scripts(trigger.Call{}, scripts...)
 		return len(scripts) > 0
-	case "npm-run-all", "run-s", "run-p":
-		sh.scripts(trigger.Call{}, operands(args, "")...)
-	case "turbo", "lerna":
-		sh.scripts(trigger.Call{Path: everyPackage}, operands(args, "")...)
-	case "concurrently":
-		for _, command := range operands(args, "-n --names -c --prefix-colors") {
-			sh.nested(strings.Replace(command, "npm:", "npm run ", 1), in)
+	case "npm-run-all", "npm-run-all2", "run-s", "run-p":
+		for _, script := range operands(args, "") {
+			sh.scripts(trigger.Call{}, first(strings.Fields(script)))
 		}
-	case "make", "gmake":
+	case "turbo", "lerna", "nx":
+		sh.scripts(trigger.Call{Path: everyPackage}, operands(args, "")...)
+	case "concurrently", "conc":
+		for _, command := range operands(args, "-n --names -c --prefix-colors") {
+			if tool, script, ok := strings.Cut(command, ":"); ok && among("npm pnpm yarn bun", tool) {
+				command = "npm run " + script
+			}
+			sh.nested(command, in)
+		}
+	case "make", "gmake", "bmake", "mingw32-make":
+		for _, file := range values(args, "-f --file") {
+			if isStandardInput(file) {
+				sh.flag(in.origin)
+			}
+			sh.flag(sh.contentOf(file).origin)
+		}
 		sh.targets("make", args, "-C --directory", "-f --file --makefile", "-I -o -W -l")
 	case "just":
 		sh.targets(name, args, "-d --working-directory", "-f --justfile", "--shell")
@@ -51,28 +68,62 @@ func (sh *shell) runner(name string, args []string, in stream) bool {
 
 // fileRunner follows the tools that run files without being interpreters.
 func (sh *shell) fileRunner(name string, args []string, in stream) bool {
+	run := func(files ...string) {
+		for _, file := range files {
+			if file != "" {
+				sh.runFile(interpreter{}, file)
+			}
+		}
+	}
+	plain := operands(args, "")
 	switch name {
 	case "go":
 		if first(args) == "run" {
-			sh.goRun(skipFlags(args[1:], "-tags -ldflags"))
+			sh.goRun(skipFlags(args[1:], "-tags -ldflags -mod -modfile"))
+		}
+	case "cargo":
+		if first(plain) == "run" {
+			sh.cargoRun(args)
 		}
 	case "run-parts":
-		sh.call(trigger.Call{Path: last(args) + "/*"})
-	case "awk", "gawk":
-		sh.call(trigger.Call{Path: first(values(args, "-f"))})
+		run(last(args) + "/*")
+	case "awk", "gawk", "psql":
+		run(values(args, "-f --file")...)
 	case "cmake":
-		sh.call(trigger.Call{Path: first(values(args, "-P"))})
-	case "su":
-		sh.nested(first(values(args, "-c --command")), in)
-	case "cmd":
-		sh.nested(strings.Join(tail(args), " "), in)
+		run(values(args, "-P")...)
+	case "java":
+		run(values(args, "-jar")...)
+		run(slices.DeleteFunc(plain, func(arg string) bool { return path.Ext(arg) != ".java" })...)
+	case "dotnet", "dart", "mix", "rails", "jbang", "scala-cli", "k6":
+		run(slices.DeleteFunc(plain, func(arg string) bool {
+			return !among(".cs .csx .fsx .dll .dart .exs .rb .java .sc .js", path.Ext(arg)) || !among("run runner script fsi exec", plain[0])
+		})...)
+	case "dpkg", "rpm", "apt", "apt-get", "dnf", "yum", "installer", "msiexec", "mshta", "regsvr32", "rundll32":
+		sh.install(name, args)
+	case "crontab", "at", "batch":
+		sh.flag(merge(sh.contentOf(last(args)), in).origin)
+		sh.dangersOf(strings.TrimLeft(strings.TrimPrefix(in.text, "@reboot"), "0123456789*/,- "))
 	default:
-		if slices.Contains([]string{".sh", ".ps1", ".bat", ".cmd"}, path.Ext(name)) {
+		if among(".sh .ps1 .bat .cmd", path.Ext(name)) {
 			sh.call(trigger.Call{Path: name})
 		}
+		sh.loadedByFlag(name, args)
 		return false
 	}
 	return true
+}
+
+// loadedByFlag follows the flags by which most tools load a program of the user's.
+func (sh *shell) loadedByFlag(name string, args []string) {
+	flags := "--config --config-file --require --import --preload --plugin --gulpfile --rakefile --noxfile --setup-file --global-setup"
+	if among("eslint rollup webpack vite vitest jest mocha playwright rspec", name) {
+		flags += " -c -r"
+	}
+	for _, file := range values(args, flags) {
+		if language := Language(file, "", ""); among(".js .py .rb", language) {
+			sh.call(trigger.Call{Path: file, Language: language})
+		}
+	}
 }
 
 func (sh *shell) goRun(args []string) {
@@ -80,10 +131,22 @@ func (sh *shell) goRun(args []string) {
 		if !strings.HasSuffix(arg, ".go") {
 			break
 		}
-		sh.call(trigger.Call{Path: arg})
+		sh.runFile(interpreter{}, arg)
 	}
-	if dir := first(args); strings.HasPrefix(dir, "./") && !strings.HasSuffix(dir, ".go") {
-		sh.call(trigger.Call{Path: dir + "/main.go"})
+	switch target := first(args); {
+	case strings.HasSuffix(target, "@latest"), strings.HasSuffix(target, "@main"), strings.HasSuffix(target, "@master"):
+		sh.flag(trigger.Danger{Rule: trigger.Unpinned, Source: stable(target)})
+	case strings.HasPrefix(target, ".") && !strings.HasSuffix(target, ".go"):
+		sh.call(trigger.Call{Path: target + "/main.go"})
+	}
+}
+
+func (sh *shell) cargoRun(args []string) {
+	if bin := first(values(args, "--bin")); bin != "" {
+		sh.call(trigger.Call{Path: "src/bin/" + bin + "{.rs,/main.rs}"})
+	}
+	if crate := first(values(args, "-p --package")); crate != "" {
+		sh.call(trigger.Call{Path: "{.,crates,tools}/" + crate + "/src/main.rs"})
 	}
 }
 
@@ -93,7 +156,7 @@ func (sh *shell) targets(tool string, args []string, dirFlags, fileFlags, otherF
 	}
 	call := trigger.Call{Runner: tool, Dir: last(values(args, dirFlags)), Path: last(values(args, fileFlags))}
 	names := slices.DeleteFunc(operands(args, dirFlags+" "+fileFlags+" "+otherFlags), func(arg string) bool {
-		return isAssignment(arg) || strings.Trim(arg, "0123456789"+trigger.Unknown) == ""
+		return isAssignment(arg) || strings.Trim(anonymous(arg), "0123456789"+trigger.Unknown) == ""
 	})
 	if len(names) == 0 {
 		names = []string{DefaultTarget}
@@ -133,6 +196,9 @@ func (sh *shell) packageManager(tool string, args []string) {
 	switch verb := first(plain); verb {
 	case "run", "run-script":
 		sh.scripts(call, first(plain[1:]))
+		if _, isProgram := interpreterNamed(first(plain[1:])); isProgram && tool != "npm" {
+			sh.command(args[slices.Index(args, plain[1]):], stream{})
+		}
 		if tool == "bun" && strings.Contains(first(plain[1:]), ".") {
 			sh.runFile(interpreter{language: ".js"}, plain[1])
 		}
@@ -144,6 +210,10 @@ func (sh *shell) packageManager(tool string, args []string) {
 	default:
 		if tool != "npm" || among("test start stop restart version", verb) {
 			sh.scripts(call, verb)
+		}
+		// Without a script of that name, yarn and pnpm run the program.
+		if _, isProgram := interpreterNamed(verb); isProgram && tool != "npm" {
+			sh.command(args[slices.Index(args, verb):], stream{})
 		}
 	}
 }

@@ -25,7 +25,7 @@ type Session struct {
 	// Env holds the variables that each script starts with.
 	Env map[string]string
 
-	files   map[string]trigger.Danger
+	disk    disk
 	sources []trigger.Danger
 	// reparsed counts the bytes of nested scripts, which variables can multiply.
 	reparsed int
@@ -34,11 +34,9 @@ type Session struct {
 // Shell returns one copy of template for each command of src, which begins on
 // template.Line and runs in dir. What does not parse is read line by line.
 func (s *Session) Shell(template trigger.Trigger, src, dir string) []trigger.Trigger {
-	if s.files == nil {
-		s.files = map[string]trigger.Danger{}
-	}
 	template.Kind, template.Calls = trigger.Command, slices.Clip(template.Calls)
-	sh := &shell{Session: s, template: template, dir: dir, vars: map[string]string{}, printer: syntax.NewPrinter(syntax.Minify(true))}
+	sh := s.start(dir)
+	sh.template, sh.printer = template, syntax.NewPrinter(syntax.Minify(true))
 	if len(s.Env) <= maxEnv {
 		maps.Copy(sh.vars, s.Env)
 	}
@@ -57,6 +55,10 @@ func (s *Session) Shell(template trigger.Trigger, src, dir string) []trigger.Tri
 	return sh.found
 }
 
+func (s *Session) start(dir string) *shell {
+	return &shell{Session: s, dir: dir, vars: map[string]string{}}
+}
+
 // maxEnv bounds the variables copied into each script.
 const maxEnv = 200
 
@@ -69,10 +71,13 @@ type shell struct {
 	lines    text.Cursor
 	found    []trigger.Trigger
 
-	dir     string
-	vars    map[string]string
-	foreign taint
-	nesting int
+	dir  string
+	vars map[string]string
+	// lists holds the arrays, and under "@" the arguments of a function.
+	lists     map[string][]string
+	functions map[string]*syntax.Stmt
+	foreign   taint
+	nesting   int
 	// current collects the calls and the danger of the command being read.
 	current trigger.Trigger
 }
@@ -93,6 +98,7 @@ func (sh *shell) readLine(line string) {
 	sh.current = sh.template
 	sh.current.Value, sh.current.Text, sh.current.EndLine = line, line, sh.template.Line
 	sh.inline(line)
+	sh.windowsLine(line)
 	sh.finish()
 }
 
@@ -120,7 +126,11 @@ func (sh *shell) statement(stmt *syntax.Stmt, under string) {
 		sh.list(cmd.Stmts, under)
 		sh.dir = dir
 	case *syntax.FuncDecl:
+		// Defining a function leaves the directory and the disk as they were.
+		dir, before := sh.dir, sh.disk.clone()
 		sh.statement(cmd.Body, digest(under, sh.print(cmd.Name)))
+		sh.dir, sh.disk = dir, before
+		sh.define(cmd)
 	case *syntax.IfClause:
 		for ; cmd != nil; cmd = cmd.Else {
 			under = sh.condition(cmd.Cond, under)

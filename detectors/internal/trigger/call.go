@@ -47,6 +47,9 @@ type Call struct {
 	Language string
 	// Hook is set when the caller installs the file as a git hook.
 	Hook bool
+	// Indirect is set for a command that a program in another language starts.
+	// Like an import, it is followed only from automatic triggers.
+	Indirect bool
 }
 
 // Anchored reports whether p begins with an anchor.
@@ -58,7 +61,7 @@ func Join(dir, p string) string {
 	case Anchored(p) || strings.HasPrefix(p, "/"):
 		return p
 	case Anchored(dir):
-		return dir[:1] + "/" + path.Join(strings.TrimPrefix(dir[1:], "/"), p)
+		return strings.TrimSuffix(dir[:1]+"/"+path.Join(".", dir[1:], p), "/.")
 	}
 	return path.Join(dir, p)
 }

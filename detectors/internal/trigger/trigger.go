@@ -92,6 +92,7 @@ func (d Danger) Fetched() bool { return d.Rule == DownloadAndRun || d.Rule == De
 const (
 	DownloadAndRun = "download-and-run"
 	DecodeAndRun   = "decode-and-run"
+	Disguised      = "disguised-script"
 	WritesGit      = "script-writes-git-state"
 	Unpinned       = "unpinned-package-run"
 )

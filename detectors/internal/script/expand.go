@@ -1,0 +1,297 @@
+package script
+
+import (
+	"path"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/taintgate/taintgate/detectors/internal/trigger"
+)
+
+const (
+	// self is the value of $0.
+	self = trigger.Here + "/self"
+	// maxValue keeps a chain of assignments from doubling a value without end.
+	maxValue = 4096
+	// The value of an unknown variable is trigger.Unknown, then its name between
+	// nameMark and nameEnd, so that two uses of it can be seen to agree.
+	nameMark = "\x06"
+	nameEnd  = "\x07"
+	// separator is the value of $IFS, which splits a word wherever it stands.
+	separator = "\v"
+	// contentName begins the name of what $(cat FILE) gives.
+	contentName = "<"
+)
+
+func unknown(name string) string { return trigger.Unknown + nameMark + name + nameEnd }
+
+// unknownName returns the variable that is the whole of s, if its value is unknown.
+func unknownName(s string) (string, bool) {
+	name, ok := strings.CutPrefix(s, trigger.Unknown+nameMark)
+	name, rest, _ := strings.Cut(name, nameEnd)
+	return name, ok && rest == "" || s == trigger.Unknown
+}
+
+// anonymous removes the names of unknown variables.
+func anonymous(s string) string { return without(s, nameMark, nameEnd) }
+
+// stable removes the numbers of sources, which depend on the rest of the file.
+func stable(s string) string { return without(s, sourceMark, sourceEnd) }
+
+func without(s, open, end string) string {
+	if !strings.Contains(s, open) {
+		return s
+	}
+	parts := strings.Split(s, open)
+	for i := 1; i < len(parts); i++ {
+		_, parts[i], _ = strings.Cut(parts[i], end)
+	}
+	return strings.Join(parts, "")
+}
+
+func (sh *shell) assign(assigns []*syntax.Assign) {
+	for _, a := range assigns {
+		value := sh.expand(a.Value)
+		if a.Array != nil {
+			var items []string
+			for _, item := range a.Array.Elems {
+				items = append(items, sh.expand(item.Value))
+			}
+			if value = choice(items); a.Name != nil {
+				sh.setList(a.Name.Value, items)
+			}
+		}
+		if a.Name != nil && !a.Naked {
+			sh.set(a.Name.Value, value)
+		}
+	}
+}
+
+func (sh *shell) bind(loop *syntax.WordIter) {
+	if items := sh.fields(loop.Items); loop.Name != nil {
+		sh.set(loop.Name.Value, choice(items))
+	}
+}
+
+// choice writes the values that a variable takes in turn as a brace group.
+func choice(items []string) string {
+	if len(items) == 1 {
+		return items[0]
+	}
+	return "{" + strings.Join(items, ",") + "}"
+}
+
+func (sh *shell) set(name, value string) {
+	if len(value) > maxValue {
+		value = sh.mark(sh.originOfText(value))
+	}
+	if value == trigger.Unknown {
+		value = unknown(name)
+	}
+	sh.vars[name] = value
+	sh.environment(name, value)
+}
+
+func (sh *shell) setList(name string, items []string) {
+	if sh.lists == nil {
+		sh.lists = map[string][]string{}
+	}
+	sh.lists[name] = items[:min(len(items), maxChoices)]
+}
+
+// environment follows the variables that make later programs load a file.
+func (sh *shell) environment(name, value string) {
+	switch name {
+	case "BASH_ENV":
+		sh.runFile(interpreter{language: ".sh"}, value)
+	case "PYTHONSTARTUP":
+		sh.runFile(interpreter{language: ".py"}, value)
+	case "LD_PRELOAD", "DYLD_INSERT_LIBRARIES":
+		sh.runFile(interpreter{}, value)
+	case "NODE_OPTIONS":
+		node, _ := interpreterNamed("node")
+		for _, file := range values(strings.Fields(value), node.preload) {
+			sh.runFile(node, file)
+		}
+	}
+}
+
+// spread returns the items of a word such as "$@" or "${list[@]}".
+func (sh *shell) spread(word *syntax.Word) ([]string, bool) {
+	parts := word.Parts
+	if quoted, ok := parts[0].(*syntax.DblQuoted); ok && len(parts) == 1 {
+		parts = quoted.Parts
+	}
+	if len(parts) != 1 {
+		return nil, false
+	}
+	p, ok := parts[0].(*syntax.ParamExp)
+	if !ok || p.Param == nil || p.Length {
+		return nil, false
+	}
+	if index, isWord := p.Index.(*syntax.Word); p.Param.Value != "@" && (!isWord || index.Lit() != "@") {
+		return nil, false
+	}
+	items, ok := sh.lists[p.Param.Value]
+	return items, ok
+}
+
+func (sh *shell) fields(words []*syntax.Word) []string {
+	var args []string
+	for _, word := range words {
+		if items, ok := sh.spread(word); ok {
+			args = append(args, items...)
+			continue
+		}
+		value := sh.expand(word)
+		switch word.Parts[0].(type) {
+		case *syntax.ParamExp, *syntax.CmdSubst:
+			args = append(args, strings.Fields(value)...)
+		default:
+			args = append(args, strings.Split(value, separator)...)
+		}
+		if len(args) > maxValue {
+			args = args[:maxValue]
+		}
+	}
+	return args
+}
+
+// expand returns as much of a word's value as can be known without running it.
+func (sh *shell) expand(word *syntax.Word) string {
+	if word == nil {
+		return ""
+	}
+	return sh.expandParts(word.Parts, false)
+}
+
+func (sh *shell) expandParts(parts []syntax.WordPart, quoted bool) string {
+	var b strings.Builder
+	for _, part := range parts {
+		var value string
+		switch part := part.(type) {
+		case *syntax.Lit:
+			value = unescape(part.Value, quoted)
+		case *syntax.SglQuoted:
+			value = part.Value
+			if part.Dollar && hasByteEscapes(value) {
+				value = sh.mark(trigger.Danger{Rule: trigger.DecodeAndRun, Source: value})
+			}
+		case *syntax.DblQuoted:
+			value = sh.expandParts(part.Parts, true)
+		case *syntax.ParamExp:
+			if value = sh.parameter(part); b.Len() > maxValue {
+				value = sh.mark(sh.originOfText(value))
+			}
+		case *syntax.CmdSubst:
+			out := sh.subshell(part.Stmts, stream{})
+			if value = out.text; out.origin.Rule == "" && out.file != "" && value == "" && len(out.file) < maxLine {
+				value = unknown(contentName + anonymous(out.file))
+			} else if value == "" || out.origin.Rule != "" {
+				value = sh.mark(out.origin)
+			}
+		case *syntax.ProcSubst:
+			out := sh.subshell(part.Stmts, stream{})
+			if value = out.file; value == "" || out.origin.Rule != "" {
+				value = sh.mark(out.origin)
+			}
+		default:
+			value = trigger.Unknown
+		}
+		b.WriteString(value)
+	}
+	return b.String()
+}
+
+func (sh *shell) parameter(p *syntax.ParamExp) string {
+	if p.Param == nil {
+		return trigger.Unknown
+	}
+	value, known := sh.vars[p.Param.Value]
+	if !known {
+		value = sh.builtinVariable(p.Param.Value)
+	}
+	if p.Exp != nil {
+		word := sh.expand(p.Exp.Word)
+		switch p.Exp.Op {
+		case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull:
+			if _, isUnknown := unknownName(value); (isUnknown || value == "") && word != "" {
+				value = word
+			}
+		case syntax.RemSmallSuffix:
+			if word == "/*" {
+				value = path.Dir(anonymous(value))
+			}
+		}
+	}
+	return value
+}
+
+func (sh *shell) builtinVariable(name string) string {
+	switch name {
+	case "0", "BASH_SOURCE":
+		return self
+	case "PWD", "CURDIR":
+		return sh.workingDirectory()
+	case "HOME", "TMPDIR", "RUNNER_TEMP":
+		return "/" + name
+	case "PSScriptRoot":
+		return trigger.Here
+	case "IFS":
+		return separator
+	case "*", "@":
+		if args, known := sh.lists["@"]; known {
+			return strings.Join(args, " ")
+		}
+		return trigger.Unknown
+	}
+	position, err := strconv.Atoi(name)
+	switch args := sh.lists["@"]; {
+	case err != nil && name != "_":
+		return unknown(name)
+	case position >= 1 && position <= len(args):
+		return args[position-1]
+	}
+	return trigger.Unknown
+}
+
+func (sh *shell) workingDirectory() string {
+	if trigger.Anchored(sh.dir) {
+		return sh.dir
+	}
+	return trigger.Join(trigger.Unknown, sh.dir)
+}
+
+// unescape removes the backslashes that the shell would. Those of a Windows
+// path become slashes.
+func unescape(s string, quoted bool) string {
+	if !strings.Contains(s, `\`) {
+		return s
+	}
+	if strings.HasPrefix(s, `.\`) || strings.HasPrefix(s, `..\`) || !strings.Contains(s, " ") && among(".ps1 .bat .cmd .exe .msi .js .py .sh", path.Ext(s)) {
+		return strings.ReplaceAll(s, `\`, "/")
+	}
+	var b strings.Builder
+	for i := 0; i < len(s); i++ {
+		if s[i] == '\\' && i+1 < len(s) && (!quoted || strings.IndexByte("$`\"\\", s[i+1]) >= 0) {
+			i++
+		}
+		b.WriteByte(s[i])
+	}
+	return b.String()
+}
+
+// hasByteEscapes reports whether s spells several printable characters as
+// numbers, which the escape of a colour code does not.
+func hasByteEscapes(s string) bool {
+	count := 0
+	for i := 0; i+2 < len(s); i++ {
+		if s[i] == '\\' && (s[i+1] == '1' && s[i+2] >= '0' && s[i+2] <= '7' || strings.HasPrefix(s[i+1:], "01") || strings.HasPrefix(s[i+1:], "u00") ||
+			s[i+1] == 'x' && s[i+2] >= '2' && s[i+2] <= '7') {
+			count++
+		}
+	}
+	return count >= 3
+}

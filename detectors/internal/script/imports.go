@@ -1,0 +1,100 @@
+package script
+
+import (
+	"path"
+	"strings"
+
+	"github.com/taintgate/taintgate/detectors/internal/trigger"
+)
+
+// imports returns the calls for the relative imports on one line.
+func imports(line, language string) []trigger.Call {
+	var paths []string
+	switch {
+	case language == ".js":
+		paths = javaScriptImports(line)
+	case language == ".py" && strings.Contains(line, "import"):
+		for statement := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == ';' || r == ':' }) {
+			paths = append(paths, pythonImports(strings.FieldsFunc(statement, func(r rune) bool { return strings.ContainsRune(" \t,()\\", r) }))...)
+		}
+		if _, call, ok := strings.Cut(strings.Replace(line, "__import__(", "import_module(", 1), "import_module("); ok {
+			paths = append(paths, pythonImports([]string{"import", first(stringLiterals(call))})...)
+		}
+	}
+	var calls []trigger.Call
+	for _, p := range paths[:min(len(paths), maxChoices)] {
+		calls = append(calls, trigger.Call{Runner: trigger.Import, Path: trigger.Join(trigger.Here, p), Language: language})
+	}
+	return calls
+}
+
+func javaScriptImports(line string) []string {
+	var paths []string
+	for _, keyword := range [...]string{"require", "import", "from"} {
+		for rest := line; len(paths) < maxChoices; {
+			i := indexWord(rest, keyword)
+			if i < 0 {
+				break
+			}
+			rest = rest[i+len(keyword):]
+			argument := strings.TrimLeft(rest[:min(len(rest), maxLine)], " (")
+			argument, _, _ = strings.Cut(argument, ")")
+			literals := stringLiterals(argument)
+			switch name := first(literals); {
+			case len(literals) == 0:
+			case strings.Contains(argument, "__dirname") || strings.Contains(argument, "import.meta.dirname"):
+				paths = append(paths, path.Join(".", strings.Replace(path.Join(literals...), "${__dirname}", "", 1)))
+			case strings.Index(argument, name) == 1 && (name == "." || name == ".." || strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../")):
+				paths = append(paths, name)
+			}
+		}
+	}
+	return paths
+}
+
+// pythonImports returns the modules that would be found beside the script, and
+// the packages that hold them.
+func pythonImports(words []string) []string {
+	var paths []string
+	add := func(module string) string {
+		name := strings.TrimLeft(module, ".")
+		at := strings.Repeat("../", max(0, len(module)-len(name)-1))
+		for part := range strings.SplitSeq(name, ".") {
+			if at = path.Join(at, part); part != "" && len(paths) < maxChoices {
+				paths = append(paths, at)
+			}
+		}
+		return at
+	}
+	names, parent := tail(words), ""
+	switch {
+	case first(words) == "import":
+	case len(words) > 2 && words[0] == "from" && words[2] == "import":
+		names, parent = words[3:], add(words[1])
+	default:
+		return nil
+	}
+	for i, name := range names {
+		switch {
+		case name == "as" || name == "*" || i > 0 && names[i-1] == "as":
+		case words[0] == "import":
+			add(name)
+		default:
+			paths = append(paths, path.Join(parent, name))
+		}
+	}
+	return paths
+}
+
+// openImport returns the start of a "from … import (" that line leaves open.
+func openImport(open, line string) string {
+	if head, _, ok := strings.Cut(line, " import "); ok && strings.HasPrefix(line, "from ") && strings.ContainsAny(line, `(\`) {
+		open = head + " import "
+	} else if !strings.Contains(line, ",") {
+		return ""
+	}
+	if strings.Contains(line, ")") {
+		return ""
+	}
+	return open
+}
