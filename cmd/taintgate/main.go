@@ -8,9 +8,11 @@ import (
 	"syscall"
 
 	"github.com/taintgate/taintgate/internal/cli"
+	"github.com/taintgate/taintgate/internal/heap"
 )
 
 func main() {
+	heap.Pace()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// Only the first signal is a request; a second one ends the process.
 	context.AfterFunc(ctx, stop)
