@@ -10,13 +10,15 @@ import (
 )
 
 // Compare reports what the change makes run later. It fails only when a Tree
-// does or ctx ends: a file that is unreadable, or over a limit, is a finding.
+// does, when ctx ends, or with [ErrTooLarge]: a file that is unreadable, or over
+// a limit, is a finding.
 func Compare(ctx context.Context, in Input) (Result, error) {
 	c := newComparison(in)
 	if len(in.Changes) == 0 && in.Local == nil {
 		return c.result(), nil
 	}
 	for _, pass := range []func(context.Context) error{
+		c.checkSize,
 		c.survey,
 		c.inspectTree,
 		c.selectWatched,

@@ -64,7 +64,7 @@ func Run(ctx context.Context, repo *gitrepo.Repo, request Request) (Result, erro
 	}
 	result.Changes = input.Changes
 	request.step("inspecting %d changed files", len(input.Changes))
-	found, err := detectors.Compare(ctx, input)
+	found, err := inspect(ctx, input)
 	if err != nil {
 		return result, err
 	}

@@ -63,6 +63,9 @@ func Parse(format Format, data []byte) ([]*Node, error) {
 		err   error
 		whole stream
 	)
+	if err := checkWidth(format, data); err != nil {
+		return nil, err
+	}
 	switch format {
 	case YAML:
 		return parseYAML(data)
