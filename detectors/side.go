@@ -98,7 +98,7 @@ func (s *side) resolve(ctx context.Context, name string) (Entry, error) {
 		if err := s.load(ctx, []Entry{entry}); err != nil {
 			return Entry{}, err
 		}
-		name = linkTarget(link, s.contents[link]) + name[len(link):]
+		name = path.Join(linkTarget(link, s.contents[link]), name[len(link):])
 	}
 	return Entry{}, nil
 }

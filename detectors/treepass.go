@@ -130,6 +130,8 @@ func (c *comparison) inspectLink(link string) {
 	f := Finding{Rule: ruleSymlink, Path: link, After: string(content.Data)}
 	watching := append(catalog.For(link), catalog.For(target)...)
 	switch {
+	case content.Truncated:
+		f.Message = "symlink has a target that is too long to read"
 	case escapes(target) || content.Problem != "" || strings.Contains(f.After, `:\`) || c.leavesThroughLink(link, f.After):
 		f.Message = "symlink leads out of the repository"
 	case lookalike(target) != "":
