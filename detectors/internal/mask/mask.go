@@ -26,6 +26,8 @@ func newMask(pattern string, hints ...string) mask {
 var masks = []mask{
 	newMask(`(://[^/\s:@]*:)[^/\s$\x60|;]+(@)`, "@"),
 	newMask(`((?:https?|ftps?)://)[^/\s:@$\x60|;]+(@)`, "@"),
+	newMask(`(?i)(proxy["']?\s*[:= ]\s*["']?[\w.%-]+:)[^/\s$\x60|;]+(@)`, "proxy"),
+	newMask(`(\bsshpass\s+-p\s*["']?)`+literal, "sshpass"),
 	newMask(`(?i)((?:authorization["']?\s*[:=]\s*["']?(?:basic|token)|\bbearer)\s+)`+literal, "authorization", "bearer"),
 	newMask(`(?i)((?:token|secret|passw(?:or)?d|[_.-]pass|api[_-]?key|(?:access|private|secret)[_-]?key|_auth|[?&](?:key|sig|signature))["']?\s*[:=]\s*["']?)`+
 		`[\w+=.~!@%^*-][\w+/=.~!@%^*:-]{5,}([^\w+/=.~!@%^*:(\[-]|$)`, "token", "secret", "pass", "key", "_auth", "sig"),
