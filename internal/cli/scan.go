@@ -103,6 +103,9 @@ func (o scanOptions) run(ctx context.Context, env Env) error {
 
 // blameUser marks the errors that a mistyped folder or revision causes.
 func blameUser(err error) error {
+	if errors.Is(err, gitrepo.ErrMissingObject) {
+		return err
+	}
 	if errors.Is(err, gitrepo.ErrNotRepository) || errors.Is(err, gitrepo.ErrUnknownRevision) || errors.Is(err, gitrepo.ErrNoCommits) {
 		return usageError{err}
 	}

@@ -42,7 +42,7 @@ func (o scanOptions) target(ctx context.Context, repo *gitrepo.Repo) (*target, e
 		t.baseName, err = "an empty repository", nil
 	case err == nil:
 		t.baseName, t.Base = defaultName, defaultTip
-	case t.Worktree && isStandalone(ctx, repo):
+	case t.Worktree && !errors.Is(err, gitrepo.ErrMissingObject) && isStandalone(ctx, repo):
 		t.baseName, t.Base, err = "HEAD", t.Head, nil
 		t.notes = append(t.notes, "there is no main or master branch, so only uncommitted changes are scanned; pass --base to include commits")
 	}

@@ -73,6 +73,15 @@ func (r *Repo) Branch() string {
 	return ""
 }
 
+// baseNotFetched is both an [ErrUnknownRevision] and an [ErrMissingObject].
+type baseNotFetched struct{}
+
+func (baseNotFetched) Unwrap() []error { return []error{ErrUnknownRevision, ErrMissingObject} }
+
+func (baseNotFetched) Error() string {
+	return "this shallow clone has no default branch to compare with; run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, or in actions/checkout set fetch-depth: 0"
+}
+
 // DefaultBase returns the remote's default branch, else main, else master. Of
 // those two it prefers origin's copy, which lacks what is not yet pushed.
 func (r *Repo) DefaultBase(ctx context.Context) (name string, id Hash, err error) {
@@ -94,6 +103,9 @@ func (r *Repo) DefaultBase(ctx context.Context) (name string, id Hash, err error
 	if ref.ID.IsZero() {
 		if _, err := r.Resolve(ctx, "HEAD"); err != nil {
 			return "", Hash{}, err
+		}
+		if r.dir != nil && r.dir.Shallow() {
+			return "", Hash{}, baseNotFetched{}
 		}
 		return "", Hash{}, fmt.Errorf("%w: there is no remote default branch, main or master to compare with; name the base with --base", ErrUnknownRevision)
 	}

@@ -116,6 +116,9 @@ func (r *Repo) Close() error {
 // Bare reports whether there is no working tree.
 func (r *Repo) Bare() bool { return r.Root() == "" }
 
+// Partial reports whether this is a clone that left objects on its remote.
+func (r *Repo) Partial() bool { return r.dir != nil && r.dir.Config.Partial() }
+
 // Root returns the absolute path of the working tree, or "".
 func (r *Repo) Root() string {
 	if r.dir == nil {
@@ -181,7 +184,7 @@ func (r *Repo) missing(kind object.Kind, id Hash) error {
 		return err
 	case kind == object.KindCommit && r.dir.Shallow():
 		return fmt.Errorf("%w is beyond the end of this shallow clone; run `git fetch --unshallow`", err)
-	case r.dir.Config.Partial():
+	case r.Partial():
 		return fmt.Errorf("%w was left out of this partial clone; run `git fetch --refetch --no-filter`", err)
 	}
 	return fmt.Errorf("%w is not in the repository; run `git fetch`, and `git fsck` if that does not help", err)

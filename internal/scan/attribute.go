@@ -2,6 +2,7 @@ package scan
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/taintgate/taintgate/detectors"
@@ -129,6 +130,9 @@ func (t tracer) histories(ctx context.Context, findings []Finding) ([]*history, 
 		return nil, nil
 	}
 	versions, err := t.repo.Versions(ctx, t.commits, paths)
+	if t.leftOnServer(err) {
+		return nil, nil
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -152,6 +156,12 @@ func (t tracer) histories(ctx context.Context, findings []Finding) ([]*history, 
 		}
 	}
 	return files, t.readVersions(ctx, files)
+}
+
+// leftOnServer reports whether a partial clone lacks a version between the base
+// and the head. Only attribution needs those, so it is treated like a bound.
+func (t tracer) leftOnServer(err error) bool {
+	return errors.Is(err, gitrepo.ErrMissingObject) && t.repo.Partial()
 }
 
 // record notes an edit, unless entry is what some parent has at slot: a merge
@@ -190,6 +200,12 @@ func (t tracer) readVersions(ctx context.Context, files []*history) error {
 		return nil
 	}
 	contents, err := t.repo.Read(ctx, committed, maxVersionSize)
+	if t.leftOnServer(err) {
+		for _, file := range files {
+			file.texts = nil
+		}
+		return nil
+	}
 	if err != nil {
 		return err
 	}

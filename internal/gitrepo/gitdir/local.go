@@ -1,6 +1,7 @@
 package gitdir
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -74,7 +75,9 @@ func (r *localReader) submodules(dir string, loader *configLoader) error {
 }
 
 func (r *localReader) repository(git, work string, config *Config) {
-	r.local.Configs = append(r.local.Configs, config.files...)
+	for _, file := range config.files {
+		r.local.Configs = append(r.local.Configs, r.withoutUsualWorktree(file, git, config))
+	}
 	r.add(&r.local.Attributes, filepath.Join(git, "info", "attributes"), nil)
 	r.hooks(filepath.Join(git, "hooks"), nil)
 	for _, s := range config.settings {
@@ -89,6 +92,32 @@ func (r *localReader) repository(git, work string, config *Config) {
 		}
 		r.hooks(dir, s.steps())
 	}
+}
+
+// withoutUsualWorktree blanks the core.worktree that git itself writes for a
+// submodule, which leads to that submodule's folder and so redirects nothing.
+func (r *localReader) withoutUsualWorktree(file detectors.LocalFile, git string, config *Config) detectors.LocalFile {
+	for _, s := range slices.Backward(config.settings) {
+		if s.file != file.Path || s.Name != "worktree" || s.Key() != "core.worktree" {
+			continue
+		}
+		work, problem := r.dir.resolve(expand(git, s.Value))
+		path, inside := within(r.dir.Work, work)
+		usual := work == r.dir.Work
+		if git != r.dir.Common {
+			// A submodule that was removed keeps its config, but has no folder.
+			_, err := os.Lstat(work)
+			owner, _ := At(work)
+			usual = owner != nil && owner.Git == git || inside && path != "." && safefile.Absent(err)
+		}
+		lines := bytes.Split(file.Content.Data, []byte("\n"))
+		if usual && problem == "" && s.Line <= len(lines) && string(bytes.TrimSpace(lines[s.Line-1])) == "worktree = "+s.Value {
+			lines[s.Line-1] = nil
+			file.Content.Data = bytes.Join(lines, []byte("\n"))
+		}
+		break
+	}
+	return file
 }
 
 func (r *localReader) hooks(dir string, via []detectors.Step) {
