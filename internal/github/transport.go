@@ -134,8 +134,11 @@ func (r *retrier) observe(response *http.Response) time.Duration {
 		return n, err == nil
 	}
 	remaining, counted := number("X-RateLimit-Remaining")
-	// go-github would refuse the next request by itself, where we may wait.
+	reset, resets := number("X-RateLimit-Reset")
+	// go-github would refuse the next request by itself, where we may wait. It
+	// takes a reset time with no count for a quota that is used up.
 	header.Del("X-RateLimit-Remaining")
+	header.Del("X-RateLimit-Reset")
 
 	r.mu.Lock()
 	if date, err := http.ParseTime(header.Get("Date")); err == nil {
@@ -154,7 +157,7 @@ func (r *retrier) observe(response *http.Response) time.Duration {
 	if seconds, ok := number("Retry-After"); ok {
 		return max(time.Second, time.Duration(seconds)*time.Second)
 	}
-	if reset, ok := number("X-RateLimit-Reset"); ok && counted && remaining == 0 {
+	if resets && counted && remaining == 0 {
 		return max(time.Second, time.Unix(int64(reset), 0).Sub(now))
 	}
 	if response.StatusCode == http.StatusTooManyRequests || mentionsRateLimit(response) {
