@@ -59,6 +59,7 @@ an agent's pull request until a person has approved exactly that change.`,
 	}
 	root.AddCommand(
 		scanCommand(env),
+		logCommand(env),
 		actionCommand(env),
 		demoCommand(env),
 		rulesCommand(env),

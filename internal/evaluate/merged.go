@@ -17,7 +17,7 @@ import (
 // for each pass.
 func (p *pass) closedPulls(ctx context.Context) (_ []github.Pull, err error) {
 	if p.closed == nil {
-		p.closed, err = p.github.ClosedPulls(ctx, p.github.Now().Add(-returnWindow), maxClosed)
+		p.closed, err = p.github.ClosedPulls(ctx, returnWindow, maxClosed)
 	}
 	return p.closed, err
 }

@@ -60,7 +60,7 @@ func (e *Evaluator) Record(ctx context.Context, number int) error {
 // first, and returns how many it left to the next sweep.
 func (e *Evaluator) RecordMissing(ctx context.Context) (left int, err error) {
 	r := recorder{Evaluator: e, tried: map[int]error{}}
-	if r.closed, err = e.github.ClosedPulls(ctx, e.github.Now().Add(-returnWindow), maxClosed); err != nil {
+	if r.closed, err = e.github.ClosedPulls(ctx, returnWindow, maxClosed); err != nil {
 		return 0, err
 	}
 	missing, err := r.unrecorded(ctx, r.closed)

@@ -80,13 +80,14 @@ func (c *Client) RecentPulls(ctx context.Context) (pulls []Pull, more bool, err 
 	return c.pulls(ctx, latestFirst("open"), func([]*api.PullRequest) bool { return true })
 }
 
-// ClosedPulls lists the pull requests closed or merged since a time, looking
-// at no more than the given number of latest updated closed ones.
-func (c *Client) ClosedPulls(ctx context.Context, since time.Time, most int) ([]Pull, error) {
+// ClosedPulls lists the pull requests closed or merged lately, by the server's
+// clock, looking at no more than the given number of latest updated ones.
+func (c *Client) ClosedPulls(ctx context.Context, within time.Duration, most int) ([]Pull, error) {
+	old := func(t time.Time) bool { return c.Now().Sub(t) > within }
 	pulls, _, err := c.pulls(ctx, latestFirst("closed"), func(all []*api.PullRequest) bool {
-		return len(all) == 0 || len(all) >= most || all[len(all)-1].GetUpdatedAt().Before(since)
+		return len(all) == 0 || len(all) >= most || old(all[len(all)-1].GetUpdatedAt().Time)
 	})
-	return slices.DeleteFunc(pulls, func(p Pull) bool { return p.Open || p.ClosedAt.Before(since) }), err
+	return slices.DeleteFunc(pulls, func(p Pull) bool { return p.Open || old(p.ClosedAt) }), err
 }
 
 // MergedFrom lists the latest merged pull requests that came from a branch of

@@ -1,0 +1,172 @@
+package report
+
+import (
+	"encoding/csv"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/taintgate/taintgate/internal/agentlog"
+	"github.com/taintgate/taintgate/internal/inert"
+	"github.com/taintgate/taintgate/provenance"
+)
+
+// LogText writes a log for a terminal. unapproved says that the approved commits
+// were left out.
+func LogText(w io.Writer, log agentlog.Log, unapproved bool, style Style) error {
+	t := newTerminal(w, style)
+	for _, entry := range log.Entries {
+		t.logEntry(entry, log.Notes)
+		t.blank()
+	}
+	totals, width := log.Totals(), 0
+	for _, total := range totals {
+		width = max(width, utf8.RuneCountInString(totalName(total)))
+	}
+	for _, total := range totals {
+		count := fmt.Sprintf("%*d", len(strconv.Itoa(totals[0].Commits)), total.Commits)
+		if log.Notes && !unapproved {
+			count += fmt.Sprintf(", %d approved", total.Approved)
+		}
+		t.line(0, span{purple, padded(totalName(total), width)}, span{plain, count})
+	}
+	switch n, of := len(log.Entries), counted(log.Read, "commit"); {
+	case unapproved && n == 0:
+		t.wrapped(0, span{good, "No agent's work lacks a recorded approval in " + of + "."})
+	case unapproved:
+		t.wrapped(0, span{warn, fmt.Sprintf("An agent's work has no recorded approval in %d of %s.", n, of)})
+	case n == 0:
+		t.wrapped(0, span{bold, "Nothing shows an agent in " + of + "."})
+	default:
+		t.wrapped(0, span{bold, fmt.Sprintf("An agent had a part in %d of %s.", n, of)})
+	}
+	return t.flush()
+}
+
+func totalName(total agentlog.Total) string {
+	if total.Agent == "" {
+		return "(unnamed)"
+	}
+	return total.Agent
+}
+
+func (t terminal) logEntry(entry agentlog.Entry, notes bool) {
+	const indent, findingsOfEach = len("0123456  "), 3
+	t.line(0, span{yellow, entry.ID.Short()}, span{dim, entry.Committer.When.Format(time.DateOnly)},
+		span{purple, agentName(entry.Agent)}, span{plain, subject(entry.Commit)})
+	// A note's first evidence only says where the rest comes from.
+	if i := slices.IndexFunc(entry.Evidence, func(e provenance.Evidence) bool { return e.Kind != "note" }); i >= 0 {
+		t.line(indent, span{dim, entry.Evidence[i].Text})
+	} else {
+		t.line(indent, span{dim, entry.Evidence[0].Text})
+	}
+	merge := entry.Merge()
+	where, by := fmt.Sprintf("#%d into %s, ", merge.Pull, merge.Base), strings.Join(merge.Approvers(), ", ")
+	switch {
+	case entry.Approved():
+		t.line(indent, span{green, where + "approved by " + by})
+	case by != "":
+		t.line(indent, span{warn, where + "merged while the gate held it; read by " + by})
+	case len(entry.Merges) > 0:
+		t.line(indent, span{warn, where + "merged with no approval"})
+	case notes:
+		t.line(indent, span{warn, "no pull request is on record"})
+	}
+	shown, left := head(merge.Findings, findingsOfEach)
+	for _, f := range shown {
+		t.line(indent, span{plain, f.Severity}, span{plain, place(f.Path, f.Line)}, span{dim, f.Message})
+	}
+	if left > 0 {
+		t.line(indent, span{dim, fmt.Sprintf("… and %d more findings (--format json lists them all)", left)})
+	}
+}
+
+type jsonLog struct {
+	Version int              `json:"version"`
+	Base    string           `json:"base"`
+	Head    string           `json:"head"`
+	Read    int              `json:"read"`
+	Notes   bool             `json:"notes"`
+	Shallow bool             `json:"shallow"`
+	Commits []jsonLogEntry   `json:"commits"`
+	Totals  []agentlog.Total `json:"totals"`
+}
+
+type jsonLogEntry struct {
+	SHA     string              `json:"sha"`
+	Date    time.Time           `json:"date"`
+	Author  provenance.Identity `json:"author"`
+	Subject string              `json:"subject"`
+	provenance.Result
+	Pull      int                `json:"pull"`
+	Approved  bool               `json:"approved"`
+	Approvers []string           `json:"approvers"`
+	Merges    []provenance.Merge `json:"merges"`
+}
+
+// LogJSON writes a log in the format that docs/record.md describes.
+func LogJSON(w io.Writer, log agentlog.Log) error {
+	out := jsonLog{
+		Version: jsonVersion, Base: hexOrEmpty(log.Base), Head: hexOrEmpty(log.Head), Read: log.Read, Notes: log.Notes, Shallow: log.Cut,
+		Commits: make([]jsonLogEntry, len(log.Entries)), Totals: log.Totals(),
+	}
+	for i, entry := range log.Entries {
+		out.Commits[i] = jsonLogEntry{
+			SHA: entry.ID.String(), Date: entry.Committer.When, Author: authorOf(entry), Subject: subject(entry.Commit), Result: entry.Result,
+			Pull: entry.Merge().Pull, Approved: entry.Approved(), Approvers: entry.Merge().Approvers(),
+			Merges: append([]provenance.Merge{}, entry.Merges...),
+		}
+	}
+	return writeJSON(w, out)
+}
+
+func authorOf(entry agentlog.Entry) provenance.Identity {
+	return provenance.Identity{Name: entry.Author.Name, Email: entry.Author.Email}
+}
+
+// LogCSV writes a log as one table, with a row for each commit.
+func LogCSV(w io.Writer, log agentlog.Log) error {
+	totals := map[string]int{}
+	for _, total := range log.Totals() {
+		totals[total.Agent] = total.Commits
+	}
+	rows := [][]string{{"sha", "date", "author", "subject", "agent", "evidence", "pull", "url", "approved", "approvers", "findings", "agent_total"}}
+	for _, entry := range log.Entries {
+		merge, pull := entry.Merge(), ""
+		if len(entry.Merges) > 0 {
+			pull = strconv.Itoa(max(merge.Pull, 0))
+		}
+		var evidence, findings []string
+		for _, e := range entry.Evidence {
+			evidence = append(evidence, e.Text)
+		}
+		for _, f := range merge.Findings {
+			findings = append(findings, f.Severity+" "+f.Rule+" "+place(f.Path, f.Line))
+		}
+		rows = append(rows, []string{
+			textCell(entry.ID.String()), entry.Committer.When.UTC().Format(time.RFC3339), textCell(authorOf(entry).String()),
+			textCell(subject(entry.Commit)), textCell(entry.Agent), textCell(evidence...), pull, textCell(merge.URL),
+			strconv.FormatBool(entry.Approved()), textCell(merge.Approvers()...), textCell(findings...), strconv.Itoa(totals[entry.Agent]),
+		})
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+// textCell joins items into a cell that no spreadsheet takes for a formula or a
+// number. In much of the world a spreadsheet splits rows at semicolons, whatever
+// the quotes, so a cell can also start after one.
+func textCell(items ...string) string {
+	parts := strings.Split(inert.Line(strings.Join(items, " | ")), ";")
+	for i, part := range parts {
+		first, _ := utf8.DecodeRuneInString(strings.TrimLeft(part, ` "`))
+		number := i == 0 && first >= '0' && first <= '9' && strings.Trim(strings.Replace(strings.ToLower(part), "e", "", 1), "0123456789.") == ""
+		if number || strings.ContainsRune("=+-@＝＋－＠", first) {
+			parts[i] = "'" + part
+		}
+	}
+	return strings.Join(parts, ";")
+}
