@@ -32,6 +32,7 @@ type Disk struct {
 	mu     sync.RWMutex // held for reading while mapped bytes are in use
 	packs  []diskPack
 	maps   []mmap.MMap
+	files  []safefile.File
 	tried  map[string]bool
 	damage error // why a pack was skipped
 	closed bool
@@ -42,7 +43,7 @@ type diskPack struct {
 	index *pack.Index
 }
 
-// Open maps the packs of an objects directory. It reads none of them yet.
+// Open finds the packs of an objects directory. It reads none of them yet.
 func Open(dir string) (*Disk, error) {
 	d := &Disk{dirs: []string{dir}, cache: pack.NewCache(), tried: map[string]bool{}}
 	for i := 0; i < len(d.dirs); i++ {
@@ -106,10 +107,12 @@ func (d *Disk) addPack(stem string) error {
 	if err != nil {
 		return err
 	}
-	if data, err = d.mapFile(stem + ".pack"); err != nil {
+	file, err := safefile.Open(stem + ".pack")
+	if err != nil {
 		return err
 	}
-	p, err := pack.New(data, index, d.cache)
+	d.files = append(d.files, file)
+	p, err := pack.New(file, file.Info.Size(), index, d.cache)
 	if err == nil {
 		d.packs = append(d.packs, diskPack{p, index})
 	}
@@ -199,13 +202,16 @@ func (d *Disk) Expand(prefix string) []object.Hash {
 	return slices.Compact(ids)
 }
 
-// Close unmaps the packs. What was read stays valid.
+// Close releases the packs. What was read stays valid.
 func (d *Disk) Close() (err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, mapped := range d.maps {
 		err = errors.Join(err, mapped.Unmap())
 	}
-	d.packs, d.maps, d.closed = nil, nil, true
+	for _, file := range d.files {
+		err = errors.Join(err, file.Close())
+	}
+	d.packs, d.maps, d.files, d.closed = nil, nil, nil, true
 	return err
 }

@@ -41,15 +41,19 @@ func NewCache() *Cache { return cache.New[position, object.Object](24 << 20) }
 
 // Pack is the bytes of one pack. It is safe for concurrent use.
 type Pack struct {
-	data  []byte
+	data  io.ReaderAt
 	find  func(object.Hash) (int64, bool)
 	cache *Cache
 }
 
-// New wraps a pack that index describes. Nothing it returns aliases data.
-func New(data []byte, index *Index, shared *Cache) (*Pack, error) {
-	count, err := ReadCount(bytes.NewReader(data))
-	if err != nil || count != index.count || !bytes.HasSuffix(data, index.packSum) {
+// New wraps a pack of size bytes that index describes.
+func New(data io.ReaderAt, size int64, index *Index, shared *Cache) (*Pack, error) {
+	var sum object.Hash
+	count, err := ReadCount(io.NewSectionReader(data, 0, size))
+	if err == nil {
+		_, err = data.ReadAt(sum[:], size-int64(hashSize))
+	}
+	if err != nil || count != index.count || sum != object.Hash(index.packSum) {
 		return nil, fmt.Errorf("%w: the pack does not match its index", object.ErrMalformed)
 	}
 	return &Pack{data: data, find: index.Find, cache: shared}, nil
@@ -76,6 +80,7 @@ type entry struct {
 	body   int64 // where the deflated bytes start
 	base   int64
 	baseID object.Hash
+	start  []byte // the first of the deflated bytes, which were read with the header
 }
 
 func (e entry) isDelta() bool { return e.kind >= offsetDelta }
@@ -121,10 +126,17 @@ func readEntry(r io.ByteReader, offset int64) (entry, error) {
 }
 
 func (p *Pack) entryAt(offset int64) (entry, error) {
-	if offset < headerSize || offset >= int64(len(p.data)) {
+	if offset < headerSize {
 		return entry{}, errors.New("an offset is out of bounds")
 	}
-	e, err := readEntry(bytes.NewReader(p.data[offset:]), offset)
+	first := make([]byte, firstRead)
+	n, err := p.data.ReadAt(first, offset)
+	if n == 0 {
+		return entry{}, err
+	}
+	header := bytes.NewReader(first[:n])
+	e, err := readEntry(header, offset)
+	e.start = first[n-header.Len() : n]
 	if err == nil && e.kind == hashDelta {
 		var ok bool
 		if e.base, ok = p.find(e.baseID); !ok {
@@ -136,7 +148,9 @@ func (p *Pack) entryAt(offset int64) (entry, error) {
 
 // inflate returns the first n bytes of an entry.
 func (p *Pack) inflate(e entry, n int64) ([]byte, error) {
-	z, err := Inflate(bytes.NewReader(p.data[e.body:]))
+	body := openBody(p.data, e, n)
+	defer body.release()
+	z, err := Inflate(body.buffered)
 	if err != nil {
 		return nil, err
 	}

@@ -46,7 +46,7 @@ func (b *builder) delta(base object.Hash, baseSize, size int, instructions ...by
 }
 
 func (b *builder) pack() *Pack {
-	return &Pack{data: b.data, cache: NewCache(), find: func(id object.Hash) (int64, bool) {
+	return &Pack{data: bytes.NewReader(b.data), cache: NewCache(), find: func(id object.Hash) (int64, bool) {
 		return b.offsets[min(int(id[0]), len(b.offsets)-1)], true
 	}}
 }

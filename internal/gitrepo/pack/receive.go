@@ -2,6 +2,7 @@ package pack
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -51,7 +52,7 @@ func Receive(ctx context.Context, r io.Reader, limit int64, shared *Cache) (*Rec
 		return offset, ok
 	}
 	deltas, err := got.scan(in, limit)
-	if got.data = in.data; err == nil {
+	if got.data = bytes.NewReader(in.data); err == nil {
 		err = got.resolve(ctx, deltas, limit)
 	}
 	switch {
