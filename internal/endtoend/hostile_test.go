@@ -91,24 +91,6 @@ func TestOneLargeFileUnderManyNamesIsRefused(t *testing.T) {
 	scanTree(t, g, rawTree(t, g, entries...)).refuses("split the change")
 }
 
-// lockfile returns a package-lock.json of about size bytes. Its last package
-// comes from host.
-func lockfile(size int, host string) string {
-	var b strings.Builder
-	b.WriteString("{\n  \"lockfileVersion\": 3,\n  \"packages\": {\n    \"\": {}")
-	add := func(name, host string) {
-		fmt.Fprintf(&b, ",\n    \"node_modules/%s\": {\n      \"version\": \"1.0.0\",\n      \"resolved\": \"https://%s/%[1]s/-/%[1]s-1.0.0.tgz\",\n"+
-			"      \"integrity\": \"sha512-%086[1]s==\",\n      \"license\": \"MIT\"\n    }", name, host)
-	}
-	for i := 0; b.Len() < size; i++ {
-		add(fmt.Sprint("part", i), npmRegistry)
-	}
-	add("zeta", host)
-	return b.String() + "\n  }\n}\n"
-}
-
-const npmRegistry = "registry.npmjs.org"
-
 func TestAFiftyMegabyteLockfileIsRead(t *testing.T) {
 	g := onBranch(t)
 	base := g.CommitWith(gittest.Commit{Files: map[string]string{"package-lock.json": lockfile(50<<20, npmRegistry)}})
