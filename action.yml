@@ -18,6 +18,12 @@ inputs:
   task:
     description: "gate posts the verdict, record writes the notes on merged commits (contents: write), and all does both where the token may."
     default: all
+  scorecard:
+    description: "OpenSSF Scorecard's advice, which never changes the verdict: on, offline (send no dependency's name to deps.dev) or off. Empty is on."
+    default: ""
+  scorecard-private:
+    description: "Patterns for more names that must never be sent to deps.dev, such as @acme/* or com.acme*."
+    default: ""
 
 # A run that judges several commits, as a sweep does, describes the worst.
 outputs:
@@ -63,3 +69,5 @@ runs:
         INPUT_APP_ID: ${{ inputs.app-id }}
         INPUT_PRIVATE_KEY: ${{ inputs.private-key }}
         INPUT_TASK: ${{ inputs.task }}
+        INPUT_SCORECARD: ${{ inputs.scorecard }}
+        INPUT_SCORECARD_PRIVATE: ${{ inputs.scorecard-private }}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/taintgate/taintgate/internal/cli"
 	"github.com/taintgate/taintgate/internal/heap"
+	"github.com/taintgate/taintgate/internal/scorecard"
 )
 
 func main() {
@@ -16,5 +17,5 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// Only the first signal is a request; a second one ends the process.
 	context.AfterFunc(ctx, stop)
-	os.Exit(cli.Main(ctx, os.Args[1:], cli.Env{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv}))
+	os.Exit(cli.Main(ctx, os.Args[1:], cli.Env{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: scorecard.WithDefaults(os.Getenv)}))
 }

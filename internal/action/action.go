@@ -56,6 +56,7 @@ func Run(ctx context.Context, getenv func(string) string, out io.Writer) error {
 		err = event.dispatch(ctx, evaluator, log)
 	}
 	recorded, unrecorded := task.record(ctx, event, evaluator, log)
+	advise(ctx, runner, evaluator, event.scheduled(), log)
 	results, err := evaluator.Results(), errors.Join(err, unrecorded)
 	if err := writeResults(runner, results, recorded); err != nil {
 		log.Warn("the summary and outputs were not written", "error", err)

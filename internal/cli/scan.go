@@ -16,6 +16,7 @@ import (
 type scanOptions struct {
 	dir, base, head, policy string
 	format, failOn          string
+	scorecard               string
 }
 
 func scanCommand(env Env) *cobra.Command {
@@ -26,7 +27,7 @@ func scanCommand(env Env) *cobra.Command {
 		Long: `Scan compares the merge base of --base and the head with the head. Without
 --head, the head is the working tree, with staged, unstaged and untracked
 changes, and .git/config and the hooks are inspected too. It runs nothing from
-the repository and uses no network.
+the repository and uses no network unless --scorecard is on.
 
 Exit codes: 0 nothing at the --fail-on level, 1 something at or above it,
 2 wrong usage or policy file, 3 the scan could not finish.`,
@@ -57,10 +58,15 @@ Exit codes: 0 nothing at the --fail-on level, 1 something at or above it,
 	addChoice(command, &options.format, "format", "write the report as `FORMAT`, one of", "text", "json", "markdown", "sarif", "github")
 	addChoice(command, &options.failOn, "fail-on", "exit 1 at `LEVEL`, one of", "low", "medium", "high", "critical", "agent", "never")
 	flags.StringVar(&options.policy, "policy", "", "try the policy in `FILE` instead of the default branch's")
+	addScorecardFlag(command, &options.scorecard)
 	return command
 }
 
 func (o scanOptions) run(ctx context.Context, env Env) error {
+	advisor, err := o.advisor(env)
+	if err != nil {
+		return err
+	}
 	repo, err := gitrepo.Open(o.dir)
 	if err != nil {
 		return blameUser(err)
@@ -94,6 +100,7 @@ func (o scanOptions) run(ctx context.Context, env Env) error {
 	err = o.write(env, report.Scan{
 		Result: result, BaseName: target.baseName, HeadName: target.headName, Worktree: target.Worktree,
 		Branch: target.branch, BranchMark: target.Policy.Classifier().Branch(target.branch), Policy: target.Policy,
+		Advice: advise(ctx, env, advisor, repo, result),
 	})
 	if err == nil && o.fails(result) {
 		return errFindings

@@ -50,6 +50,8 @@ type Result struct {
 	Pulls []report.Pull
 	// Err is why no verdict was reached, or why it was not posted.
 	Err error
+	// posted is set if a verdict was news.
+	posted bool
 }
 
 // New returns an evaluator for the client's repository.

@@ -90,7 +90,7 @@ func (p *pass) run(ctx context.Context) (moved *subject, err error) {
 		}
 	}
 
-	result := Result{Commit: p.commit, Status: status, Stands: true}
+	result := Result{Commit: p.commit, Status: status, Stands: true, posted: posted}
 	for _, s := range p.subjects {
 		if deciding := p.subjects[0]; s.Verdict.Open() && !deciding.Verdict.Open() {
 			s.BlockedBy = deciding.Number
@@ -268,15 +268,14 @@ func (p *pass) putComment(ctx context.Context, s *subject) error {
 		return err
 	}
 	body := report.Comment(s.Pull)
-	for _, comment := range s.comments {
-		if !strings.HasPrefix(comment.Body, report.CommentMarker) {
-			continue
+	if comment, found, err := p.ownComment(ctx, s.comments); err != nil {
+		return err
+	} else if found {
+		// Earlier advice on this head stays until [Evaluator.Advise] renews it.
+		if _, s.Advised = report.CutAdvice(comment.Body, s.pull.Head); comment.Body == body+s.Advised {
+			return nil
 		}
-		if own, err := p.github.IsSelf(ctx, comment.By); err != nil || own && comment.Body == body {
-			return err
-		} else if own {
-			return p.github.PutComment(ctx, s.Number, comment.ID, body)
-		}
+		return p.github.PutComment(ctx, s.Number, comment.ID, body+s.Advised)
 	}
 	if !s.WorthAComment() {
 		return nil

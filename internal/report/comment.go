@@ -68,7 +68,7 @@ func Summary(p Pull) string {
 	for _, note := range p.Notes {
 		text += "\n" + inert.Markdown(note) + "\n"
 	}
-	return text
+	return text + summaryAdvice(p)
 }
 
 func (p Pull) headline() string {

@@ -12,6 +12,7 @@ import (
 	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo"
 	"github.com/taintgate/taintgate/internal/inert"
+	"github.com/taintgate/taintgate/internal/scorecard"
 	"github.com/taintgate/taintgate/provenance"
 )
 
@@ -30,6 +31,7 @@ type jsonScan struct {
 	Findings     []jsonFinding          `json:"findings"`
 	Dependencies []detectors.Dependency `json:"dependencies"`
 	Ignored      int                    `json:"ignored"`
+	Scorecard    *scorecard.Advice      `json:"scorecard,omitempty"`
 }
 
 type jsonBranch struct {
@@ -53,7 +55,7 @@ func JSON(w io.Writer, s Scan) error {
 	_, held := s.forecast()
 	out := jsonScan{
 		Version: jsonVersion, Base: hexOrEmpty(s.Base), Head: hexOrEmpty(s.Head), Worktree: s.Worktree,
-		Tainted: s.Tainted() || s.agentBranch(), Held: held, Ignored: s.Ignored,
+		Tainted: s.Tainted() || s.agentBranch(), Held: held, Ignored: s.Ignored, Scorecard: s.Advice,
 		Commits:      make([]jsonCommit, len(s.Commits)),
 		Findings:     make([]jsonFinding, len(s.Findings)),
 		Dependencies: append([]detectors.Dependency{}, s.Dependencies...),

@@ -31,7 +31,7 @@ func Markdown(w io.Writer, s Scan) error {
 		return fmt.Sprintf("`%s` %s (%s: %s)", c.ID.Short(), inert.Markdown(subject(c)),
 			inert.Markdown(agentName(c.Agent)), inert.Code(firstMark(c)))
 	})
-	_, err := io.WriteString(w, b.String())
+	_, err := io.WriteString(w, b.String()+markdownAdvice(s))
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/policy"
 	"github.com/taintgate/taintgate/internal/scan"
+	"github.com/taintgate/taintgate/internal/scorecard"
 	"github.com/taintgate/taintgate/provenance"
 )
 
@@ -25,6 +26,8 @@ type Scan struct {
 	Branch     string
 	BranchMark provenance.Result
 	Policy     policy.Policy
+	// Advice is nil unless Scorecard was asked.
+	Advice *scorecard.Advice
 }
 
 // Facts returns what the gate would know of a new pull request with this

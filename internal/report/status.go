@@ -10,6 +10,7 @@ import (
 	"github.com/taintgate/taintgate/internal/inert"
 	"github.com/taintgate/taintgate/internal/policy"
 	"github.com/taintgate/taintgate/internal/scan"
+	"github.com/taintgate/taintgate/internal/scorecard"
 )
 
 // Pull is the verdict on a pull request, with all that explains it.
@@ -26,6 +27,10 @@ type Pull struct {
 	BlockedBy int
 	// Notes are sentences on what could not be checked, for the step summary.
 	Notes []string
+	// Advice is nil until Scorecard has been asked, and Advised is what the
+	// comment held of it before.
+	Advice  *scorecard.Advice
+	Advised string
 }
 
 // StatusText fits a text to a commit status, which takes 140 characters and

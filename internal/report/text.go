@@ -41,6 +41,7 @@ func Text(w io.Writer, s Scan, style Style) error {
 		t.more(left)
 	}
 	t.lowFindings(low)
+	t.advice(s.Advice)
 
 	t.blank()
 	if dependencies := s.dependencyTally(); dependencies != "" {

@@ -20,6 +20,8 @@ type Result struct {
 	Findings     []Finding
 	Dependencies []detectors.Dependency
 	Changes      []detectors.Change
+	// Checkout is the working tree, if that was the head.
+	Checkout detectors.Tree
 	// Ignored counts the findings that the policy silenced.
 	Ignored int
 }

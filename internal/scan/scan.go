@@ -62,7 +62,9 @@ func Run(ctx context.Context, repo *gitrepo.Repo, request Request) (Result, erro
 	if err != nil {
 		return result, err
 	}
-	result.Changes = input.Changes
+	if result.Changes = input.Changes; request.Worktree {
+		result.Checkout = input.Head
+	}
 	request.step("inspecting %d changed files", len(input.Changes))
 	found, err := inspect(ctx, input)
 	if err != nil {

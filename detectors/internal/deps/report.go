@@ -53,6 +53,9 @@ func (ch *change) versions() (previous, current string) {
 func (ch *change) toRow() Row {
 	pin := ch.subject()
 	row := Row{Ecosystem: ch.pair.head.EcosystemOf(pin), Name: pin.Name, Change: ch.row, Direct: ch.direct, Source: pin.Source}
+	if ch.locked != nil && ch.locked.to != nil && !strings.HasPrefix(ch.locked.to.Source, inventory.AliasSource) {
+		row.Source = cmp.Or(row.Source, ch.locked.to.Source) // A manifest need not name its registry.
+	}
 	row.Path, _ = ch.location()
 	if row.Previous, row.Version = ch.versions(); ch.to == nil {
 		row.Previous, row.Version = "", row.Previous
