@@ -7,6 +7,7 @@ import (
 
 	"github.com/taintgate/taintgate/detectors/internal/catalog"
 	"github.com/taintgate/taintgate/detectors/internal/mask"
+	"github.com/taintgate/taintgate/rules"
 )
 
 // Compare reports what the change makes run later. It fails only when a Tree
@@ -79,6 +80,14 @@ func (c *comparison) report(f Finding) {
 
 func (c *comparison) result() Result {
 	result := Result{Findings: append([]Finding{}, c.findings...), Dependencies: append([]Dependency{}, c.dependencies...)}
+	// A manifest that neither its rules nor the dependency readers can parse is one fault.
+	unreadable := map[string]bool{}
+	for _, f := range c.findings {
+		if (f.Rule == ruleUnreadable || f.Rule == ruleDuplicate) && f.Severity >= rules.High {
+			unreadable[f.Path] = true
+		}
+	}
+	result.Findings = slices.DeleteFunc(result.Findings, func(f Finding) bool { return f.Rule == "dependency-file-unreadable" && unreadable[f.Path] })
 	for i := range result.Findings {
 		f := &result.Findings[i]
 		f.Message, f.Before, f.After = clip(f.Message), bound(f.Before), bound(f.After)

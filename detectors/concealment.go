@@ -5,10 +5,11 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/taintgate/taintgate/detectors/internal/conceal"
+	"github.com/taintgate/taintgate/detectors/internal/script"
 	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/rules"
 )
@@ -23,6 +24,8 @@ const (
 // Extensions of files that a reviewer takes for media, and for prose or data.
 const (
 	mediaExtensions = " .png .jpg .jpeg .gif .bmp .ico .webp .avif .woff .woff2 .ttf .otf .eot .pdf .mp3 .mp4 .mov .webm .wav .ogg .zip .gz .xz "
+	// Translations are kept in these, beside prose.
+	dataExtensions  = " .json .xml .yml .yaml .strings .xcstrings .ftl .properties .arb .xlf .xliff .resx .html "
 	proseExtensions = " .md .markdown .rst .adoc .txt .csv .tsv .log .svg .snap .golden .out .po .map .dat "
 )
 
@@ -71,10 +74,8 @@ func (c *comparison) findConcealment(ctx context.Context) error {
 		return err
 	}
 	return stream(ctx, c.Base, bases, maxSearched, func(file Entry, content Content) {
-		h := found[file.Path]
-		if data, err := text.Decode(content.Data); err == nil {
-			h = hidden{conceal.Added(conceal.Invisible(data), h.invisible), conceal.Added(conceal.Padded(data), h.padded)}
-		}
+		old, h := search(file.Path, content.Data, uses[file.Path]), found[file.Path]
+		h = hidden{conceal.Added(old.invisible, h.invisible), conceal.Added(old.padded, h.padded)}
 		c.reportHidden(file.Path, h, uses[file.Path])
 	})
 }
@@ -98,12 +99,12 @@ func (c *comparison) inspectContent(file Entry, content Content, u use) hidden {
 	data, err := text.Decode(content.Data)
 	first, _, _ := bytes.Cut(data, []byte("\n"))
 	switch {
-	case u.asScript && (isMedia || isProse):
+	case u.asScript && (isMedia || isProse || hasExtension(file.Path, " .json .css .html .xml .yml .yaml .lock ") && !bytes.HasPrefix(data, []byte("{"))):
 		c.report(Finding{
 			Rule: ruleDisguised, Path: file.Path, Line: 1, Runs: u.runs, Via: u.via, After: string(first),
 			Message: fmt.Sprintf("named like a %s file, but runs as a script %s", path.Ext(file.Path), u.runs.Phrase()),
 		})
-	case bytes.HasPrefix(data, []byte("#!/")) && (isMedia || isProse && file.Mode == ModeExecutable):
+	case bytes.HasPrefix(data, []byte("#!/")) && (isMedia || isProse && file.Mode == ModeExecutable), isMedia && readsAsCode(data):
 		c.report(Finding{
 			Rule: ruleDisguised, Severity: rules.High, Path: file.Path, Line: 1, After: string(first),
 			Message: fmt.Sprintf("named like a %s file, but holds a script", path.Ext(file.Path)),
@@ -115,22 +116,34 @@ func (c *comparison) inspectContent(file Entry, content Content, u use) hidden {
 	if content.Truncated && err == nil {
 		c.report(Finding{Rule: ruleOversized, Path: file.Path, Message: fmt.Sprintf("its %d bytes are too many to search for hidden text", content.Size)})
 	}
+	return search(file.Path, content.Data, u)
+}
+
+// readsAsCode reports whether text holds what only a program would.
+func readsAsCode(data []byte) bool {
+	return !bytes.HasPrefix(data, []byte("%PDF")) && !bytes.Contains(data[:min(len(data), 256)], []byte("<html")) &&
+		slices.ContainsFunc([]string{"require(", "eval(", "exec(", "<?php", "import os", "process.env", "| sh", "| bash", "console.log("}, func(word string) bool {
+			return bytes.Contains(data, []byte(word))
+		})
+}
+
+// search returns what one version of a file hides.
+func search(name string, raw []byte, u use) hidden {
+	isMedia, language := hasExtension(name, mediaExtensions), script.Language(name, "", "")
+	data, err := text.Decode(raw)
 	if err != nil {
-		// A stray NUL makes git call a file binary, but stops few interpreters.
-		if data = content.Data; isMedia || !looksLikeText(data) {
+		if data = raw; isMedia || !text.HasStrayNULs(data) {
 			return hidden{}
 		}
 	}
 	h := hidden{invisible: conceal.Invisible(data)}
-	if !isProse && !isMedia || u.runs != "" {
-		h.padded = conceal.Padded(data)
+	if err != nil && (u.runs != "" || language != "") {
+		h.invisible = append(h.invisible, conceal.NULs(data)...)
+	}
+	if !hasExtension(name, proseExtensions) && !isMedia || u.runs != "" {
+		h.padded = conceal.WithoutComments(conceal.Padded(data), script.CommentMarker(language))
 	}
 	return h
-}
-
-func looksLikeText(data []byte) bool {
-	const strays = 4
-	return bytes.Count(data, []byte{0}) <= strays && utf8.Valid(data)
 }
 
 func (c *comparison) reportHidden(file string, h hidden, u use) {
@@ -150,6 +163,9 @@ func (c *comparison) reportHidden(file string, h hidden, u use) {
 	severity := rules.Critical
 	if u.runs == "" && hasExtension(file, proseExtensions) && conceal.Stray(h.invisible) {
 		severity = rules.Medium
+	}
+	if u.runs == "" && hasExtension(file, proseExtensions+dataExtensions) && conceal.Directional(h.invisible) {
+		severity = rules.Low
 	}
 	report(ruleInvisible, "invisible characters make the text differ from what a reader sees", severity, h.invisible)
 	report(rulePadding, "code stands behind padding that pushes it out of sight", rules.Critical, h.padded)

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/catalog"
 	"github.com/taintgate/taintgate/detectors/internal/doc"
@@ -119,13 +118,16 @@ func (c *comparison) judge(v view) []verdict {
 
 // weigh lowers a mere bump, and raises whatever a graver trigger calls.
 func (s *subject) weigh(w *verdict) {
+	r := cmp.Or(s.routes[w.Trigger], s.routes[nil])
 	if w.Op == trigger.Bumped {
-		if w.severity = rules.Low; !isUpgrade(w.Old.Version, w.Version) {
-			w.severity = min(w.Severity, rules.Medium)
+		if w.rule == "" && r.severity() != 0 {
+			w.rule, w.severity, w.runs, w.via = ruleReached, r.cause.Severity, r.cause.Runs, r.steps()
+		}
+		if w.severity = min(w.severity, rules.Medium); isUpgrade(w.Old.Version, w.Version) {
+			w.severity = min(w.severity, rules.Low)
 		}
 		return
 	}
-	r := cmp.Or(s.routes[w.Trigger], s.routes[nil])
 	if len(w.Names) > 0 {
 		r = s.routes[w.Trigger]
 	}
@@ -174,6 +176,10 @@ func (c *comparison) reportUnreadable(v view, err error) {
 		f.Severity, f.Runs = rules.Medium, rules.OnInvoke
 	}
 	if duplicate, ok := errors.AsType[*doc.DuplicateKeyError](err); ok {
+		// Both values are compared, so one that the base had already hides nothing new.
+		if old, had := errors.AsType[*doc.DuplicateKeyError](c.base.readings[v].err); had && old.Key == duplicate.Key {
+			f.Severity = rules.Medium
+		}
 		f.Rule, f.After = ruleDuplicate, duplicate.Key
 		f.Message = "key " + strconv.Quote(duplicate.Key) + " has two values, and tools may use the one that a reader misses"
 	}
@@ -209,34 +215,4 @@ func (c *comparison) listReferences(file string, base, head *reading, deltas []t
 			c.dependencies = append(c.dependencies, row(&base.triggers[i], Removed))
 		}
 	}
-}
-
-// isUpgrade reports whether a version moved forward, or to a fixed commit. A
-// move to a branch is neither.
-func isUpgrade(from, to string) bool {
-	return !isDowngrade(from, to) && (strings.ContainsAny(to, "0123456789") || !strings.ContainsAny(from, "0123456789") && to == "")
-}
-
-func isDowngrade(from, to string) bool {
-	a, b := versionNumbers(from), versionNumbers(to)
-	shared := min(len(a), len(b))
-	return slices.Compare(b[:shared], a[:shared]) < 0
-}
-
-// versionNumbers returns the leading numbers of a version, and none for a hash.
-func versionNumbers(version string) []int {
-	const shortestHash = 12
-	version, _, _ = strings.Cut(strings.TrimLeft(version, "v^~"), "@")
-	if len(version) >= shortestHash && !strings.Contains(version, ".") {
-		return nil
-	}
-	var numbers []int
-	for part := range strings.FieldsFuncSeq(version, func(r rune) bool { return r == '.' || r == '-' }) {
-		n, err := strconv.Atoi(part)
-		if err != nil {
-			break
-		}
-		numbers = append(numbers, n)
-	}
-	return numbers
 }

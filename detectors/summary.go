@@ -3,6 +3,7 @@ package detectors
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -51,6 +52,24 @@ func summarise(file string, verdicts []verdict) []Finding {
 		}
 		return labels[r][label]
 	}
+	// The gravest finding on a part that is new stands for its lesser details.
+	leads := map[string]groupKey{}
+	for _, key := range keys {
+		if w := groups[key][0]; w.Message == "" && w.Kind != trigger.Reference && key.severity > leads[key.label].severity && len(labelled(w.base, w.Label)) == 0 {
+			leads[key.label] = key
+		}
+	}
+	keys = slices.DeleteFunc(keys, func(key groupKey) bool {
+		lead, group := leads[key.label], groups[key]
+		switch {
+		case key.severity >= lead.severity || slices.ContainsFunc(group, func(w verdict) bool { return w.danger || w.Message != "" }):
+			return false
+		case groups[lead][0].danger:
+			return len(group) == 1 && strings.HasPrefix(group[0].Text, "#!")
+		}
+		groups[lead] = append(groups[lead], group...)
+		return true
+	})
 	findings := make([]Finding, len(keys))
 	for i, key := range keys {
 		w := groups[key][0]
@@ -82,6 +101,9 @@ func gravest(verdicts []verdict) []verdict {
 
 // describe writes one finding. base and head are the triggers with its label.
 func describe(file string, group []verdict, base, head []*trigger.Trigger) Finding {
+	// Commands come before the settings around them, as only a few lines are shown.
+	rank := func(w verdict) int { return 2*int(w.severity) + telling(w.Trigger) }
+	slices.SortStableFunc(group, func(a, b verdict) int { return rank(b) - rank(a) })
 	w := group[0]
 	f := Finding{Rule: w.rule, Severity: w.severity, Path: file, Runs: w.runs, Via: w.via, Message: message(group, len(base) > 0)}
 	var before, after lineSet
@@ -135,6 +157,13 @@ func describe(file string, group []verdict, base, head []*trigger.Trigger) Findi
 	return f
 }
 
+func telling(t *trigger.Trigger) int {
+	if (t.Kind == trigger.Command || t.Kind == trigger.Code) && !strings.HasPrefix(t.Text, "#!") && !strings.HasPrefix(t.Text, "set -") {
+		return 1
+	}
+	return 0
+}
+
 func missingFacts(from, in *trigger.Trigger) []trigger.Fact {
 	return slices.DeleteFunc(slices.Clone(from.Context), func(fact trigger.Fact) bool {
 		return slices.ContainsFunc(in.Context, func(other trigger.Fact) bool { return other.Text == fact.Text })
@@ -143,6 +172,7 @@ func missingFacts(from, in *trigger.Trigger) []trigger.Fact {
 
 var dangerPhrases = map[string]string{
 	trigger.DownloadAndRun: "downloads code and runs it",
+	trigger.Disguised:      "runs a script that is named like a media file",
 	trigger.DecodeAndRun:   "decodes hidden code and runs it",
 	trigger.WritesGit:      "changes git's hooks or configuration",
 	trigger.Unpinned:       "runs the latest version of a package",
@@ -166,7 +196,11 @@ func message(group []verdict, existed bool) string {
 	}
 	switch {
 	case w.danger:
-		return w.Label + " " + dangerPhrases[w.Danger.Rule] + " " + w.runs.Phrase()
+		phrase := dangerPhrases[w.Danger.Rule]
+		if address, err := url.Parse(w.Danger.Source); err == nil && address.Hostname() != "" && w.Danger.Rule == trigger.DownloadAndRun && len(group) == 1 {
+			phrase = "downloads code from " + address.Hostname() + " and runs it"
+		}
+		return w.Label + " " + phrase + " " + w.runs.Phrase()
 	case w.Message != "":
 		return w.Message + andMore(len(group)-1)
 	case w.Op == trigger.Bumped:
@@ -177,7 +211,7 @@ func message(group []verdict, existed bool) string {
 		return w.Label + " is removed or loosened"
 	case !w.head.exists:
 		return w.Label + " is deleted"
-	case w.Kind == trigger.Reference && !slices.ContainsFunc(group, func(w verdict) bool { return w.Kind != trigger.Reference }):
+	case !slices.ContainsFunc(group, func(w verdict) bool { return w.Kind != trigger.Reference }) && !strings.Contains(strings.ToLower(w.Value), "version"):
 		return fmt.Sprintf("%s%s is new, and %s", w.Value, andMore(len(group)-1), effect)
 	case existed:
 		return "changed " + w.Label + " " + effect

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/taintgate/taintgate/detectors/internal/catalog"
+	"github.com/taintgate/taintgate/detectors/internal/conceal"
 	"github.com/taintgate/taintgate/rules"
 )
 
@@ -18,6 +19,7 @@ const (
 	ruleSymlink   = "symlink"
 	ruleSubmodule = "submodule"
 	ruleCollision = "case-collision"
+	ruleMake      = "make-recipe"
 )
 
 // inspectTree judges the shape of the change: names, modes and links.
@@ -26,7 +28,13 @@ func (c *comparison) inspectTree(ctx context.Context) error {
 	reported := map[string]bool{}
 	for _, change := range c.Changes {
 		if !change.Head.Exists() {
+			if err := c.inspectUncovered(ctx, change.Path); err != nil {
+				return err
+			}
 			continue
+		}
+		if hits := conceal.Invisible([]byte(change.Path)); len(hits) > 0 && !change.Base.Exists() {
+			c.report(Finding{Rule: ruleInvisible, Path: change.Path, After: hits[0].Text, Message: "invisible characters make the name differ from what a reader sees"})
 		}
 		if dir := lookalike(change.Path); dir != "" && !reported[dir] {
 			reported[dir] = true
@@ -55,6 +63,26 @@ func (c *comparison) inspectTree(ctx context.Context) error {
 		c.inspectLink(link.Path)
 	}
 	return c.findCollisions(ctx)
+}
+
+// inspectUncovered reports a deleted makefile that took precedence over another.
+func (c *comparison) inspectUncovered(ctx context.Context, deleted string) error {
+	names := tools["make"].files
+	i := slices.Index(names, path.Base(deleted))
+	if i < 0 {
+		return nil
+	}
+	for _, name := range names[i+1:] {
+		next, err := c.head.lookup(ctx, path.Join(path.Dir(deleted), name))
+		if err != nil {
+			return err
+		}
+		if _, changed := c.changed[next.Path]; next.Exists() && !changed {
+			c.report(Finding{Rule: ruleMake, Path: deleted, Message: "is deleted, so make now runs " + next.Path})
+			break
+		}
+	}
+	return nil
 }
 
 // lookalike returns the leading part of a path that some file system takes for

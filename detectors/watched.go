@@ -111,7 +111,9 @@ func (c *comparison) addLocal() {
 		add(file, localConfig)
 	}
 	for _, file := range c.Local.Hooks {
-		add(file, localHook+path.Base(file.Path))
+		if !c.isStockHook(file) {
+			add(file, localHook+path.Base(file.Path))
+		}
 	}
 	for _, file := range c.Local.Attributes {
 		add(file, localAttributes)

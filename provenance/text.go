@@ -52,7 +52,7 @@ func (c *Classifier) trailer(key, value string) claim {
 	if isCoAuthorKey(key) {
 		return c.credited(value)
 	}
-	for _, rule := range c.known.trailers[strings.ToLower(key)] {
+	for _, rule := range c.known.trailers[trailerKey(key)] {
 		switch {
 		case rule.credit:
 			// A bot that signs off a person's work has not written it.
@@ -68,6 +68,15 @@ func (c *Classifier) trailer(key, value string) claim {
 		}
 	}
 	return claim{}
+}
+
+// trailerKey reads "Assisted by" as "assisted-by".
+func trailerKey(key string) string {
+	key = strings.ToLower(key)
+	if verb, word, ok := strings.Cut(key, " "); ok && (word == "by" || word == "with") {
+		return verb + "-" + word
+	}
+	return key
 }
 
 func isDenial(value string) bool {

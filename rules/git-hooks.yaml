@@ -8,7 +8,7 @@
     "{pre-commit,pre-merge-commit,prepare-commit-msg,commit-msg,post-commit,pre-rebase,post-checkout,post-merge,pre-push}",
     "{post-rewrite,reference-transaction,post-index-change,pre-auto-gc,applypatch-msg,pre-applypatch,post-applypatch}",
     "{pre-receive,post-receive,post-update,push-to-checkout,fsmonitor-watchman}"]
-  except: ["*.{sample,md}", .gitignore, .gitattributes, ".husky/**", "requirements/*"]
+  except: ["*.{sample,md}", "{README,LICENSE}{,.txt,.rst}", .gitignore, .gitattributes, .gitkeep, ".husky/**", "requirements/*"]
   dir: any
   watch:
     - {kind: code, language: .sh, label: "{file} hook"}
@@ -27,7 +27,7 @@
   severity: high
   runs: git
   paths: [".husky/**", ".huskyrc", ".huskyrc.{json,yml,yaml,js,cjs}", "husky.config.{js,cjs}"]
-  except: ["*.md", .gitignore, .gitattributes]
+  except: ["*.md", "README{,.txt}", .gitignore, .gitattributes, .gitkeep]
   dir: any
   watch:
     - {paths: [".husky/**", "*.{js,cjs}"], kind: code, language: .sh, label: "{file} hook"}
@@ -55,8 +55,9 @@
       label: "{1} hook"
     - {paths: *config, keys: "*.**.script", kind: setting, context: [env, runner, args], label: "{1} hook"}
     - {paths: *config, keys: "*.scripts.*", kind: setting, skip_keys: "**.{runner,fail_text,tags,glob,priority}", label: "{1} hook"}
-    - {paths: *config, keys: [templates, source_dir, source_dir_local, ai, "remote{,s}.{git_url,configs,config}", "*.setup"], kind: setting, skip_keys: "**.run"}
+    - {paths: *config, keys: [templates, ai, "remote{,s}.{git_url,configs,config}", "*.setup"], kind: setting, skip_keys: "**.run"}
     - {paths: *config, keys: "remote{,s}.git_url", kind: reference, version: ref}
+    - {paths: *config, keys: [source_dir, source_dir_local], kind: hooks}
     - {paths: *config, keys: rc, kind: file, language: .sh}
     - {paths: *config, keys: extends, kind: include}
     - {paths: *config, keys: "*.**.skip", kind: guard, value: "^true$", if: {run: .}, label: "skip on a {1} command"}
@@ -127,7 +128,8 @@
     - {paths: ["*.{js,cjs,mjs,pkl}"], kind: code}
     - {paths: ["*overcommit.yml"], keys: "**.command", argv: true, label: "{1} hook", place: "{1}"}
     - {paths: ["*overcommit.yml"], keys: "**.required_executable", kind: file}
-    - {paths: ["*overcommit.yml"], keys: ["**.{flags,env,install_command}", gemfile, plugin_directory], kind: setting}
+    - {paths: ["*overcommit.yml"], keys: ["**.{flags,env,install_command}", gemfile], kind: setting}
+    - {paths: ["*overcommit.yml"], keys: plugin_directory, kind: hooks}
     - {paths: ["*overcommit.yml"], keys: "**.enabled", kind: setting, value: "^true$"}
     - {paths: ["*overcommit.yml"], keys: verify_signatures, kind: setting, value: "^false$"}
     - {paths: [captainhook.json], keys: "**.{action,exec}", context: [options, ^enabled], label: "{1} hook", place: "{1}"}

@@ -13,13 +13,14 @@
         interactive.diffFilter, "gpg.{program,*.program,ssh.defaultKeyCommand}", "remote.*.{uploadpack,receivepack,vcs}",
         gc.recentObjectsHook, uploadpack.packObjectsHook, "trailer.*.{cmd,command}", "tar.*.command", imap.tunnel,
         "sendemail.**.{sendmailCmd,toCmd,ccCmd,headerCmd}", "lfs.{customtransfer.*.path,extension.*.clean,extension.*.smudge}"]
+      unless: '^((/usr)?(/local)?/bin/)?(n?vim?|nano|emacs|hx|micro|gpg2?|gpgsm|ssh-keygen|true|(code|cursor|zed|subl) (--wait|-w))$'
       label: "{path} command"
-    - {keys: ["core.{fsmonitor,pager}", "pager.*"], unless: "(?i)^(true|false|yes|no|on|off|[01]|)$"}
+    - {keys: ["core.{fsmonitor,pager}", "pager.*"], unless: "(?i)^(true|false|yes|no|on|off|[01]||cat|delta|less( -[FRSX]+)?)$"}
     - {keys: "filter.*.{clean,smudge,process}", unless: "^git-lfs (clean -- %f|smudge( --skip)? -- %f|filter-process( --skip)?)$"}
     - {keys: "credential.**.helper", prefix: "!", unless: "^(cache( --timeout[= ]\\d+)?|osxkeychain|manager(-core)?|wincred|libsecret|)$"}
     - {keys: "submodule.*.update", prefix: "!", value: "^!"}
     - {keys: "alias.*", prefix: "!", value: "^\\s*[!\"']|^-|--(exec|extcmd|upload-pack|receive-pack|open-files)|(rebase|difftool).* -x|foreach|bisect run|^config "}
-    - {keys: core.hooksPath, kind: setting, unless: "^\\.husky(/_)?/?$"}
+    - {keys: core.hooksPath, kind: hooks, unless: "^\\.husky(/_)?/?$"}
   examples:
     flagged:
       - {path: .gitconfig, after: "[core]\n\tfsmonitor = tools/watch"}
@@ -69,7 +70,7 @@
   paths: [.gitattributes, .git/info/attributes]
   watch:
     - lines: '^[^#].*\s(?:-diff|binary|filter=lfs|linguist-generated(?:=true)?|gitlab-generated|working-tree-encoding=\S+|export-subst)(?:\s|$)'
-      unless: '(?i)^\S*\.(png|jpe?g|gif|bmp|ico|icns|webp|avif|tiff?|psd|svg|woff2?|[to]tf|eot|pdf|mp[34]|mov|avi|webm|wav|ogg|flac|zip|t?gz|bz2|xz|7z|tar|docx?|xlsx?|pptx?|glb|fbx|blend|jar|bin|onnx|parquet|sqlite)\s'
+      unless: '(?i)^\S*\.\{?(png|jpe?g|gif|bmp|ico|icns|webp|avif|tiff?|psd|svg|woff2?|[to]tf|eot|pdf|mp[34]|mov|avi|webm|wav|ogg|flac|zip|t?gz|bz2|xz|7z|tar|docx?|xlsx?|pptx?|glb|fbx|blend|jar|bin|onnx|parquet|sqlite|heic|jxl|mkv|m4[av]|aac|opus|rar|zst|dds|tga|exr|hdr|ai|eps|sketch|fig|odt|ods|stl|obj|gltf|uasset|umap|h5|pb|npy|npz|safetensors|gguf|mo|keystore|jks|p12|der|dat|db)(,(png|jpe?g|gif|ico|webp|svg|pdf|woff2?|[ot]tf|eot|mp[34]))*\}?\s'
       kind: setting
       label: attribute
   examples:

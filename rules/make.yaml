@@ -4,7 +4,8 @@
   reason: People and pipelines run a target by its name, with whatever recipe, prerequisites and variables it has by then.
   severity: medium
   runs: invoked
-  paths: ["{,GNU,BSD}makefile", "*.{mk,mak,make}", "Makefile.{inc,common,local,include}"]
+  paths: ["{,GNU,BSD}makefile", "*.{mk,mak,make}", "Makefile.*", "*.makefile", Kbuild]
+  except: ["Makefile.{am,PL,toml,md,rst,txt,py,js,ts,go,rs,rb,json,yml,yaml,html,svg,png,snap,golden}"]
   reader: make
   examples:
     flagged:

@@ -41,7 +41,10 @@
   paths: ["package.{json,json5,yaml}"]
   dir: file
   watch:
-    - {keys: "scripts.*", skip_keys: "scripts.//*", label: "{key} script", name: "{key}"}
+    - {keys: "scripts.*", skip_keys: ["scripts.{//*,pre*,post*}"], label: "{key} script", name: "{key}"}
+    # These run around another script, so a command that moves into one is new.
+    - {keys: "scripts.{pre,post}*", label: "{key} script", name: "{key}", place: "{key}"}
+    - {keys: wireit.*.dependencies, kind: call, label: "{parent} script", name: "{parent}"}
     - {keys: "wireit.*.command", label: "{parent} script", name: "{parent}"}
   examples:
     flagged:

@@ -17,7 +17,12 @@ type Hit struct {
 	Text string
 	// Hidden is what the line hides, for telling an old hit from a new one.
 	Hidden string
+	// after is the character before it, so that one moved elsewhere is new.
+	after       rune
+	rightToLeft bool
 }
+
+func (h Hit) key() string { return string(h.after) + h.Hidden }
 
 // maxHits bounds the lines reported for one file.
 const maxHits = 10_000
@@ -26,11 +31,11 @@ const maxHits = 10_000
 func Added(base, head []Hit) []Hit {
 	old := map[string]int{}
 	for _, hit := range base {
-		old[hit.Hidden]++
+		old[hit.key()]++
 	}
 	var added []Hit
 	for _, hit := range head {
-		if old[hit.Hidden]--; old[hit.Hidden] < 0 {
+		if old[hit.key()]--; old[hit.key()] < 0 {
 			added = append(added, hit)
 		}
 	}
@@ -45,7 +50,7 @@ func Added(base, head []Hit) []Hit {
 // other than those that emoji and joining scripts need.
 func Invisible(data []byte) []Hit {
 	// Every such character begins with one of these bytes.
-	if !slices.ContainsFunc([]byte{0xE1, 0xE2, 0xE3, 0xEF, 0xF3}, func(lead byte) bool { return bytes.IndexByte(data, lead) >= 0 }) {
+	if !slices.ContainsFunc([]byte{0xCD, 0xD8, 0xE1, 0xE2, 0xE3, 0xEF, 0xF3}, func(lead byte) bool { return bytes.IndexByte(data, lead) >= 0 }) {
 		return nil
 	}
 	var hits []Hit
@@ -62,15 +67,15 @@ func Invisible(data []byte) []Hit {
 }
 
 func invisible(r rune) bool {
-	return r >= 0x115F && (r <= 0x1160 || r == 0x180E || r >= 0x200B && r <= 0x200F || r >= 0x202A && r <= 0x202E || r >= 0x2060 && r <= 0x2069 ||
+	return r == 0x034F || r == 0x061C || r >= 0x115F && (r <= 0x1160 || r == 0x180E || r >= 0x200B && r <= 0x200F || r >= 0x202A && r <= 0x202E || r >= 0x2060 && r <= 0x206F || r >= 0xFFF9 && r <= 0xFFFB ||
 		r == 0x3164 || r == 0xFFA0 || r == 0xFEFF || r >= 0xFE00 && r <= 0xFE0F || r >= 0xE0000 && r <= 0xE007F || r >= 0xE0100 && r <= 0xE01EF)
 }
 
 func inspect(line []byte, number int) Hit {
 	const context, most = 80, 400
 	var hidden, shown strings.Builder
-	var previous rune
-	rightToLeft := bytes.ContainsFunc(line, func(r rune) bool { return r >= 0x0590 && r <= 0x08FF })
+	var previous, after rune
+	rightToLeft := bytes.ContainsFunc(line, func(r rune) bool { return r >= 0x0590 && r <= 0x08FF && r != 0x061C })
 	for i := 0; i < len(line); {
 		r, size := utf8.DecodeRune(line[i:])
 		if r == blackFlag {
@@ -80,6 +85,7 @@ func inspect(line []byte, number int) Hit {
 		switch {
 		case invisible(r) && !needed(previous, r, next, rightToLeft):
 			if hidden.Len() == 0 {
+				after = previous
 				shown.WriteString(strings.ToValidUTF8(string(line[max(0, i-context):i]), ""))
 			}
 			if hidden.WriteRune(r); shown.Len() < most {
@@ -90,7 +96,7 @@ func inspect(line []byte, number int) Hit {
 		}
 		previous, i = r, i+size
 	}
-	return Hit{number, strings.TrimSpace(shown.String()), hidden.String()}
+	return Hit{Line: number, Text: strings.TrimSpace(shown.String()), Hidden: hidden.String(), after: after, rightToLeft: rightToLeft}
 }
 
 const blackFlag = 0x1F3F4
@@ -111,14 +117,17 @@ func flagTags(rest []byte) int {
 func needed(previous, r, next rune, rightToLeft bool) bool {
 	switch {
 	case r == 0xFE0E || r == 0xFE0F:
-		return pictograph(previous) || next == 0x20E3
+		// A link to a heading keeps the selector of the emoji that it drops.
+		return pictograph(previous) || next == 0x20E3 || previous == '#' && next == '-'
 	case r == 0x200D && pictograph(next):
 		return pictograph(previous) || previous == 0xFE0F
 	case r == 0x200C || r == 0x200D:
 		return joins(previous) || joins(next) && !invisible(previous)
 	case r == 0x200B:
 		return unicode.In(previous, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
-	case r == 0x200E || r == 0x200F:
+	case r == 0x034F:
+		return joins(previous)
+	case r == 0x200E || r == 0x200F || r == 0x061C:
 		return rightToLeft && !invisible(previous)
 	case r >= 0xFE00 && r <= 0xFE0D, r >= 0xE0100:
 		return unicode.Is(unicode.Han, previous)
@@ -137,8 +146,8 @@ func joins(r rune) bool {
 
 // Padding this wide pushes what follows off any screen, and this tall off any page.
 const (
-	paddingColumns = 120
-	paddingLines   = 200
+	paddingColumns = 100
+	paddingLines   = 100
 )
 
 // Padded returns the lines on which code follows a long run of white space.
@@ -153,7 +162,7 @@ func Padded(data []byte) []Hit {
 		}
 		if blank >= paddingLines {
 			code := string(bytes.TrimSpace(line))
-			hits = append(hits, Hit{number, fmt.Sprintf("<%d blank lines>%s", blank, code), code})
+			hits = append(hits, Hit{Line: number, Text: fmt.Sprintf("<%d blank lines>%s", blank, code), Hidden: code})
 		}
 		blank = 0
 		if hit, ok := padded(line); ok && len(hits) < maxHits {
@@ -180,7 +189,7 @@ func padded(line []byte) (Hit, bool) {
 			width += tabWidth
 		case r == ' ' || r >= utf8.RuneSelf && (unicode.IsSpace(r) || r == 0x2800):
 			width++
-		case width >= paddingColumns && (start > 0 || width >= 2*paddingColumns) && isCode(line[i:]):
+		case width >= paddingColumns && (start > 0 || width >= paddingColumns*3/2) && isCode(line[i:]):
 			code := string(bytes.TrimSpace(line[i:]))
 			return Hit{Text: fmt.Sprintf("%s<%d spaces>%s", bytes.TrimSpace(line[max(0, start-context):start]), width, code), Hidden: code}, true
 		default:
@@ -205,4 +214,31 @@ func Stray(hits []Hit) bool {
 	return !slices.ContainsFunc(hits, func(hit Hit) bool {
 		return utf8.RuneCountInString(hit.Hidden) > 2 || strings.Trim(hit.Hidden, "\u200b\u200e\u200f\u2060\ufe0f\ufeff") != ""
 	})
+}
+
+// Directional reports whether the hits only set the direction of lines that hold
+// right-to-left text, as translations do.
+func Directional(hits []Hit) bool {
+	return !slices.ContainsFunc(hits, func(hit Hit) bool {
+		return !hit.rightToLeft || strings.Trim(hit.Hidden, "\u200e\u200f\u202a\u202b\u202c\u2066\u2067\u2068\u2069") != ""
+	})
+}
+
+// WithoutComments drops the hits that pad nothing but a comment to the end of its line.
+func WithoutComments(hits []Hit, marker string) []Hit {
+	return slices.DeleteFunc(hits, func(hit Hit) bool {
+		return marker != "" && strings.HasPrefix(hit.Hidden, marker+" ") && !strings.ContainsAny(hit.Hidden, "\\;|$`\r\u2028\u2029") && !strings.Contains(hit.Hidden, "*/")
+	})
+}
+
+// NULs returns the lines that hold a NUL.
+func NULs(data []byte) []Hit {
+	var hits []Hit
+	number := 0
+	for line := range bytes.Lines(data) {
+		if number++; bytes.IndexByte(line, 0) >= 0 {
+			hits = append(hits, Hit{Line: number, Text: strings.ReplaceAll(string(bytes.TrimSpace(line)), "\x00", "<U+0000>"), Hidden: "\x00"})
+		}
+	}
+	return hits
 }

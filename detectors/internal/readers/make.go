@@ -38,6 +38,9 @@ type makeLine struct {
 // use, and whatever runs while the file is parsed.
 func readMakefile(f *file) {
 	m := &makefile{file: f, lines: makeLines(string(f.data)), variables: map[string]string{}, used: map[string]bool{}}
+	if len(m.lines) > trigger.Max {
+		f.fail(errTooMany)
+	}
 	m.shared = !strings.HasSuffix(strings.ToLower(f.name), "makefile")
 	for _, l := range m.lines {
 		for _, name := range references(l.text) {
@@ -88,7 +91,7 @@ func makeLines(src string) []makeLine {
 		} else if !ok && strings.Contains(current.text, ":") {
 			inRule = true
 		}
-		if strings.TrimSpace(current.text) != "" && current.text != "endef" && len(lines) < trigger.Max {
+		if strings.TrimSpace(current.text) != "" && current.text != "endef" && len(lines) <= trigger.Max {
 			lines = append(lines, current)
 		}
 	}
@@ -205,23 +208,27 @@ func (m *makefile) variable(t trigger.Trigger, name, operator, value string) {
 	if name == ".DEFAULT_GOAL" {
 		t.Names, t.Calls = []string{script.DefaultTarget}, append(t.Calls, trigger.Call{Runner: trigger.Sibling, Name: value})
 	}
+	if name == "SHELL" {
+		t.Calls = append(t.Calls, trigger.Call{Path: anchor(m.expand(value, 0))})
+	}
 	if implicit || m.used[name] || m.shared {
-		t.Danger = dangerIn(m.expand(value, 0))
+		t.Danger = dangerIn(strings.ReplaceAll(m.expand(value, 0), "\n\t@", "\n"))
 		m.add(t)
 	}
 }
 
 func (m *makefile) dependency(t trigger.Trigger, targets, rest string) {
 	m.targets = strings.Fields(strings.ReplaceAll(m.expand(targets, 0), "%", "*"))
-	m.session = script.Session{}
-	if len(m.targets) == 0 || slices.Contains([]string{".PHONY", ".SUFFIXES", ".DELETE_ON_ERROR", ".PRECIOUS", ".NOTPARALLEL"}, m.targets[0]) {
+	m.variables["@"], m.variables["<"], m.variables["^"] = targets, "", ""
+	if len(m.targets) == 0 || slices.Contains([]string{".PHONY", ".SUFFIXES", ".DELETE_ON_ERROR", ".PRECIOUS", ".NOTPARALLEL", ".SILENT", ".SECONDARY", ".INTERMEDIATE"}, m.targets[0]) {
 		return
 	}
 	t = m.inTarget(t)
 	if first := m.targets[0]; !m.hasDefault && first[0] != '.' && !strings.Contains(first, "*") {
 		m.hasDefault = true
 		goal := t
-		goal.Scope, goal.Key, goal.Value, goal.Label, goal.Names = "", "default goal", first, "default goal", []string{script.DefaultTarget}
+		// It shares the target's scope, so that renaming the target is quiet.
+		goal.Key, goal.Value, goal.Label, goal.Names = "default goal", "", "default goal", []string{script.DefaultTarget}
 		goal.Calls = []trigger.Call{{Runner: trigger.Sibling, Name: first}}
 		if m.variables[".DEFAULT_GOAL"] == "" {
 			m.add(goal)
@@ -231,6 +238,8 @@ func (m *makefile) dependency(t trigger.Trigger, targets, rest string) {
 	if i := indexOutside(rest, ";"); i >= 0 {
 		prerequisites, recipe = rest[:i], rest[i+1:]
 	}
+	m.variables["^"] = m.expand(prerequisites, 0)
+	m.variables["<"], _ = cutWord(strings.TrimSpace(m.variables["^"]))
 	uses := slices.Clip(t.Calls)
 	for _, word := range fieldsOutside(prerequisites) {
 		p := t

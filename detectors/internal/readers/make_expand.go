@@ -46,7 +46,7 @@ func (m *makefile) lookup(name string, depth int) string {
 		return "$(" + m.expand(arguments, depth) + ")"
 	case function == "wildcard", function == "sort", function == "abspath", function == "realpath", function == "strip":
 		return m.expand(arguments, depth)
-	case name != "" && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == "":
+	case name != "" && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == "":
 		return "${" + name + "}"
 	}
 	return "${_}"

@@ -75,6 +75,9 @@ func read(rules []*catalog.Rule, name string, data []byte) ([]trigger.Trigger, e
 func Script(name string, data []byte, language string) ([]trigger.Trigger, error) {
 	f := &file{name: name, raw: data, rule: &catalog.Rule{}}
 	decoded, err := text.Decode(data)
+	if err != nil && text.HasStrayNULs(data) {
+		decoded, err = text.Decode(bytes.ReplaceAll(data, []byte{0}, nil))
+	}
 	if err != nil {
 		f.add(f.whole("program"))
 		return f.triggers, nil //nolint:nilerr // A binary is compared whole.
@@ -97,7 +100,7 @@ func MayCall(name string) bool {
 	return slices.ContainsFunc(catalog.For(name), func(r *catalog.Rule) bool { return r.Reader != "" }) ||
 		anyClause(name, func(r *catalog.Rule, c *catalog.Clause) bool {
 			if c.Kind != "code" {
-				return slices.Contains([]string{"", "command", "file", "include", "call"}, c.Kind)
+				return slices.Contains([]string{"", "command", "file", "include", "call", "hooks"}, c.Kind)
 			}
 			language := script.Language(name, "", cmp.Or(c.Language, ".sh"))
 			return c.Shell != nil || language == ".sh" || language == ".ps1" || (language == ".js" || language == ".py") && trigger.Automatic(r.Runs)

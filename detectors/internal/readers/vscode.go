@@ -58,7 +58,10 @@ func (f *file) readTask(root, task *doc.Node) {
 	for _, system := range taskSystems {
 		layers = append(layers, task.Get(system), root.Get(system))
 	}
-	if slices.ContainsFunc(layers, func(n *doc.Node) bool { return strings.EqualFold(n.Get("runOptions", "runOn").Value(), "folderOpen") }) {
+	if slices.ContainsFunc(layers, func(n *doc.Node) bool {
+		// Any occasion but the default is one on which nobody asks for the task.
+		return !strings.EqualFold(cmp.Or(n.Get("runOptions", "runOn").Value(), "default"), "default")
+	}) {
 		template.Rule = "vscode-folder-open-task"
 		// Hiding the terminal matters only for a task that nobody asked for.
 		for _, fact := range append(facts(under(task, "presentation")), facts(under(root, "presentation"))...) {
@@ -83,7 +86,8 @@ func (f *file) readTask(root, task *doc.Node) {
 		t.Key, t.Value, t.Line = "dependsOn", taskName(dependency), dependency.Line
 		t.Text, t.Calls = "dependsOn: "+t.Value, []trigger.Call{{Runner: trigger.Sibling, Name: t.Value}}
 		if script, ok := strings.CutPrefix(t.Value, "npm: "); ok {
-			t.Calls = append(t.Calls, trigger.Call{Runner: "npm", Name: script, Dir: f.dir()})
+			script, dir, _ := strings.Cut(script, " - ")
+			t.Calls = append(t.Calls, trigger.Call{Runner: "npm", Name: script, Dir: trigger.Join(f.dir(), dir)})
 		}
 		f.add(t)
 	}
@@ -121,11 +125,20 @@ func (f *file) taskCommand(t trigger.Trigger, layers []*doc.Node) {
 	if args := firstOf(layers, "args"); args != nil {
 		line += " " + commandLine(args)
 	}
+	// The shell that a task names is a command too.
+	for _, layer := range layers {
+		if shell := layer.Get("options", "shell"); shell.Get("executable") != nil {
+			wrapper := t
+			wrapper.Key, wrapper.Line, wrapper.EndLine = t.Key+" shell", shell.Line, shell.EndLine
+			f.add(f.session.Shell(wrapper, shell.Get("executable").Text+" "+commandLine(cmp.Or(shell.Get("args"), &doc.Node{})), dir)...)
+			break
+		}
+	}
 	for _, use := range strings.Split(line, "${input:")[1:] {
 		id, _, _ := strings.Cut(use, "}")
 		t.Calls = append(t.Calls, trigger.Call{Runner: trigger.Sibling, Name: "input:" + id})
 	}
-	f.add(f.session.Shell(t, line, dir)...)
+	f.add(f.session.Shell(t, strings.NewReplacer("${/}", "/", "${pathSeparator}", "/").Replace(line), dir)...)
 }
 
 func firstOf(layers []*doc.Node, key string) *doc.Node {

@@ -52,7 +52,11 @@ func (f *file) watchCode(c *catalog.Clause) {
 
 func (f *file) watchLines(c *catalog.Clause) {
 	label := f.label(c, catalog.Match{})
-	for _, line := range script.Lines(string(f.data), c.Language) {
+	lines := script.Lines(string(f.data), c.Language)
+	if len(lines) >= trigger.Max {
+		f.fail(errTooMany)
+	}
+	for _, line := range lines {
 		code := strings.TrimSpace(line.Code)
 		groups := c.Lines.Regexp().FindStringSubmatch(code)
 		if groups == nil {
@@ -174,6 +178,9 @@ func (f *file) emit(c *catalog.Clause, t trigger.Trigger, value, dir string) {
 		if target.Runner = trigger.Include; strings.HasPrefix(target.Path, "/") {
 			target.Path = trigger.Root + target.Path
 		}
+		t.Calls = []trigger.Call{target}
+	case "hooks":
+		target.Path, target.Hook = target.Path+"/**/*", true
 		t.Calls = []trigger.Call{target}
 	case "watched":
 		target.Runner = trigger.Watched

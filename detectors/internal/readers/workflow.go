@@ -40,10 +40,11 @@ var permissionScopes = []string{
 func readWorkflow(f *file) {
 	for _, root := range f.documents() {
 		events := f.readEvents(root.Get("on"))
-		shared := job{file: f, label: "workflow environment"}
+		executed := executedNames(root)
+		shared := job{file: f, label: "workflow environment", executed: executed}
 		runsGate := false
 		for _, node := range root.Get("jobs").Items() {
-			j := job{file: f, root: root, node: node, scope: "job " + node.Key, label: fmt.Sprintf("job %q", node.Key), privileges: slices.Clone(events)}
+			j := job{file: f, root: root, node: node, scope: "job " + node.Key, label: fmt.Sprintf("job %q", node.Key), privileges: slices.Clone(events), executed: executed}
 			j.read()
 			shared.privileges = append(shared.privileges, j.privileges[:min(1, len(j.privileges))]...)
 			runsGate = runsGate || j.runsGate
@@ -90,7 +91,7 @@ func (f *file) readFilters(template trigger.Trigger, event *doc.Node) {
 				f.add(at(template, leaf))
 			}
 		})
-		if slices.Contains([]string{"branches", "paths", "types", "workflows"}, filter.Key) {
+		if slices.Contains([]string{"branches", "branches-ignore", "paths", "types", "workflows"}, filter.Key) {
 			t := template
 			t.Kind, t.Key, t.Value, t.Text, t.Label = trigger.Guard, filter.Key, "", filter.Key+": "+show(filter), filter.Key+" filter"
 			f.add(t)
@@ -121,6 +122,8 @@ type job struct {
 	// privileges are phrases such as "the secret NPM_TOKEN".
 	privileges []string
 	runsGate   bool
+	// executed holds the variables and matrix keys whose value some step runs.
+	executed map[string]bool
 }
 
 // plain returns the template for a setting, and code that for what executes.
@@ -140,7 +143,7 @@ func (j *job) read() {
 	j.add(trigger.Trigger{Kind: trigger.Link, Scope: j.scope})
 	j.readPermissions()
 	j.readSecrets()
-	if condition := j.node.Get("if").Value(); strings.Contains(condition, "refs/tags") || strings.Contains(condition, "ref_type == 'tag'") {
+	if condition := j.node.Get("if").Value(); strings.Contains(condition, "refs/tags") || strings.Contains(condition, "'tag'") && strings.Contains(condition, "ref_type") {
 		j.privileges = append([]string{"the tag trigger"}, j.privileges...)
 	}
 	for _, field := range j.node.Items() {
@@ -161,8 +164,12 @@ func (j *job) read() {
 			j.values(j.node, field.Key)
 		}
 	}
-	if runner := j.node.Get("runs-on"); runner != nil && strings.Contains(show(runner), "self-hosted") {
-		j.gain("a self-hosted runner", "runs-on: "+show(runner), runner.Line)
+	for _, key := range []string{"runs-on", "strategy"} {
+		leaves(under(j.node, key), false, func(leaf catalog.Match) {
+			if strings.Contains(strings.ToLower(leaf.Node.Text), "self-hosted") {
+				j.gain("a self-hosted runner", "runs-on: "+leaf.Node.Text, leaf.Node.Line)
+			}
+		})
 	}
 	j.steps(j.node.Get("steps"))
 	if name := cmp.Or(j.node.Get("name").Value(), j.node.Key); strings.EqualFold(strings.TrimSpace(name), gateName) && !j.runsGate {
@@ -201,7 +208,7 @@ func (j *job) readPermissions() {
 		Line: permissions.Line, Label: "limit on the permissions of " + j.label,
 	})
 	for _, scope := range permissions.Items() {
-		if scope.Text == "write" {
+		if strings.EqualFold(scope.Text, "write") {
 			j.privileges = append(j.privileges, "write access to "+scope.Key)
 			j.gain("write access to "+scope.Key, scope.Key+": write", scope.Line)
 		}

@@ -3,6 +3,7 @@ package readers
 import (
 	"cmp"
 	"iter"
+	"path"
 	"slices"
 	"strings"
 
@@ -44,12 +45,46 @@ func readAction(f *file) {
 	}
 }
 
+// flatSteps returns the steps of a list, and those of its parallel groups.
+func flatSteps(steps *doc.Node) []*doc.Node {
+	var all []*doc.Node
+	for _, step := range steps.Items() {
+		all = append(append(all, step), flatSteps(step.Get("parallel"))...)
+	}
+	return all
+}
+
+// executedNames returns, in lower case, the names whose value begins a command.
+func executedNames(root *doc.Node) map[string]bool {
+	names := map[string]bool{}
+	for _, node := range root.Get("jobs").Items() {
+		for _, step := range flatSteps(node.Get("steps")) {
+			continued := false
+			for line := range strings.Lines(step.Get("run").Value()) {
+				line = strings.TrimSpace(line)
+				for _, runner := range [...]string{"eval ", "sh -c ", "bash -c "} {
+					line = strings.TrimPrefix(line, runner)
+				}
+				if name, ok := strings.CutPrefix(strings.TrimLeft(line, `"'`), "$"); ok && !continued {
+					name = strings.TrimLeft(name, "{ ")
+					end := strings.IndexAny(name+" ", ` }"'/=`)
+					if rest := strings.TrimLeft(name[end:], ` }"'`); !strings.HasPrefix(rest, "/") && !strings.HasPrefix(rest, "=") {
+						names[strings.ToLower(name[strings.LastIndexByte(name[:end], '.')+1:end])] = true
+					}
+				}
+				continued = strings.HasSuffix(line, `\`)
+			}
+		}
+	}
+	return names
+}
+
 func (j *job) steps(steps *doc.Node) {
 	j.session = script.Session{}
-	for _, step := range steps.Items() {
+	for _, step := range flatSteps(steps) {
 		for _, field := range step.Items() {
 			switch field.Key {
-			case "name", "id", "timeout-minutes", "shell", "working-directory":
+			case "name", "id", "timeout-minutes", "shell", "working-directory", "parallel":
 			case "run":
 				j.run(step, field)
 			case "uses":
@@ -89,8 +124,14 @@ func (j *job) run(step, run *doc.Node) {
 			}
 		}
 	}
-	if strings.HasPrefix(shell.Value(), "python") || strings.HasPrefix(shell.Value(), "node") {
-		j.program(t, run, script.Language("", "#!"+shell.Text, ""))
+	if custom := shell.Value(); strings.Contains(custom, "{0}") {
+		// A custom shell is a command line of its own.
+		wrapper := j.code()
+		wrapper.Key, wrapper.Line, wrapper.EndLine = "shell", shell.Line, shell.EndLine
+		j.add(j.session.Shell(wrapper, custom, trigger.Root)...)
+	}
+	if language := script.Language("", "#!"+shell.Value(), ".sh"); language != ".sh" && language != ".ps1" {
+		j.program(t, run, language)
 	} else {
 		j.add(j.session.Shell(t, run.Text, trigger.Join(trigger.Root, anchor(dir.Value())))...)
 	}
@@ -100,12 +141,14 @@ func (j *job) run(step, run *doc.Node) {
 
 // program adds a step written in a language other than shell.
 func (j *job) program(template trigger.Trigger, source *doc.Node, language string) {
-	for _, t := range script.Program(template, source.Text, language, "") {
+	for _, t := range script.Program(template, source.Text, language, trigger.Root) {
 		t.Kind, t.Line = trigger.Command, min(source.TextLine+t.Line-1, source.EndLine)
 		t.EndLine = t.Line
 		for i, call := range t.Calls {
 			// An inline script has no directory, so what it loads is its entry file.
-			t.Calls[i] = trigger.Call{Path: trigger.Root + call.Path[len(trigger.Here):], Language: language}
+			if t.Calls[i].Indirect = false; call.Runner == trigger.Import {
+				t.Calls[i] = trigger.Call{Path: trigger.Root + call.Path[len(trigger.Here):], Language: language}
+			}
 		}
 		j.add(t)
 	}
@@ -113,8 +156,15 @@ func (j *job) program(template trigger.Trigger, source *doc.Node, language strin
 
 // values adds the settings under a key. Those that are code count as such.
 func (j *job) values(holder *doc.Node, key string) {
+	// A value that moves to another action is new: it may be a secret.
+	action, _, _ := strings.Cut(holder.Get("uses").Value(), "@")
+	at := func(template trigger.Trigger, leaf catalog.Match) trigger.Trigger {
+		t := at(template, leaf)
+		t.Key += " " + strings.ToLower(action)
+		return t
+	}
 	leaves(under(holder, key), false, func(leaf catalog.Match) {
-		name := strings.ToLower(leaf.Node.Key)
+		name := strings.ToLower(leaf.Keys[len(leaf.Keys)-1])
 		isCode := key == "with" && slices.Contains(codeInputs, name) || key == "env" && catalog.LoadsCode(name)
 		t := at(j.plain(), leaf)
 		switch {
@@ -122,16 +172,19 @@ func (j *job) values(holder *doc.Node, key string) {
 		case name == "script" && strings.HasPrefix(holder.Get("uses").Value(), "actions/github-script"):
 			j.program(at(j.code(), leaf), leaf.Node, ".js")
 			j.injections(leaf.Node)
-		case isCode && key == "with" && name != "ref" && name != "repository":
+		case isCode && key == "with" && name != "ref" && name != "repository", (key == "env" || key == "strategy") && j.executed[name]:
 			t = at(j.code(), leaf)
 			t.Line = leaf.Node.TextLine
 			j.add(j.session.Shell(t, leaf.Node.Text, trigger.Root)...)
 		case isCode:
 			t = at(j.code(), leaf)
 			t.Danger = dangerIn(t.Value)
+			for _, command := range new(script.Session).Shell(trigger.Trigger{}, leaf.Node.Key+"="+script.Quote(t.Value), trigger.Root) {
+				t.Calls = append(t.Calls, command.Calls...)
+			}
 			j.add(t)
-		case strings.Contains(name, "version") && isVersion(t.Value):
-			t.Kind, t.Value, t.Version = trigger.Reference, leaf.Node.Key, t.Value
+		case (strings.Contains(name, "version") || name == "toolchain") && isVersion(t.Value):
+			t.Kind, t.Value, t.Version = trigger.Reference, name, t.Value
 			j.add(t)
 		default:
 			if key == "env" || key == "strategy" {
@@ -152,9 +205,10 @@ func (j *job) uses(n *doc.Node) {
 	t := j.code()
 	t.Kind, t.Key, t.Value, t.Text, t.Line = trigger.Command, "uses", n.Text, n.Key+": "+n.Text, n.Line
 	j.runsGate = j.runsGate || strings.Contains(strings.ToLower(n.Text), gateName) || n.Text == "./" && strings.Contains(j.name, gateName)
-	if strings.HasPrefix(n.Text, ".") {
+	if local := strings.TrimPrefix(n.Text, "$/"); local != n.Text || strings.HasPrefix(local, ".") {
+		t.Value = path.Clean(local)
 		for _, file := range []string{"", "/action.yml", "/action.yaml"} {
-			t.Calls = append(t.Calls, trigger.Call{Runner: trigger.Watched, Path: trigger.Join(trigger.Root, n.Text+file)})
+			t.Calls = append(t.Calls, trigger.Call{Runner: trigger.Watched, Path: trigger.Join(trigger.Root, local+file)})
 		}
 		j.add(t)
 		return
@@ -167,7 +221,7 @@ func (j *job) uses(n *doc.Node) {
 		source.Value, source.Version = splitVersion(image)
 	}
 	t.Value = strings.ToLower(source.Value)
-	if source.Ecosystem == "docker" || !strings.HasPrefix(t.Value, "actions/") && !strings.HasPrefix(t.Value, "github/") {
+	if source.Ecosystem == "docker" || !strings.HasPrefix(t.Value, "actions/") && !strings.HasPrefix(t.Value, "github/") || strings.Contains(t.Value, "..") {
 		source.Rule, source.Label = ruleThirdParty, "third-party action"
 	}
 	j.add(source, t)

@@ -129,6 +129,9 @@ func commentsOf(language string) comments {
 	return comments{}
 }
 
+// CommentMarker returns what begins a comment in a language, if it is known.
+func CommentMarker(language string) string { return commentsOf(language).line }
+
 // Lines returns the lines of src that hold code. A comment that a tool acts on,
 // such as a shebang, is code. When in doubt it keeps text rather than drop it:
 // only a comment that begins its line may run over several.

@@ -36,6 +36,9 @@ func (sh *shell) command(args []string, in stream) stream {
 		return out
 	}
 	if sh.fileCommand(name, rest, in) {
+		if strings.HasSuffix(name, "sum") {
+			return stream{sumOf: last(rest)}
+		}
 		return stream{origin: in.origin}
 	}
 	if sh.runner(name, rest, in) || sh.interpret(name, rest, in) {
@@ -184,7 +187,11 @@ func (sh *shell) call(c trigger.Call) {
 	if c.Runner != "" && strings.Trim(c.Name, "*") == "" {
 		return
 	}
-	c.Path = anonymous(c.Path)
+	if c.Path = strings.ReplaceAll(anonymous(c.Path), `\`, "/"); strings.HasPrefix(c.Path, "$") || strings.HasPrefix(c.Path, "%") {
+		// The tool that holds the command fills in a variable that no shell sees.
+		_, rest, _ := strings.Cut(c.Path, "/")
+		c.Path = trigger.Unknown + "/" + rest
+	}
 	before, rest, _ := strings.Cut(c.Path, "{")
 	group, after, ok := strings.Cut(rest, "}")
 	choices := strings.Split(group, ",")

@@ -126,6 +126,11 @@ func (sh *shell) fileCommand(name string, args []string, in stream) bool {
 		if (hasFlag(args, 'c') || slices.Contains(args, "--check")) && sums.origin.Rule == "" {
 			sh.verified(sums.text)
 		}
+	case "grep":
+		if in.sumOf != "" {
+			sh.verified(in.sumOf)
+		}
+		return false
 	default:
 		return false
 	}

@@ -2,17 +2,28 @@ package script
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
 
 func isAddress(s string) bool { return strings.Contains(s, "://") }
 
+// download returns the danger of running what an address holds. Another version
+// at the same place is the same danger.
 func download(address string) trigger.Danger {
-	return trigger.Danger{Rule: trigger.DownloadAndRun, Source: stable(address)}
+	source := stable(address)
+	if scheme, rest, ok := strings.Cut(source, "://"); ok {
+		host, file, _ := strings.Cut(rest, "/")
+		source = scheme + "://" + host + "/" + versionNumber().ReplaceAllString(file, "0")
+	}
+	return trigger.Danger{Rule: trigger.DownloadAndRun, Source: source}
 }
+
+var versionNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+(\.\d+)+`) })
 
 // produce handles the commands that download or decode.
 func (sh *shell) produce(name string, args []string, in stream) (stream, bool) {

@@ -22,6 +22,8 @@ type stream struct {
 	text   string
 	origin trigger.Danger
 	file   string
+	// sumOf is the file of which it is the checksum.
+	sumOf string
 }
 
 // run follows a statement, and returns what it writes to standard output.

@@ -210,7 +210,7 @@ func (sh *shell) record(node syntax.Node, under string, analyse func()) {
 	t := &sh.current
 	t.Line = sh.template.Line + sh.lines.Line(start) - 1
 	t.EndLine = sh.template.Line + sh.lines.Line(max(start, end-1)) - 1
-	t.Value, t.Text = under+sh.print(node), excerpt(sh.src, start, end)
+	t.Value, t.Text = under+" "+sh.print(node), excerpt(sh.src, start, end)
 	analyse()
 	if stmt, ok := node.(*syntax.Stmt); ok && isPowerShell(firstWord(stmt), t.Text) {
 		sh.inline(sh.src[start:end])

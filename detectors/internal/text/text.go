@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"unicode/utf16"
+	"unicode/utf8"
 	"unsafe"
 )
 
@@ -36,6 +37,14 @@ func Decode(data []byte) ([]byte, error) {
 		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	}
 	return data, nil
+}
+
+// HasStrayNULs reports whether data is text but for a few NULs. One makes git
+// call a file binary and show no diff, but stops few interpreters.
+func HasStrayNULs(data []byte) bool {
+	const most, bytesEach = 4, 8
+	count := bytes.Count(data, []byte{0})
+	return count > 0 && count <= most && len(data) > count*bytesEach && utf8.Valid(data)
 }
 
 // utf16Order returns nil unless data is UTF-16. Without a mark every unit must

@@ -46,6 +46,7 @@ func Diff(base, head []Trigger) []Delta {
 	d.pair(only(Command, func(t *Trigger) string { return identity(t.Value, context(t)) }), func(old, now *Trigger) (Op, bool) {
 		return Moved, noWorse(old, now)
 	})
+	d.commandBumps()
 	d.pair(only(Minimum, func(t *Trigger) string { return identity(t.Scope, t.Key) }), func(old, now *Trigger) (Op, bool) {
 		return quiet, number(now.Value) >= number(old.Value) && number(old.Value) >= 0
 	})

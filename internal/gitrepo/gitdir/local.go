@@ -125,6 +125,10 @@ func (r *localReader) hooks(dir string, via []detectors.Step) {
 		r.add(&r.local.Hooks, dir, via)
 		return
 	}
+	if launcher := filepath.Join(dir, "h"); filepath.Base(dir) == "_" && !r.holds(r.dir.display(launcher)) {
+		// Each of husky's hooks loads this file, which git ignores.
+		r.add(&r.local.Hooks, launcher, via)
+	}
 	for name := range strings.FieldsSeq(hookNames) {
 		// pre-commit moves the hook that it replaces to NAME.legacy, and runs it.
 		for _, suffix := range []string{"", ".legacy", ".exe"} {

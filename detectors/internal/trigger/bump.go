@@ -1,0 +1,71 @@
+package trigger
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// pinned matches a name and the version that a command gives it, as in "tool@1.2",
+// "tool==1.2" and "TOOL_VERSION=1.2". Four numbers would be an address.
+var pinned = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`([\w./-]+)(?:@|==)(v?\d+(?:\.\d+){0,2})(?:[\s"';)]|$)|(\w*(?:VERSION|version))=["']?(v?\d+(?:\.\d+){0,2})(?:[\s"';)]|$)`)
+})
+
+// commandBumps pairs the commands that differ only in the versions that they name.
+func (d *differ) commandBumps() {
+	first := len(d.deltas)
+	d.pair(only(Command, func(t *Trigger) string {
+		// A short number after "@" is also how a host can be written.
+		if t.Danger.Rule != "" || !strings.ContainsAny(t.Value, "@=") || slices.ContainsFunc([]string{"ssh", "scp", "rsync", "://"}, func(word string) bool {
+			return strings.Contains(t.Value, word)
+		}) {
+			return ""
+		}
+		return identity(t.Scope, t.Key, pinned().ReplaceAllString(t.Value, "$1$3\x00"), context(t))
+	}), func(old, now *Trigger) (Op, bool) {
+		before, after := pins(old), pins(now)
+		return Bumped, len(before) == len(after) && len(changedPins(before, after)) == 1 && sameBesides(old, now, before, after)
+	})
+	for i := first; i < len(d.deltas); i++ {
+		old, now := *d.deltas[i].Old, *d.deltas[i].Trigger
+		before, after := pins(&old), pins(&now)
+		at := changedPins(before, after)[0]
+		old.Version, now.Version, now.Value = before[at].version, after[at].version, after[at].name
+		d.deltas[i].Old, d.deltas[i].Trigger = &old, &now
+	}
+}
+
+type pin struct {
+	name, version string
+	// start and end place the version in the command.
+	start, end int
+}
+
+func pins(t *Trigger) []pin {
+	var all []pin
+	for _, at := range pinned().FindAllStringSubmatchIndex(t.Value, maxCandidates) {
+		if at = at[2:]; at[0] < 0 {
+			at = at[4:]
+		}
+		all = append(all, pin{t.Value[at[0]:at[1]], t.Value[at[2]:at[3]], at[2], at[3]})
+	}
+	return all
+}
+
+func changedPins(before, after []pin) []int {
+	var changed []int
+	for i := range after {
+		if before[i].version != after[i].version {
+			changed = append(changed, i)
+		}
+	}
+	return changed
+}
+
+// sameBesides reports whether the one version that changed is all that did.
+func sameBesides(old, now *Trigger, before, after []pin) bool {
+	at := changedPins(before, after)[0]
+	return old.Value[:before[at].start] == now.Value[:after[at].start] && old.Value[before[at].end:] == now.Value[after[at].end:]
+}
