@@ -54,7 +54,7 @@ func registriesOf(ecosystem string) registries {
 	case "cargo":
 		return registries{
 			files: ".cargo/config .cargo/config.toml", homeFiles: ".cargo/config.toml",
-			settings: expression(`^[ \t]*[\w.-]*registry\s*=.*`), commands: expression(`--tool cargo`),
+			settings: expression(`^[^#\n]*replace-with\s*=`), commands: expression(`--tool cargo`),
 		}
 	case "maven":
 		return registries{
