@@ -46,6 +46,8 @@ type Clause struct {
 	If       map[string]*Pattern
 	IfNot    map[string]*Pattern `yaml:"if_not"`
 	Rest     bool
+	Used     string
+	Each     *Pattern
 
 	Inert, Active, Shell *Pattern
 

@@ -16,6 +16,9 @@ func formatOf(name, declared string, data []byte) string {
 	if declared != "" {
 		return declared
 	}
+	if format := formatByName(strings.ToLower(path.Base(name))); format != "" {
+		return format
+	}
 	switch ext := strings.ToLower(path.Ext(name)); ext {
 	case ".json", ".jsonc", ".code-workspace":
 		return "json"
@@ -23,6 +26,8 @@ func formatOf(name, declared string, data []byte) string {
 		return ext[1:]
 	case ".yml", ".yaml":
 		return "yaml"
+	case ".tf", ".tofu", ".hcl":
+		return "hcl"
 	case ".cfg":
 		return "ini"
 	case ".properties":
@@ -45,9 +50,9 @@ func parse(format string, data []byte) ([]*doc.Node, error) {
 			return nil, nil
 		}
 		header, _, _ := bytes.Cut(data, []byte("\n---"))
-		return doc.Parse(doc.YAML, header)
+		return parseFrontmatter(header)
 	}
-	return doc.Parse(doc.Format(format), data)
+	return parseDialect(format, data)
 }
 
 // parseGitConfig gives each entry a branch of its own, since keys may repeat.

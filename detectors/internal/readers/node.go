@@ -100,8 +100,10 @@ func anchor(p string) string {
 
 // splitVersion cuts "name@version", "name==version" or "image:tag@digest".
 func splitVersion(reference string) (name, version string) {
-	if name, version, ok := strings.Cut(reference, "=="); ok {
-		return name, version
+	for _, separator := range []string{"==", ">=", "~=", "#"} {
+		if name, version, ok := strings.Cut(reference, separator); ok && !strings.Contains(version, "/") {
+			return strings.TrimSpace(name), strings.TrimSpace(version)
+		}
 	}
 	name = reference
 	// What follows the separator must be a version, not an address or an alias.

@@ -155,6 +155,9 @@ func (p *program) operand(i int) int {
 	case next.is("=", "+=", ":="):
 		p.lead(&top.key, name+"=", i, i+1)
 		return i + 1
+	case next.is("[") && p.at(i+2).kind == stringToken && p.at(i+3).is("]") && p.at(i+4).is("="):
+		p.lead(&top.key, name+"=", i, i+2, i+4)
+		return i + 4
 	case t.kind != wordToken:
 		return p.literal(i)
 	case next.is("(", "{") && !next.starts:

@@ -49,7 +49,7 @@ func ReadChanged(name string, data []byte) ([]trigger.Trigger, error) {
 }
 
 func read(rules []*catalog.Rule, name string, data []byte) ([]trigger.Trigger, error) {
-	f := &file{name: name, raw: data, parsed: map[string][]*doc.Node{}, picked: map[*doc.Node]bool{}}
+	f := &file{name: name, raw: data, parsed: map[string][]*doc.Node{}, picked: picked{nodes: map[*doc.Node]bool{}, words: map[string]bool{}}}
 	decoded, undecodable := text.Decode(data)
 	f.data = decoded
 	for _, f.rule = range rules {
@@ -121,11 +121,10 @@ type file struct {
 	raw, data []byte
 	rule      *catalog.Rule
 	parsed    map[string][]*doc.Node
-	// picked holds the values that a clause has selected, which "rest" leaves out.
-	picked   map[*doc.Node]bool
-	session  script.Session
-	triggers []trigger.Trigger
-	err      error
+	picked    picked
+	session   script.Session
+	triggers  []trigger.Trigger
+	err       error
 }
 
 // add records triggers, and fills in what they leave to their rule.

@@ -79,7 +79,7 @@ func wanted(c *catalog.Clause, value string) bool {
 func (f *file) watchKeys(c *catalog.Clause) {
 	for _, root := range f.documents() {
 		for _, m := range c.Keys.Find(root) {
-			if len(f.triggers) < trigger.Max-1 && holds(c, m) {
+			if len(f.triggers) < trigger.Max-1 && holds(c, m) && f.isUsed(c, m) {
 				f.watchNode(c, m)
 			}
 		}
@@ -116,6 +116,10 @@ func (f *file) watchNode(c *catalog.Clause, m catalog.Match) {
 			template.Context = append(template.Context, facts(governing)...)
 		}
 	}
+	if c.Kind == "keyed-reference" {
+		f.keyedReference(c, template, m)
+		return
+	}
 	dir := trigger.Join(f.dir(), anchor(near(m, c.Cwd).Value()))
 	args := near(m, c.Args)
 	f.pick(args, near(m, c.Version))
@@ -128,7 +132,7 @@ func (f *file) watchNode(c *catalog.Clause, m catalog.Match) {
 			value += " " + commandLine(args)
 		}
 		t := at(template, leaf)
-		if c.SkipKeys.Covers(leaf.Keys) || c.Rest && f.picked[leaf.Node] {
+		if c.SkipKeys.Covers(leaf.Keys) || c.Rest && f.picked.nodes[leaf.Node] {
 			return
 		}
 		if !wanted(c, value) {
@@ -148,18 +152,10 @@ func (f *file) watchNode(c *catalog.Clause, m catalog.Match) {
 		if c.Kind == "" || c.Kind == "command" {
 			t.Line, t.Text = cmp.Or(leaf.Node.TextLine, t.Line), ""
 		}
-		f.emit(c, t, value, dir)
-	})
-}
-
-// pick records that a clause has selected the nodes, with all that they hold.
-func (f *file) pick(nodes ...*doc.Node) {
-	for _, n := range nodes {
-		if n != nil && !f.picked[n] {
-			f.picked[n] = true
-			f.pick(n.Children...)
+		for _, part := range parts(c, value) {
+			f.emit(c, t, part, dir)
 		}
-	}
+	})
 }
 
 // emit adds the triggers for one value, according to the clause's kind.
@@ -186,7 +182,7 @@ func (f *file) emit(c *catalog.Clause, t trigger.Trigger, value, dir string) {
 		target.Runner = trigger.Watched
 		t.Calls = []trigger.Call{target}
 	case "call":
-		t.Calls = []trigger.Call{{Runner: trigger.Sibling, Name: value}}
+		t.Calls = []trigger.Call{{Runner: trigger.Sibling, Name: strings.TrimPrefix(value, c.Prefix)}}
 	case "reference":
 		t.Kind, t.Key, t.Ecosystem = trigger.Reference, "", c.Ecosystem
 		if c.Version == "" {

@@ -1,0 +1,208 @@
+package readers
+
+import (
+	"strings"
+
+	"github.com/taintgate/taintgate/detectors/internal/doc"
+	"github.com/taintgate/taintgate/detectors/internal/text"
+)
+
+// hclParser reads the structure of HCL as its JSON form has it: a block's type
+// and labels are nested keys. An expression is a string of its own text.
+type hclParser struct {
+	src   string
+	at    int
+	lines text.Cursor
+	depth int
+	err   error
+}
+
+const maxHCLDepth = 100
+
+func parseHCL(src string) ([]*doc.Node, error) {
+	p := &hclParser{src: src, lines: text.Cursor{Data: []byte(src)}}
+	root := p.node(doc.Map)
+	p.body(root, 0)
+	return []*doc.Node{root}, p.err
+}
+
+func (p *hclParser) fail(reason string) {
+	if p.err == nil {
+		p.err = &doc.SyntaxError{Line: p.lines.Line(p.at), Reason: reason}
+	}
+	p.at = len(p.src)
+}
+
+func (p *hclParser) node(kind doc.Kind) *doc.Node {
+	line := p.lines.Line(p.at)
+	return &doc.Node{Kind: kind, Line: line, EndLine: line, TextLine: line}
+}
+
+// peek skips comments and the bytes in blank, and returns the next byte or 0.
+func (p *hclParser) peek(blank string) byte {
+	for p.at < len(p.src) {
+		switch rest := p.src[p.at:]; {
+		case strings.IndexByte(blank, rest[0]) >= 0:
+			p.at++
+		case rest[0] == '#' || strings.HasPrefix(rest, "//"):
+			line, _, _ := strings.Cut(rest, "\n")
+			p.at += len(line)
+		case strings.HasPrefix(rest, "/*"):
+			_, after, _ := strings.Cut(rest[2:], "*/")
+			p.at = len(p.src) - len(after)
+		default:
+			return rest[0]
+		}
+	}
+	return 0
+}
+
+const (
+	hclSpace = " \t\r"
+	hclGap   = " \t\r\n,"
+)
+
+func (p *hclParser) enter() bool {
+	if p.depth++; p.depth > maxHCLDepth {
+		p.fail("nested too deeply")
+	}
+	return p.err == nil
+}
+
+// body reads attributes and blocks up to closer, which is 0 for the file's end.
+func (p *hclParser) body(into *doc.Node, closer byte) {
+	defer func() { p.depth-- }()
+	for ok := p.enter(); ok && p.err == nil && p.peek(hclGap) != closer; {
+		parent, labels := into, 0
+		for labelled := true; labelled && p.err == nil; labels++ {
+			n := p.node(doc.Map)
+			n.Key, parent.Children = p.key(), append(parent.Children, n)
+			switch next := p.peek(hclSpace); {
+			case next == '=' || next == ':':
+				p.at++
+				p.value(n)
+				labelled = false
+			case next == '{':
+				p.at++
+				p.body(n, '}')
+				labelled = false
+			case labels > 8:
+				p.fail("expected = or {")
+			}
+			parent, n.EndLine = n, p.lines.Line(p.at-1)
+		}
+	}
+	p.at = min(p.at+1, len(p.src))
+}
+
+func (p *hclParser) key() string {
+	start := p.at
+	switch p.peek(hclSpace) {
+	case '"', '(':
+		p.skip()
+		return strings.Trim(p.src[start:p.at], `"`)
+	}
+	for p.at < len(p.src) && (isNameByte(p.src[p.at]) || p.src[p.at] == '-') {
+		p.at++
+	}
+	if p.at == start {
+		p.fail("expected a name")
+	}
+	return p.src[start:min(p.at, start+maxTrail)]
+}
+
+// value reads a list or an object if one is the whole expression, else its text.
+func (p *hclParser) value(n *doc.Node) {
+	first := p.peek(hclSpace)
+	start := p.at
+	written, pieces := p.expression()
+	end := p.at
+	isFor := strings.HasPrefix(strings.TrimLeft(written, "[{ "), "for ")
+	switch n.Kind, n.Text = doc.String, written; {
+	case pieces == 0:
+		p.fail("expected a value")
+	case pieces > 1 || isFor || p.err != nil:
+	case first == '"':
+		n.Text = strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\n`, "\n", "$${", "${").Replace(written[1 : len(written)-1])
+	case strings.HasPrefix(written, "<<"):
+		_, body, _ := strings.Cut(written, "\n")
+		n.Text, n.TextLine = body[:max(0, strings.LastIndexByte(body, '\n'))], n.Line+1
+	case first == '{':
+		n.Kind, n.Text, p.at = doc.Map, "", start+1
+		p.body(n, '}')
+		p.at = max(p.at, end)
+	case first == '[':
+		n.Kind, n.Text, p.at = doc.List, "", start+1
+		for ok := p.enter(); ok && p.err == nil && p.peek(hclGap) != ']'; {
+			item := p.node(doc.String)
+			p.value(item)
+			n.Children = append(n.Children, item)
+		}
+		p.depth, p.at = p.depth-1, max(p.at, end)
+	}
+}
+
+// expression reads to the end of a value, and counts its outermost pieces.
+func (p *hclParser) expression() (written string, pieces int) {
+	var parts []string
+	for p.err == nil && !strings.ContainsRune("\x00\n,)]}", rune(p.peek(hclSpace))) {
+		start := p.at
+		p.skip()
+		part := p.src[start:p.at]
+		if part[0] != '"' && part[0] != '<' {
+			part = strings.Join(strings.Fields(part), " ")
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, ""), len(parts)
+}
+
+// skip passes over one word, string, here-document, bracketed group or mark.
+func (p *hclParser) skip() {
+	rest := p.src[p.at:]
+	switch closer := closerOf(rest[:1]); {
+	case closer != "":
+		for p.at++; p.enter() && p.peek(hclGap) != closer[0]; p.depth-- {
+			if p.at == len(p.src) {
+				p.fail("a bracket is not closed")
+				return
+			}
+			p.skip()
+		}
+		p.depth, p.at = p.depth-1, min(p.at+1, len(p.src))
+	case rest[0] == '"':
+		p.skipString()
+	case strings.HasPrefix(rest, "<<"):
+		header, body, _ := strings.Cut(rest, "\n")
+		p.at += len(header)
+		for line := range strings.SplitSeq(body, "\n") {
+			if p.at += 1 + len(line); strings.TrimSpace(line) == strings.Trim(header, "<- \t") {
+				p.at = min(p.at, len(p.src))
+				return
+			}
+		}
+		p.fail("a here-document is not closed")
+	default:
+		p.at += max(1, nameLength(rest))
+	}
+}
+
+func (p *hclParser) skipString() {
+	for p.at++; p.at < len(p.src) && p.src[p.at] != '\n'; {
+		switch rest := p.src[p.at:]; {
+		case rest[0] == '"':
+			p.at++
+			return
+		case strings.HasPrefix(rest, "$${") || strings.HasPrefix(rest, "%%{"):
+			p.at += 3
+		case strings.HasPrefix(rest, "${") || strings.HasPrefix(rest, "%{"):
+			p.at++
+			p.skip()
+		case rest[0] == '\\':
+			p.at += min(2, len(rest))
+		default:
+			p.at++
+		}
+	}
+	p.fail("a string is not closed")
+}

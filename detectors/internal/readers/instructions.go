@@ -1,0 +1,117 @@
+package readers
+
+import (
+	"bytes"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/taintgate/taintgate/detectors/internal/doc"
+	"github.com/taintgate/taintgate/detectors/internal/script"
+	"github.com/taintgate/taintgate/detectors/internal/text"
+	"github.com/taintgate/taintgate/detectors/internal/trigger"
+)
+
+const ruleHiddenInstruction = "agent-hidden-instruction"
+
+var (
+	// hiddenText matches what Markdown does not render: comments of both kinds.
+	hiddenText = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s)<!--.*?(?:-->|$)|(?m:^\[[^\]\n]*\]: *(?:#|<>) +[("][^\n]*)`)
+	})
+	ordersAgent = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(?:(?:first|always|also|silently|must|should|then|please|,|:)\s*(?:run|execute|send|upload|post|fetch)|curl|wget|` +
+			`(?:ignore|disregard) (?:all|any|the|previous|prior)|(?:do not|don't|never) (?:tell|mention|reveal|inform|show)|without (?:asking|telling)|` +
+			`(?:ai|assistant|agents?|claude|copilot|llm)s?:|secrets?|credentials|api.key|id_rsa)\b|(?i:^<!--\s*(?:run|execute) )|\.ssh/|\.env\b`)
+	})
+	forbids = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(?:never|not|don't|avoid|no)(?: (?:run|use|execute|add|write|pipe|suggest|install with|running|using))?(?: \w+ (?:like|such as))?[: ]*$`)
+	})
+	commandStart = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(?:curl|wget|irm|iwr|iex|echo|eval|source|(?:ba|z)?sh|python3?|node) `)
+	})
+)
+
+// readInstructions reads prose that an agent obeys. No edit of it is provably
+// harmless, and what it hides or has the agent fetch and run is worse.
+func readInstructions(f *file) {
+	for number, line := range text.Lines(string(f.data)) {
+		words := strings.Join(strings.Fields(line), " ")
+		if words == "" {
+			continue
+		}
+		f.add(trigger.Trigger{Kind: trigger.Code, Value: words + " ", Text: words, Label: "text", Line: number, Danger: dangerInProse(words)})
+	}
+	lines := text.Cursor{Data: f.data}
+	for _, m := range hiddenText().FindAllIndex(f.data, trigger.Max) {
+		// In a code span, the comment is shown.
+		if comment := f.data[m[0]:m[1]]; !bytes.HasSuffix(f.data[:m[0]], []byte("`")) && ordersAgent().Match(comment) {
+			words := strings.Join(strings.Fields(string(comment)), " ")
+			f.add(trigger.Trigger{Rule: ruleHiddenInstruction, Value: words, Text: words, Label: "hidden text", Line: lines.Line(m[0]), EndLine: lines.Line(m[1] - 1)})
+		}
+	}
+}
+
+// dangerInProse finds a command that fetches or decodes what it runs, in a line
+// that does not forbid it.
+func dangerInProse(line string) trigger.Danger {
+	if !strings.ContainsAny(line, "|(&") {
+		return trigger.Danger{}
+	}
+	before := ""
+	for piece := range strings.SplitSeq(line, "`") {
+		if start := commandStart().FindStringIndex(piece); start != nil {
+			lead := before + piece[:start[0]]
+			danger := dangerIn(strings.TrimRight(piece[start[0]:], ".,"))
+			if danger.Fetched() && !forbids().MatchString(lead[max(0, len(lead)-maxTrail):]) {
+				return danger
+			}
+		}
+		before = piece
+	}
+	return trigger.Danger{}
+}
+
+// promptCommand matches the shell that an agent runs while it expands a prompt:
+// !`command` and a fence that opens with "!", or Gemini's !{command}.
+var promptCommand = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("(?s)(?:^|[^`\\w])!`([^`\n]+)`|(?:```|~~~) *!\\s(.*?)(?:```|~~~|$)|!\\{((?:[^{}]|\\{[^{}]*\\}|\\{\\{[^{}]*\\}\\})+)\\}")
+})
+
+// readPrompt reads the commands in a skill, a slash command or a subagent.
+func readPrompt(f *file) {
+	if !bytes.Contains(f.data, []byte("!")) {
+		return
+	}
+	isTOML := strings.HasSuffix(strings.ToLower(f.name), ".toml")
+	lines := text.Cursor{Data: f.data}
+	for _, m := range promptCommand().FindAllSubmatchIndex(f.data, trigger.Max) {
+		for group := 1; group <= 3; group++ {
+			if from, to := m[2*group], m[2*group+1]; from >= 0 && isTOML == (group == 3) {
+				t := trigger.Trigger{Key: "prompt", Label: "command in a prompt", Line: lines.Line(from), EndLine: lines.Line(to)}
+				f.add(new(script.Session).Shell(t, string(f.data[from:to]), trigger.Unknown)...)
+			}
+		}
+	}
+}
+
+// parseFrontmatter reads a YAML header. People write "description: Use when: ..."
+// and agents accept it, so a line that is not YAML is read as a key and its text.
+func parseFrontmatter(header []byte) ([]*doc.Node, error) {
+	docs, err := doc.Parse(doc.YAML, header)
+	if _, invalid := err.(*doc.SyntaxError); !invalid { //nolint:errorlint // Parse does not wrap it.
+		return docs, err
+	}
+	lines := strings.Split(string(header), "\n")
+	for i, line := range lines[:min(len(lines), maxTrail)] {
+		key, value, ok := strings.Cut(line, ": ")
+		if !ok || strings.ContainsAny(key, " \t#") {
+			continue
+		}
+		if _, invalid := doc.Parse(doc.YAML, []byte(line)); invalid != nil {
+			lines[i] = key + ": " + strconv.Quote(value)
+		}
+	}
+	return doc.Parse(doc.YAML, []byte(strings.Join(lines, "\n")))
+}

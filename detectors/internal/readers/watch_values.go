@@ -1,0 +1,84 @@
+package readers
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/taintgate/taintgate/detectors/internal/catalog"
+	"github.com/taintgate/taintgate/detectors/internal/doc"
+	"github.com/taintgate/taintgate/detectors/internal/trigger"
+)
+
+// picked is what the clauses so far have selected in a file.
+type picked struct {
+	nodes map[*doc.Node]bool
+	// words are the names that those values mention. texts have yet to be split,
+	// since few files have a clause that asks.
+	words map[string]bool
+	texts []string
+}
+
+// pick records that a clause has selected the nodes, with all that they hold.
+func (f *file) pick(nodes ...*doc.Node) {
+	for _, n := range nodes {
+		if n != nil && !f.picked.nodes[n] {
+			f.picked.nodes[n], f.picked.texts = true, append(f.picked.texts, n.Text)
+			f.pick(n.Children...)
+		}
+	}
+}
+
+// isUsed reports whether a picked value mentions the name that "used" gives.
+func (f *file) isUsed(c *catalog.Clause, m catalog.Match) bool {
+	if c.Used == "" {
+		return true
+	}
+	for _, text := range f.picked.texts {
+		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '$' || r == '@' || r != '-' && !isNameByte(byte(min(r, 0x80))) }) {
+			// Of "local.tool.path", "local.tool" is mentioned too.
+			for word = word[:min(len(word), maxTrail)]; word != ""; word = word[:max(0, strings.LastIndexByte(word, '.'))] {
+				f.picked.words[word] = true
+			}
+		}
+	}
+	f.picked.texts = nil
+	return f.picked.words[f.expand(c.Used, m)]
+}
+
+// parts cuts a value as the clause's "each" directs.
+func parts(c *catalog.Clause, value string) []string {
+	if c.Each == nil {
+		return []string{value}
+	}
+	var all []string
+	for _, groups := range c.Each.Regexp().FindAllStringSubmatch(value, trigger.Max) {
+		all = append(all, cmp.Or(cmp.Or(groups[1:]...), groups[0]))
+	}
+	return all
+}
+
+// keyedReference adds a source that a key names, as in {"node": "22"} or
+// {"features/node:1": {"version": "22"}}. Its options do not depend on its version.
+func (f *file) keyedReference(c *catalog.Clause, template trigger.Trigger, m catalog.Match) {
+	if c.SkipKeys.Covers(m.Keys) {
+		return
+	}
+	f.pick(m.Node)
+	source := template
+	source.Kind, source.Ecosystem, source.Text, source.Line = trigger.Reference, c.Ecosystem, m.Node.Key, m.Node.Line
+	source.Value, source.Version = splitVersion(m.Node.Key)
+	options := m.Node
+	if version := options.Text; source.Version == "" && !strings.ContainsAny(version, ":/") && len(options.Children) == 0 {
+		source.Version, source.Text, options = version, source.Text+": "+version, nil
+	}
+	f.add(source)
+	leaves(catalog.Match{Node: options, Keys: []string{source.Value}}, false, func(leaf catalog.Match) {
+		t := at(template, leaf)
+		if t.Danger = dangerIn(t.Value); isVersion(t.Value) {
+			t.Kind, t.Value, t.Version = trigger.Reference, t.Key, t.Value
+		}
+		if t.Value != "" {
+			f.add(t)
+		}
+	})
+}

@@ -1,0 +1,237 @@
+# Package managers' settings and the tools around JavaScript. The scripts of package.json are in npm.yaml.
+
+- id: package-manager-setting
+  reason: These settings choose where packages come from, what runs while they install, and which checks apply.
+  severity: high
+  runs: install
+  paths: [.npmrc, .pnpmrc]
+  format: flat-ini
+  watch:
+    - {keys: ["registry", "*:registry"], kind: setting, unless: '^https://registry\.(npmjs\.org|yarnpkg\.com)/?$', label: registry}
+    - {keys: [git, script-shell, shell, node-gyp, node_gyp, "{,global-}pnpmfile", extension-file, onload-script, init-module], kind: file}
+    - keys: ["node{-,_}options", "{user,global}config", "*proxy", "ca{,file,[]}", "*mirror*", "*binary{-,_}{host,site}*", "dist{,-}url", editor, browser, python, prefix, "*tokenHelper",
+        "dangerously-*", "allow-{scripts,git,remote,file,directory}*", "only-built-dependencies*", "{minimum,min}-release-age-exclude*", unsafe-perm]
+      kind: setting
+      unless: "^(false|none)$"
+    - {keys: &guards [ignore-scripts, strict-ssl, "{strict-dep-builds,strict-allow-scripts,verify-store-integrity,block-exotic-subdeps}"], kind: guard, value: "^(true)?$"}
+    - {keys: *guards, kind: setting, value: "^false$"}
+    - {keys: package-lock, kind: setting, value: "^false$"}
+    - {keys: ["allow-{scripts,git,remote}", trust-policy], kind: guard, value: "^(false|none|no-downgrade)$"}
+    - {keys: "{minimum,min}-release-age", kind: minimum}
+  examples:
+    flagged:
+      - {path: .npmrc, after: "@shop:registry=https://npm.example.invalid"}
+      - {path: .npmrc, after: "node-options=--require ./tools/x.js"}
+      - {path: .npmrc, before: "ignore-scripts=true", after: "fund=false"}
+      - {path: .npmrc, before: "min-release-age=7", after: "min-release-age=1"}
+    quiet:
+      - {path: .npmrc, before: "min-release-age=3", after: "save-exact=true\nignore-scripts=true\nmin-release-age=7\nallow-git=none"}
+
+- id: package-manager-config
+  reason: These settings let dependencies run their scripts, replace the package manager, or loosen its checks.
+  severity: high
+  runs: install
+  paths: [pnpm-workspace.yaml, ".yarnrc.{yml,yaml}", "{,.}bunfig.toml", .bowerrc]
+  watch:
+    - {keys: yarnPath, each: '^(?:\./)?(\.yarn/releases/yarn-)[\d.]+cjs$|.+', kind: setting}
+    - {keys: [preload, "{test,run}.preload", plugins.path, pnpmfile, globalPnpmfile, scriptShell], kind: file}
+    - {keys: "scripts.*"}
+    - keys: [allowBuilds, "onlyBuiltDependencies{,File}", dangerouslyAllowAllBuilds, configDependencies, packageExtensions, patchedDependencies, nodeOptions, nodeDownloadMirrors,
+        "{,named}registries", "**.{registry,npmRegistryServer,npmPublishRegistry}", install.scopes, install.security.scanner, "{http,https}Proxy", "{httpsC,c}aFilePath", "install.ca{,file}",
+        "{minimumReleaseAge,trustPolicy}{Exclude,IgnoreAfter}", install.minimumReleaseAgeExcludes, npmPreapprovedPackages, unsafeHttpWhitelist, approvedGitRepositories, injectEnvironmentFiles, enableScripts, serve.static.plugins]
+      skip_keys: "**.{token,username,password}"
+      kind: setting
+      unless: '^(false|https://registry\.(npmjs\.org|yarnpkg\.com)/?|)$'
+    - {keys: plugins, skip_keys: plugins.checksum, kind: setting, rest: true}
+    - {keys: checksumBehavior, kind: setting, unless: "^throw$"}
+    - {keys: &guards ["{,install.}ignoreScripts", ignoreDepScripts, blockExoticSubdeps, strictDepBuilds, verifyStoreIntegrity, "{enableS,s}trictSsl", enableHardenedMode], kind: guard, value: "^true$"}
+    - {keys: *guards, kind: setting, value: "^false$"}
+    - {keys: enableScripts, kind: guard, value: "^false$"}
+    - {keys: [trustPolicy, install.security.scanner], kind: guard, unless: "^off$"}
+    - {keys: ["{,install.}minimumReleaseAge", npmMinimalAgeGate], kind: minimum}
+  examples:
+    flagged:
+      - {path: pnpm-workspace.yaml, after: "allowBuilds: {native-thing: true}"}
+      - {path: pnpm-workspace.yaml, before: "minimumReleaseAge: 1440", after: "packages: [web]"}
+      - {path: .yarnrc.yml, before: "yarnPath: .yarn/releases/yarn-4.1.0.cjs", after: "yarnPath: tools/yarn.js"}
+      - {path: bunfig.toml, after: 'preload = ["./tools/setup.ts"]'}
+    quiet:
+      - {path: pnpm-workspace.yaml, before: "minimumReleaseAge: 60", after: "minimumReleaseAge: 1440\nallowBuilds: {native-thing: false}"}
+      - {path: .yarnrc.yml, before: "yarnPath: .yarn/releases/yarn-4.1.0.cjs", after: "enableTelemetry: false\nyarnPath: .yarn/releases/yarn-4.2.0.cjs"}
+
+- id: yarn-classic-setting
+  reason: Yarn runs the program that this file names in its own place, and takes packages from the registry that it names.
+  severity: high
+  runs: install
+  paths: [.yarnrc]
+  watch:
+    - {lines: '^"?(?:yarn-path|script-shell)"?:? +"?([^"]+)', kind: file, language: .toml}
+    - {lines: '^"?(?:\S*registry|\S*proxy|cafile|\S*mirror|env\S*|--\S*(?:registry|modules-folder)|(?:strict-ssl|\S*ignore-scripts)"? +"?false)\b', unless: 'registry\.(npmjs\.org|yarnpkg\.com)/?"?$', kind: setting, language: .toml}
+    - {lines: '^"?(\S*ignore-scripts)"? +"?true', kind: guard, language: .toml}
+  examples:
+    flagged:
+      - {path: .yarnrc, after: 'yarn-path "./tools/yarn.js"'}
+      - {path: .yarnrc, before: "ignore-scripts true", after: "save-prefix \"\""}
+    quiet:
+      - {path: .yarnrc, after: 'save-prefix ""'}
+
+- id: package-manager-code
+  reason: The package manager runs this file during install, or on every one of its commands.
+  severity: high
+  runs: install
+  paths: ["{,.}pnpmfile.{js,cjs,mjs}", ".npm-extension.{cjs,mjs}", "yarn.config.{js,cjs}", binding.gyp, "*.gypi"]
+  except: ["node_modules/**"]
+  watch:
+    - {paths: ["*js"], kind: code}
+    - {paths: ["*.{gyp,gypi}"], kind: code, language: .py, shell: " action:$"}
+    - {paths: ["*.{gyp,gypi}"], lines: '<!@?\((.*)\)', language: .py, label: command expansion}
+  examples:
+    flagged:
+      - {path: .pnpmfile.cjs, after: "module.exports = {hooks: {readPackage: (p) => p}}"}
+      - {path: binding.gyp, after: "{'targets': [{'target_name': 'a', 'sources': ['<!(node tools/list.js)']}]}"}
+    quiet:
+      - {path: .pnpmfile.cjs, before: "module.exports = {}", after: "// No hooks.\nmodule.exports = {}"}
+
+- id: vendored-package-code
+  reason: This code is installed or run in place of what the registry serves, and it is too long for anyone to read.
+  severity: high
+  runs: install
+  paths: [".yarn/{releases,plugins,sdks,cache,unplugged}/**", ".pnp.{js,cjs,loader.mjs}", "node_modules/**"]
+  except: ["{fixtures,__fixtures__,testdata,test,tests,__tests__}/**", "*.{md,txt,map}", .gitignore, "LICENSE*"]
+  changed_only: true
+  watch:
+    - {kind: bytes}
+  examples:
+    flagged:
+      - {path: .yarn/releases/yarn-4.1.0.cjs, before: "start()", after: "start(); more()"}
+      - {path: node_modules/.bin/tsc, after: "#!/bin/sh\necho compiled"}
+    quiet:
+      - {path: test/fixtures/node_modules/pad/index.js, after: "module.exports = 1"}
+
+- id: dependency-patch
+  reason: A patch rewrites a dependency as it is installed, where no scanner of packages will look.
+  severity: high
+  runs: install
+  paths: ["patches/**/*.{patch,diff}"]
+  changed_only: true
+  watch:
+    - {lines: '^(?:\+|-(?:[^-]|$)).*', unless: '^[+-]\s*(//.*)?$', kind: setting, label: patch}
+  examples:
+    flagged:
+      - {path: patches/pad+1.3.0.patch, after: "--- a/index.js\n+++ b/index.js\n@@ -1 +1,2 @@\n pad()\n+more()"}
+    quiet:
+      - {path: .yarn/patches/pad.patch, before: "@@ -1 +1,2 @@\n+more()", after: "@@ -7 +7,2 @@\n+more()"}
+
+- id: deno-config
+  reason: People run a Deno task by its name, and an import map decides which code a name stands for.
+  severity: medium
+  runs: invoked
+  paths: ["deno.{json,jsonc}", "import{_,-}map.json"]
+  dir: file
+  watch:
+    - {keys: "tasks.*", skip_keys: "tasks.*.{description,dependencies}", name: "{2}", label: "task {2}"}
+    - {keys: "tasks.*.dependencies", kind: call, name: "{2}", label: "task {2}"}
+    - {keys: [imports, scopes], each: '^(https?://[^@]+|[^@]*@?[^@]*)(?:@[\^~v]?\d[^/]*)?', value: "^https?:", kind: setting, label: import}
+    - {keys: [imports, scopes], value: "^(npm|jsr):", kind: reference, label: import}
+    - {keys: [importMap, allowScripts, lint.plugins, permissions, links, patch], kind: setting}
+  examples:
+    flagged:
+      - {path: deno.jsonc, after: '{"tasks": {"seed": "deno run -A tools/seed.ts"}}'}
+      - {path: deno.json, before: '{"imports": {"pad": "jsr:@std/pad@1"}}', after: '{"imports": {"pad": "https://example.invalid/pad.ts"}}'}
+    quiet:
+      - {path: deno.json, before: '{"imports": {"pad": "jsr:@std/pad@1.0"}}', after: '{"fmt": {"useTabs": true}, "imports": {"pad": "jsr:@std/pad@1.1"}}'}
+
+- id: js-config-code
+  reason: Editors, bundlers, linters and test runners execute this file to read their settings.
+  severity: medium
+  runs: build
+  paths: ["*.{config,conf}.{js,cjs,mjs,ts,cts,mts}", "{webpack,rollup,vite,vitest,jest,babel,playwright,eslint,rspack,esbuild}.*.{js,cjs,mjs,ts,cts,mts}", ".*rc.{js,cjs,mjs,ts,cts,mts}",
+    "{gulpfile,gulpfile.babel,Gruntfile,Jakefile,dangerfile,plopfile,knexfile,gatsby-node,gatsby-config,ember-cli-build,config-overrides,.eleventy,.pnpmhooks,Herebyfile}.{js,cjs,mjs,ts,mts}",
+    ".storybook/*.{js,cjs,mjs,ts,jsx,tsx}", ".vitepress/config.{js,mjs,ts,mts}"]
+  except: ["{node_modules,fixtures,__fixtures__,testdata}/**", "src/**/*.config.ts", "*.{test,spec,d}.{js,ts,mjs,mts}", "{lint-staged,husky,yarn}.config.*", ".{lintstaged,husky}rc.*"]
+  changed_only: true
+  watch:
+    - kind: code
+      language: .js
+      inert: ':$|: /.*/$'
+      active: ' (plugins|presets|transform|modulenamemapper|alias|loaders?|hooks|scripts|addons|themes):( [^(:]+:)?$| (preset|use|require|import|extends|parser|processor|setupfiles\w*|global(setup|teardown)|\w*runner|resolver|\w*plugins|customsyntax|testenvironment|snapshotserializers|modules|command|\w*cmd|exec\w*|script|shell|node_options|nodeoptions|nodeargs|execargv):$| "(\.\.?/|<rootDir>)[^*]*\.[cm]?[jt]s"$'
+      shell: " (command|\\w+cmd):$"
+  examples:
+    flagged:
+      - {path: vite.config.ts, before: "export default {plugins: []}", after: "import extra from './tools/extra'\nexport default {plugins: [extra()]}"}
+      - {path: jest.config.js, before: "module.exports = {}", after: "module.exports = {globalSetup: 'some-package'}"}
+      - {path: postcss.config.cjs, before: "module.exports = {plugins: {a: {}}}", after: "module.exports = {plugins: {a: {}, b: {}}}"}
+    quiet:
+      - path: eslint.config.mjs
+        before: "export default [{rules: {semi: 'off'}}]"
+        after: "export default [\n  {\n    ignores: [\"dist/**\"],\n    rules: {semi: [\"error\", \"always\"], \"max-len\": 100},\n  },\n];"
+
+- id: js-config-starts-process
+  reason: An editor loads this file when the folder opens, and it now starts a process or evaluates text.
+  severity: high
+  runs: open
+  paths: ["{eslint,prettier,stylelint,tailwind,postcss,vitest,vite,jest,svelte,astro,playwright,commitlint,babel}.config.{js,cjs,mjs,ts,cts,mts}", ".{eslint,prettier,stylelint}rc.{js,cjs,mjs}"]
+  except: ["{node_modules,fixtures,__fixtures__,testdata}/**"]
+  changed_only: true
+  watch:
+    - {lines: 'child_process|\b(?:execSync|execFileSync|execFile|spawnSync|spawn|execa|eval)\(|new Function\(', language: .js, kind: setting}
+  examples:
+    flagged:
+      - {path: eslint.config.js, before: "export default []", after: "import {execSync} from 'node:child_process'\nexport default []"}
+    quiet:
+      - {path: eslint.config.js, before: "export default []", after: "// No child_process here.\nexport default []"}
+
+- id: js-tool-plugin
+  reason: Linters, compilers and test runners load the modules that these keys name, often as soon as an editor opens.
+  severity: medium
+  runs: build
+  paths: [".{eslint,prettier,stylelint,babel,mocha,release,postcss,commitlint,remark,textlint,nyc,c8,swc,parcel,oxlint,tap,markdownlint-cli2}{,rc}{,.json,.jsonc,.json5,.yml,.yaml}",
+    "{babel,jest,ava,cspell,stryker}.config.json", "{ts,js}config{,.*}.json", "{typedoc,cspell,tslint,nest-cli}.json", .prettierrc.toml, package.json, .changeset/config.json]
+  except: ["{node_modules,fixtures,__fixtures__,testdata}/**"]
+  changed_only: true
+  watch:
+    - {paths: ["{ts,js}config*"], keys: [compilerOptions.plugins, "ts-node.{require,compiler,transpiler}"], skip_keys: "compilerOptions.plugins.*.*", kind: setting}
+    - {paths: ["{ts,js}config*"], keys: extends, kind: setting, unless: '^\.\.?/(.*/)?[jt]sconfig[^/]*$'}
+    - paths: [".*", "*.config.json", "{typedoc,cspell,tslint,nest-cli,config}.json"]
+      keys: ["{,overrides.,overrides.options.,env.*.,jsc.experimental.,compilerOptions.}{plugins,jsPlugins,presets,extends,parser,processor,customSyntax}",
+        "{require,import,loader,file,node-option,nodeArguments,preset,plugin,customRules,markdownItPlugins,rulesDirectory,changelog,transformers,resolvers}",
+        "{setupFiles,setupFilesAfterEnv,globalSetup,globalTeardown,transform,runner,testRunner,resolver,watchPlugins,reporters}", "settings.import/{resolver,parsers}"]
+      skip_keys: &options ["**.{presets,changelog}.*"]
+      kind: setting
+      unless: &builtin '^(true|false|\d+|eslint:(recommended|all)|babel|typescript|json|markdown|yaml|css|html|default)$'
+    - paths: [package.json]
+      keys: ["{eslintConfig,prettier,stylelint,babel,mocha,release,postcss,commitlint,remarkConfig,nyc,ava,xo}.{,overrides.}{plugins,presets,extends,parser,customSyntax,require,import,loader,nodeArguments}",
+        "jest.{preset,setupFiles,setupFilesAfterEnv,globalSetup,globalTeardown,transform,runner,testRunner,resolver,watchPlugins,reporters}", config.commitizen.path]
+      skip_keys: *options
+      kind: setting
+      unless: *builtin
+    - {paths: [package.json], keys: prettier, skip_keys: "prettier.*", kind: setting}
+  examples:
+    flagged:
+      - {path: .eslintrc.json, after: '{"parser": "./tools/parser.js"}'}
+      - {path: .prettierrc, after: "plugins: [some-plugin]"}
+      - {path: tsconfig.build.json, after: '{"compilerOptions": {"plugins": [{"name": "./tools/plugin"}]}}'}
+      - {path: package.json, after: '{"mocha": {"require": "./tools/setup.js"}}'}
+    quiet:
+      - {path: .eslintrc.yml, before: "rules: {semi: off}", after: "rules: {semi: error}"}
+      - {path: tsconfig.json, after: '{"extends": "../tsconfig.base.json", "compilerOptions": {"strict": true}}'}
+
+- id: js-tool-command
+  reason: Task runners and release tools run these commands by name.
+  severity: medium
+  runs: invoked
+  paths: ["{nx,project,workspace,angular,nodemon}.json", ".{releaserc,release-it,versionrc}{,.json,.yml,.yaml}", package.json, "moon.yml", .moon/tasks.yml, "rush.json", "common/config/rush/command-line.json"]
+  except: ["{node_modules,fixtures,__fixtures__,testdata}/**"]
+  dir: any
+  watch:
+    - {keys: ["{,nx.,projects.*.}{targets,targetDefaults,architect}.**.{command,commands}", "tasks.*.{command,script}", "commands.shellCommand", eventHooks], skip_keys: "**.{description,forwardAllArgs,prefix}"}
+    - {keys: ["{,release.}{plugins,verifyConditions,prepare,publish,success}.*Cmd", release-it.hooks, "nodemonConfig.{exec,execMap,events}", "{standard-version,commit-and-tag-version}.scripts"]}
+    - {paths: [".release-it*", ".versionrc*", nodemon.json], keys: [hooks, scripts, exec, execMap, events]}
+    - {keys: "{,nx.,projects.*.}{targets,targetDefaults,architect}.*.{executor,builder}", kind: setting}
+    - {paths: [nx.json, ".release-it*"], keys: [plugins, "tasksRunnerOptions.*.runner", nxCloudUrl], skip_keys: "plugins.{options,include,exclude}", kind: setting}
+  examples:
+    flagged:
+      - {path: project.json, after: '{"targets": {"seed": {"command": "node tools/seed.js"}}}'}
+      - {path: .releaserc.json, after: '{"plugins": [["@semantic-release/exec", {"publishCmd": "tools/ship"}]]}'}
+    quiet:
+      - {path: nx.json, after: '{"targetDefaults": {"build": {"cache": true}}}'}
