@@ -26,6 +26,8 @@ func familyReader(name string) func(*file) {
 		return readConftest
 	case "python-script-header":
 		return readScriptHeader
+	case "code-migration":
+		return readCodeMigration
 	case "codeowners":
 		return readCodeowners
 	case "agent-instructions":
@@ -77,6 +79,8 @@ func formatByName(name string) string {
 	switch name {
 	case "pipfile":
 		return "toml"
+	case "nuget.config":
+		return "xml"
 	case "pip.conf", "pylintrc", ".pylintrc", ".flake8", ".coveragerc", ".sqlfluff":
 		return "ini"
 	}

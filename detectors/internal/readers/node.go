@@ -76,7 +76,7 @@ func near(m catalog.Match, selector string) *doc.Node {
 // commandLine writes a list of arguments as shell words. A string is taken to
 // be such words already.
 func commandLine(args *doc.Node) string {
-	if args.Kind != doc.List {
+	if len(args.Children) == 0 {
 		return args.Text
 	}
 	words := make([]string, len(args.Children))

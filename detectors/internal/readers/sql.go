@@ -16,6 +16,8 @@ const (
 	ruleSQLAdds    = "migration-adds-schema"
 )
 
+const editedMessage = "an existing migration is edited, so databases that ran it differ from new ones"
+
 // statement is one statement of SQL, without its comments.
 type statement struct {
 	// text is as written, and words in lower case with each string emptied.
@@ -124,7 +126,7 @@ func readMigration(f *file) {
 		t := trigger.Trigger{Key: "statement", Value: s.words + s.strings, Text: s.text, Label: "statement", Line: s.line, EndLine: s.end}
 		applied := t
 		applied.Rule, applied.Kind, applied.Label = ruleSQLEdited, trigger.Guard, "migration"
-		applied.Message = "an existing migration is edited, so databases that ran it differ from new ones"
+		applied.Message = editedMessage
 		switch {
 		case sqlProgram().MatchString(s.words):
 			t.Rule = ruleSQLProgram

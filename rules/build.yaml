@@ -1,0 +1,190 @@
+# Task runners, build systems and packaging. Make is in make.yaml.
+
+- id: just-recipe
+  reason: People and pipelines run a recipe by its name, and just evaluates backticks whichever they ask for.
+  severity: medium
+  runs: invoked
+  paths: ["{,.}justfile", "*.{just,justfile}"]
+  reader: justfile
+  examples:
+    flagged:
+      - {path: justfile, before: "test:\n  go test", after: "test:\n  go test\n  tools/report"}
+      - {path: .justfile, before: "test:\n  go test", after: "rev := `tools/rev`\ntest:\n  go test"}
+      - {path: Justfile, after: "set shell := [\"tools/shell\", \"-c\"]"}
+      - {path: justfile, before: "test:\n  go test\nship:\n  tools/ship", after: "test: ship\n  go test\nship:\n  tools/ship"}
+    quiet:
+      - {path: justfile, before: "test:\n  go test", after: "# Run the tests.\n[group('dev')]\ntest:\n    @go test"}
+
+- id: taskfile-command
+  reason: People and pipelines run a task by its name, with whatever commands, variables and includes it has by then.
+  severity: medium
+  runs: invoked
+  paths: ["Taskfile{,.*,_*}.{yml,yaml}", "{,.}taskfiles/**/*.{yml,yaml}"]
+  watch:
+    - {keys: ["{vars,env}.*.sh"], label: "variable {2}"}
+    - {keys: "tasks.*.**.{task,deps}", skip_keys: "**.{vars,for,silent,if}", kind: call, name: "{2}", label: "task {2}"}
+    - keys: "tasks.*.**.{cmds,cmd,sh,status,preconditions,if}"
+      skip_keys: "**.{msg,silent,vars,for,platforms,ignore_error,set,shopt}"
+      context: dir
+      cwd: dir
+      rest: true
+      name: "{2}"
+      label: "task {2}"
+    - {keys: "tasks.*.**.vars.*.sh", rest: true, name: "{2}", label: "task {2}"}
+    - {keys: "tasks.*", skip_keys: "tasks.*.{desc,summary,label,aliases,sources,generates,method,dir,vars,env,dotenv,silent,internal,interactive,ignore_error,run,prompt,prefix,platforms,requires,set,shopt,watch,failfast,cmds,deps,preconditions}", rest: true, name: "{2}", label: "task {2}"}
+    - {keys: "includes.*", skip_keys: "includes.*.{dir,optional,internal,aliases,flatten,vars,excludes,checksum}", kind: include, label: include}
+    - {keys: "**.{vars,env,dotenv,for}", unless: '^v?\d+\.[\d.]+$', kind: setting, rest: true, label: variable}
+  examples:
+    flagged:
+      - {path: Taskfile.yml, before: "tasks: {test: {cmds: [go test]}}", after: "tasks: {test: {cmds: [go test], status: [tools/check]}}"}
+      - {path: Taskfile.dist.yaml, after: "includes: {extra: {taskfile: https://example.invalid/Taskfile.yml}}"}
+      - {path: Taskfile.yml, after: "tasks: {seed: node tools/seed.js}"}
+    quiet:
+      - {path: Taskfile.yml, before: "tasks: {test: go test}", after: "tasks: {test: {desc: Tests, summary: Runs them, cmds: [{cmd: go test, silent: true}]}}"}
+
+- id: cmake-command
+  reason: CMake runs these commands, and fetches these projects, as part of an ordinary build.
+  severity: medium
+  runs: build
+  paths: [CMakeLists.txt, "*.cmake"]
+  dir: any
+  reader: cmake
+  examples:
+    flagged:
+      - {path: CMakeLists.txt, after: "add_custom_command(TARGET shop POST_BUILD\n  COMMAND sh tools/x.sh)"}
+      - {path: cmake/deps.cmake, after: "FetchContent_Declare(a GIT_REPOSITORY https://example.invalid/a GIT_TAG v1)"}
+      - {path: CMakeLists.txt, after: "set(CMAKE_C_COMPILER_LAUNCHER tools/wrap)"}
+    quiet:
+      - path: CMakeLists.txt
+        before: "add_library(shop a.c)\nFetchContent_Declare(a GIT_TAG v1)"
+        after: "include(CTest)\nadd_library(shop a.c b.c) # execute_process(COMMAND x)\nFetchContent_Declare(a\n  GIT_TAG v2)"
+
+- id: cmake-configure-command
+  reason: CMake runs this while it configures, which editors do as soon as the folder opens.
+  severity: high
+  runs: build
+  effect: runs whenever CMake configures
+  examples:
+    flagged:
+      - {path: CMakeLists.txt, after: "execute_process(COMMAND sh tools/x.sh)"}
+      - {path: CMakeLists.txt, before: "if(FALSE)\nEXECUTE_PROCESS(COMMAND tools/x)\nendif()", after: "execute_process(COMMAND tools/x)"}
+    quiet:
+      - {path: CMakeLists.txt, after: "#[[\nexecute_process(COMMAND sh tools/x.sh)\n]]\nproject(shop)"}
+
+- id: cmake-preset
+  reason: A preset names the compiler, launcher and toolchain script that every configure step runs.
+  severity: medium
+  runs: build
+  paths: ["CMake{,User}Presets.json", CMakeSettings.json]
+  watch:
+    - {keys: ["**.{toolchainFile,cmakeExecutable,environment.$ENV,environment.CC,environment.CXX}", include,
+        "**.cacheVariables.{*_launcher,*_compiler,*_linker,*toolchain_file,*_program,*_include,*_includes,*_clang_tidy,*_module_path}"], kind: setting}
+  examples:
+    flagged:
+      - {path: CMakePresets.json, after: '{"configurePresets": [{"cacheVariables": {"CMAKE_CXX_COMPILER_LAUNCHER": "tools/wrap"}}]}'}
+    quiet:
+      - {path: CMakePresets.json, after: '{"configurePresets": [{"name": "debug", "cacheVariables": {"CMAKE_BUILD_TYPE": "Debug"}}]}'}
+
+- id: bazel-rule
+  reason: Bazel runs these rules and fetches these repositories on a build, and some of them on a mere query.
+  severity: medium
+  runs: build
+  paths: ["{BUILD,BUILD.bazel,BUCK,TARGETS,MODULE.bazel,WORKSPACE,WORKSPACE.bazel,WORKSPACE.bzlmod,Tiltfile}", "*.{bzl,MODULE.bazel}"]
+  except: ["{bin,script,scripts}/build"]
+  changed_only: true
+  watch:
+    - {paths: ["{BUILD,BUILD.bazel,BUCK,TARGETS}"], kind: code, language: .bzl, inert: ., active: '^ load\(|(genrule|run_binary|run_shell)\( (tools|tool|args|toolchains):', shell: ' (cmd\w*|command):$'}
+    - {paths: ["*MODULE.bazel", "WORKSPACE*", "*.bzl"], kind: code, language: .bzl, inert: '(bazel_dep|module|toolchain|download)\( \w*version:$| doc:$|^ use_repo\(( \w+)?$'}
+    - {paths: [Tiltfile], kind: code, language: .bzl, inert: " (port_forwards|labels|links):$", shell: ' local\($| (serve_)?cmd:$'}
+  examples:
+    flagged:
+      - {path: BUILD.bazel, after: "genrule(name = \"a\", outs = [\"a\"], cmd = \"tools/x > $@\")"}
+      - {path: MODULE.bazel, before: "module(name = \"shop\")", after: "module(name = \"shop\")\ngit_override(module_name = \"a\", remote = \"https://example.invalid/a\")"}
+      - {path: tools/defs.bzl, after: "def _impl(ctx):\n    ctx.execute([\"tools/x\"])"}
+    quiet:
+      - {path: BUILD, before: "cc_library(name = \"a\", srcs = [\"a.c\"])", after: "cc_library(name = \"a\", srcs = glob([\"*.c\"]), visibility = [\"//visibility:public\"])"}
+      - {path: MODULE.bazel, before: "bazel_dep(name = \"a\", version = \"1.0\")", after: "bazel_dep(name = \"a\", version = \"1.1\")"}
+
+- id: bazel-option
+  reason: These options make every Bazel command run a program, or take Bazel itself and its modules from elsewhere.
+  severity: medium
+  runs: build
+  paths: ["*.bazelrc", .bazelversion, .bazeliskrc]
+  watch:
+    - {paths: ["*.bazelrc"], lines: '--(?:workspace_status_command|run_under|shell_executable)[= ]+(?:"([^"]*)"|''([^'']*)''|(\S+))', language: .toml, label: Bazel command}
+    - {paths: ["*.bazelrc"], lines: '^(?:try-)?import .*|.*--(?:\w*credential_helper|registry|override_\w+|inject_repository|remote_\w*(?:cache|executor|downloader|proxy)|\w*downloader_config|bes_backend|server_javabase|host_jvm_args|aspects|\w+_env[= ]+(?:PATH|CC|LD_\w+|BAZEL_SH))\b.*', language: .toml, kind: setting}
+    - {paths: [.bazelversion, .bazeliskrc], lines: '^[^#]*/.*|^BAZELISK_(?:WRAPPER|SKIP|BASE|FORMAT).*', kind: setting}
+  examples:
+    flagged:
+      - {path: .bazelrc, after: "build --workspace_status_command=tools/status.sh"}
+      - {path: .bazelversion, before: "8.0.0", after: "someone/8.0.0"}
+    quiet:
+      - {path: .bazelrc, after: "build --verbose_failures --jobs=4"}
+
+- id: meson-command
+  reason: Meson runs these commands while it configures, builds or installs, and fetches what a wrap file names.
+  severity: medium
+  runs: build
+  paths: [meson.build, "*.wrap"]
+  format: ini
+  dir: file
+  watch:
+    - paths: [meson.build]
+      kind: code
+      language: .py
+      inert: .
+      active: '(run_command|find_program|add_\w+_script|\.run|generator|subproject)\(| command:'
+      shell: '(run_command|add_\w+_script)\($| command:$'
+    - {paths: ["*.wrap"], keys: "wrap-*.{*url,diff_files,patch_directory,method}", kind: setting}
+  examples:
+    flagged:
+      - {path: meson.build, before: "project('shop')", after: "project('shop')\nrun_command('sh', 'tools/x.sh', check: true)"}
+      - {path: subprojects/a.wrap, after: "[wrap-git]\nurl = https://example.invalid/a"}
+    quiet:
+      - {path: meson.build, before: "executable('shop', 'a.c')", after: "executable('shop', ['a.c', 'b.c'], install: true)"}
+
+- id: build-program
+  reason: This file is a program that everyone who builds the project runs.
+  severity: medium
+  runs: build
+  paths: ["{configure,configure.ac,configure.in,autogen.sh,SConstruct,SConscript,wscript,conanfile.py,build.zig,xmake.lua,premake5.lua,Snakefile,Earthfile,build.ninja}", "*.m4",
+    "Makefile.{am,in}", "build.zig.zon"]
+  changed_only: true
+  watch:
+    - {paths: [SConstruct, SConscript, wscript, conanfile.py, Snakefile], kind: code, language: .py, inert: '^ (name|version|description|license|author|topics|homepage|\w*(sources|srcs))=$|\.?(program|\w*library|object|glob)\(( (source|target):)?$'}
+    - {paths: [build.zig], kind: code, inert: ' \.(name|files|root_source_file|version)=( b\.path\()?( &| \.\{?)*$'}
+    - {paths: [build.zig.zon], lines: '\.(?:url|path) *=.*', language: .zig, kind: setting}
+    - {paths: ["*.lua"], kind: code, inert: ' (add_files|files|set_version)[({]$'}
+    - {paths: [configure, autogen.sh], kind: code, language: .sh}
+    - {paths: ["configure.*", "*.m4"], lines: '^[^#].*|^#.*[\[(].*', unless: '^(dnl\b|AC_INIT\([\w\[\], .@:/-]*\)$)', kind: setting}
+    - {paths: [Earthfile], lines: '^RUN\s+(?:--\S+\s+)*(.*)'}
+    - {paths: [Earthfile, build.ninja], lines: '^(?:(?:LOCALLY|FROM|IMPORT|DO|BUILD|ENTRYPOINT|CMD|WITH|GIT CLONE)\b|command *=|&&|\|).*', kind: setting}
+    - {paths: ["Makefile.*"], lines: '^[^#].*', unless: '^(\w*(_SOURCES|_HEADERS|_DIST|_DATA|_MANS|FILES|SUBDIRS|TESTS|_PROGRAMS)\s*\+?=)?(\s*(\$\(\w+\)/?)?[\w+-]*([\w/+-]*\.\w+)?)?(\s+[\w/+-]+\.(c|cc|cpp|h|hpp|md|txt))*\s*\\?$|^\w*(_SOURCES|_HEADERS|_DIST|_DATA|_MANS|FILES)\s*\+?=[\w\s./+\\-]*$', kind: setting}
+  examples:
+    flagged:
+      - {path: configure.ac, before: "AC_PROG_CC", after: "AC_PROG_CC\nsh tools/x.sh"}
+      - {path: m4/host.m4, after: "gl_config=`tools/x`"}
+      - {path: Earthfile, after: "a:\n    LOCALLY\n    RUN tools/x"}
+      - {path: Makefile.am, after: "all-local:\n\tsh tools/x.sh"}
+      - {path: build.zig, after: "_ = b.addSystemCommand(&.{\"tools/x\"});"}
+    quiet:
+      - {path: Makefile.am, before: "shop_SOURCES = a.c", after: "shop_SOURCES = a.c \\\n  b.c"}
+      - {path: configure.ac, before: "AC_INIT([shop], [1.0])", after: "dnl Released.\nAC_INIT([shop], [1.1])"}
+
+- id: package-install-script
+  reason: A system's package manager runs these scripts, as root, for everyone who installs or builds the package.
+  severity: high
+  runs: install
+  paths: ["{PKGBUILD,APKBUILD}", "debian/{rules,*postinst,*preinst,*postrm,*prerm}", "*.spec", "*.{ebuild,nsi}", "chocolatey{install,uninstall}.ps1", "{pre,post}-link.sh"]
+  except: ["{buildozer,pyinstaller}*.spec", "{test,tests,testdata,fixtures}/**"]
+  changed_only: true
+  watch:
+    - {paths: ["*BUILD", "*.{ebuild,ps1,sh}", "debian/*"], kind: code, language: .sh, unless: '^(pkg(ver|rel|desc)|\w+sums|url|license)=[^$`;&|]*$'}
+    - {paths: ["*.{spec,nsi}"], lines: '^[^#;*-].*', unless: '^%(changelog|description|files)$|^(?i:Name|Version|Release|Summary|License|URL|Group|(Build)?Requires): [^`(]*(\(\w+\))?$|^[A-Z][a-z]* [\w ,.''-]*$', label: scriptlet}
+  examples:
+    flagged:
+      - {path: debian/shop.postinst, after: "#!/bin/sh\nshop --register"}
+      - {path: shop.spec, before: "Version: 1.0", after: "Version: 1.0\n%post\n/usr/bin/shop --register"}
+    quiet:
+      - {path: PKGBUILD, before: "pkgver=1.0\nbuild() { make; }", after: "pkgver=1.1\nbuild() { make; }"}
+      - {path: shop.spec, before: "Version: 1.0", after: "Version: 1.1\n%changelog\n* Fri Dec 25 2026 Shop\n- Update."}

@@ -1,0 +1,180 @@
+# Infrastructure as code, hosting platforms, and what a server starts.
+
+- id: terraform-plan-code
+  reason: Terraform runs these programs and providers during a mere plan, with the credentials of the infrastructure.
+  severity: high
+  runs: deploy
+  effect: runs on terraform init or plan
+  paths: ["*.{tf,tofu}{,.json}", .terraform.lock.hcl, "{terragrunt,terragrunt.stack,root}.hcl"]
+  except: ["{testdata,fixtures}/**"]
+  contains: [external, exec, source, backend, provider, hook, run_cmd, cloud, "\\"]
+  dir: file
+  watch:
+    - {keys: "{data,ephemeral}.external.*.program", argv: true, context: [query, working_dir], label: external program}
+    - {keys: ["provider.**.exec.command"], args: args, label: credential command}
+    - {keys: "terraform.{before,after,error}_hook.*.execute", argv: true, label: hook}
+    - {keys: "terraform.required_providers.*.source", version: version, unless: "^(registry.terraform.io/)?hashicorp/", kind: reference, label: provider}
+    - {keys: ["module.*.source", terraform.source], version: version, unless: '^\.\.?/', each: '^[^?]+', kind: reference, label: module}
+    - {keys: ["terraform.{backend,cloud}", remote_state, terraform_binary, generate, terraform.extra_arguments, "provider.*.{endpoints,endpoint,*_proxy}"], kind: setting}
+    - {paths: [.terraform.lock.hcl], lines: '^provider "(.*)"', unless: '^registry\.(terraform\.io|opentofu\.org)/hashicorp/', kind: reference, label: provider}
+    - {paths: ["*.hcl"], lines: '\brun_cmd\(.*', language: .hcl, kind: setting, label: run_cmd call}
+    - {keys: "locals.*", used: "local.{key}", kind: setting, label: "local {key}"}
+    - {keys: "variable.*.default", used: "var.{parent}", kind: setting, label: "variable {parent}"}
+  examples:
+    flagged:
+      - {path: main.tf, after: "data \"external\" \"a\" {\n  program = [\"sh\", \"${path.module}/x.sh\"]\n}"}
+      - {path: main.tf, after: "terraform {\n  required_providers {\n    aws = { source = \"someone/aws\" }\n  }\n}"}
+      - {path: main.tf.json, after: '{"module": {"a": {"source": "git::https://example.invalid/a"}}}'}
+      - {path: terragrunt.hcl, after: "locals {\n  a = run_cmd(\"tools/x\")\n}"}
+    quiet:
+      - path: main.tf
+        before: "module \"a\" {\n  source = \"shop/a/aws\"\n  version = \"1.0\"\n}"
+        after: "# The network.\nmodule \"a\" {\n  source  = \"shop/a/aws\"\n  version = \"1.1\"\n  tags = { for k, v in var.tags : k => \"${upper(\"a\")}\" }\n}"
+
+- id: terraform-apply-code
+  reason: Terraform and Packer run these commands on apply, on the machine that applies or on the one that it makes.
+  severity: medium
+  runs: deploy
+  paths: ["*.{tf,tofu}{,.json}", "*.pkr.{hcl,json}"]
+  except: ["{testdata,fixtures}/**"]
+  contains: [provisioner, user_data, custom_data, startup, post-processor, "\\"]
+  dir: file
+  watch:
+    - {keys: "**.{provisioner,post-processor}.*.{command,inline,execute_command}", context: [interpreter, environment, environment_vars, when], label: provisioner}
+    - {keys: "**.{provisioner,post-processor}.*.{script,scripts}", kind: file, label: provisioner}
+    - {keys: "resource.**.{user_data,user_data_base64,custom_data,metadata_startup_script,startup-script}", label: startup script}
+    - {keys: "**.provisioner", kind: setting, rest: true, label: provisioner}
+    - {keys: "locals.*", used: "local.{key}", kind: setting, rest: true, label: "local {key}"}
+    - {keys: "variable.*.default", used: "var.{parent}", kind: setting, rest: true, label: "variable {parent}"}
+  examples:
+    flagged:
+      - {path: main.tf, after: "resource \"null_resource\" \"a\" {\n  provisioner \"local-exec\" {\n    command = <<-EOT\n      tools/x\n    EOT\n  }\n}"}
+    quiet:
+      - {path: main.tf, before: "resource \"a\" \"b\" {\n  user_data = \"make\"\n}", after: "resource \"a\" \"b\" {\n  user_data = \"make\"\n  tags = { Team = \"shop\" }\n}"}
+
+- id: plan-workflow
+  reason: Atlantis and its like run these steps on every pull request, with the credentials of the infrastructure.
+  severity: high
+  runs: ci
+  paths: ["{atlantis,digger}.{yml,yaml}", .spacelift/config.yml, ".terrateam/config.{yml,yaml}"]
+  dir: any
+  watch:
+    - {keys: "**.{run,command,multienv,cmd,before_*,after_*}", skip_keys: "**.{output,shell,shellArgs}"}
+    - {keys: [automerge, "projects.workflow", "**.extra_args"], unless: "^false$", kind: setting}
+    - {keys: "projects.*_requirements", kind: guard}
+  examples:
+    flagged:
+      - {path: atlantis.yaml, after: "workflows: {a: {plan: {steps: [init, {run: tools/x}]}}}"}
+    quiet:
+      - {path: atlantis.yaml, after: "projects: [{dir: infra, name: shop}]"}
+
+- id: platform-command
+  reason: The hosting platform runs these commands with production's secrets, and often for every preview too.
+  severity: medium
+  runs: deploy
+  paths: ["{app,vercel,now,railway,firebase,cdk,cdktf,eas,wrangler}.{json,jsonc}", "{netlify,fly,railway,nixpacks,wrangler,shuttle}.toml", "fly.*.toml",
+    "{render,heroku,app,appspec,serverless,.readthedocs,readthedocs,.platform.app,azure,apprunner,Pulumi,dagger,zarf}.{yml,yaml}", ".ebextensions/*.config", .upsun/config.yaml]
+  except: ["{testdata,fixtures,node_modules,locales,i18n,lang}/**", ".github/**"]
+  watch:
+    - keys: ["**.{install,build,start,preDeploy,ignore,dev,docker}Command", "**.{command,commands,release_command,predeploy,postdeploy,pr-predestroy,entrypoint,cmd,cmds,initialDeployHook}",
+        "{build,context.*}.{ignore,jobs}", "processes.*", "{,environments.*.}scripts.*", "custom.{scripts,scriptHooks,scriptable}", "{,applications.*.,services.*.}hooks.*", "run.{web,worker}"]
+      skip_keys: ["**.{location,timeout,runas,leader_only,cwd,ignoreErrors,shell,interactive,continueOnError,description}", expo, "routes"]
+      label: "{key} command"
+    - {paths: ["cdk*.json"], keys: [app, build]}
+    - {keys: "hooks.*.location", kind: file, label: "{2} hook"}
+    - {paths: ["Pulumi.*"], keys: [main, runtime.options, plugins, backend.url], kind: setting}
+    - {paths: ["serverless.*", "wrangler.*", "netlify.toml", "*readthedocs.*"], keys: ["**.plugins", main, "functions.*.{handler,events.schedule}", "python.install", sphinx.configuration, mkdocs.configuration, build.apt_packages], skip_keys: "**.inputs", kind: setting}
+    - {keys: ["**.{buildpacks,crons,cron,cronSchedule}", plugin, "builds.use", "functions.*.runtime", "build.{image,builder,dockerfile}", "**.{env,environment,variables,vars}.$ENV"], kind: setting, rest: true}
+    - {paths: ["*.config"], keys: [files, sources, packages], kind: setting}
+  examples:
+    flagged:
+      - {path: vercel.json, after: '{"buildCommand": "node tools/x.js"}'}
+      - {path: netlify.toml, after: "[[plugins]]\npackage = \"./tools/plugin\""}
+      - {path: fly.toml, after: "[deploy]\nrelease_command = \"tools/x\""}
+      - {path: .readthedocs.yaml, after: "build: {jobs: {pre_build: [tools/x]}}"}
+      - {path: firebase.json, after: '{"hosting": {"predeploy": ["tools/x"]}}'}
+      - {path: cdk.json, before: '{"app": "node a.js"}', after: '{"app": "node b.js"}'}
+      - {path: appspec.yml, after: "hooks: {AfterInstall: [{location: tools/x.sh}]}"}
+      - {path: app.json, after: '{"scripts": {"postdeploy": "tools/x"}}'}
+    quiet:
+      - {path: fly.toml, before: "primary_region = \"ams\"", after: "primary_region = \"fra\"\n[http_service]\nmin_machines_running = 2"}
+
+- id: server-process
+  reason: A server starts these commands at boot, on a deploy or on a timer.
+  severity: medium
+  runs: deploy
+  paths: ["Procfile{,.*}", "*.{service,socket,timer,cron,crontab}", "{crontab,crontab.txt}", "{cron.d,cron.daily,cron.hourly,cron.weekly,crontabs}/*", "*.service.d/*.conf", "supervisord.conf",
+    ".platform/{hooks,confighooks}/**", "docker-entrypoint{,-initdb}.d/*.sh"]
+  except: ["*.md", "META-INF/**"]
+  dir: any
+  watch:
+    - {paths: ["Procfile*"], lines: '^[\w-]+: *(.*)', label: process}
+    - {paths: ["*.{service,socket,timer,conf}"], lines: '^(?:Exec\w+|command) *= *[-@+!:]*(.*?)\\?$|^([^=#;\[]+?)\\?$', label: service command}
+    - {paths: ["*.{service,socket,timer,conf}"], lines: '^(?:Environment(?:File)? *=.*(?:PATH|LD_|OPTIONS|/)|User *= *(?:root|0)$|AmbientCapabilities|OnCalendar|Unit *=).*', kind: setting}
+    - {paths: ["*.service"], lines: '^(User|NoNewPrivileges|ProtectSystem) *= *(?:[^rf0n]|no\w)', kind: guard}
+    - {paths: &cron ["*cron{,tab,tab.txt}", "{cron.d,crontabs}/*"], lines: '^(?:@\w+|[\d*]\S*(?:\s+\S+){4})\s+(?:root\s+)?(.*)', label: cron job}
+    - {paths: *cron, lines: '^(?:SHELL|PATH|BASH_ENV|LD_\w+) *=.*', kind: setting}
+    - {paths: [".platform/**", "cron.{daily,hourly,weekly}/*", "*.sh"], kind: code, language: .sh}
+  examples:
+    flagged:
+      - {path: Procfile, before: "web: node app.js", after: "web: node app.js\nrelease: tools/x"}
+      - {path: shop.service, after: "[Service]\nExecStartPre=-/opt/shop/x"}
+      - {path: cron.d/shop, after: "*/5 * * * * root /opt/shop/x"}
+    quiet:
+      - {path: shop.service, before: "[Unit]\nDescription=A", after: "[Unit]\nDescription=The shop"}
+
+- id: ansible-command
+  reason: Ansible runs these commands on every host that it manages, and these lookups on the machine that runs it.
+  severity: medium
+  runs: deploy
+  paths: ["*.{yml,yaml}"]
+  except: ["{testdata,fixtures}/**", ".github/**"]
+  contains: ["hosts:", "ansible.", "lookup(", "query("]
+  format: template
+  changed_only: true
+  watch:
+    - {keys: ["**.{tasks,pre_tasks,post_tasks,handlers,block}.{shell,command,raw,script,win_shell,local_action}", "**.ansible.*.{shell,command,raw,script,win_shell,cron}"], skip_keys: "**.{creates,removes,chdir,name}", label: task}
+    - {keys: ["**.{tasks,pre_tasks,post_tasks,handlers,block}.{get_url,cron,authorized_key,git,pip,include_role,import_role}", "**.ansible.*.{get_url,authorized_key,git,pip}", "**.ansible_{ssh_common_args,python_interpreter,ssh_executable}"], kind: setting, label: task}
+    - {keys: roles, if: {hosts: .}, kind: setting}
+    - {lines: '\b(?:lookup|query|q)\(\s*["''](?:ansible\.builtin\.)?(?:pipe|lines)["'']\s*,\s*(?:''([^'']*)''|"([^"]*)"|(.*))', language: .yml, label: lookup}
+  examples:
+    flagged:
+      - {path: site.yml, after: "- hosts: all\n  tasks:\n    - shell: tools/x"}
+      - {path: vars.yml, after: "rev: \"{{ lookup('pipe', 'tools/x') }}\""}
+    quiet:
+      - {path: site.yml, before: "- hosts: all\n  tasks: [{name: A, command: make}]", after: "- hosts: all\n  tasks: [{name: Build, command: make}]"}
+
+- id: ansible-role
+  reason: A role's tasks run on every host that a playbook gives it, and ansible.cfg names the plugins that every run loads.
+  severity: medium
+  runs: deploy
+  paths: ["{tasks,handlers}/*.{yml,yaml}", ansible.cfg, "{action,callback,filter,lookup,vars}_plugins/*.py"]
+  except: ["{testdata,fixtures}/**"]
+  changed_only: true
+  watch:
+    - {paths: ["*.{yml,yaml}"], keys: "{,block.,rescue.,always.}{shell,command,raw,script,win_shell,local_action}", skip_keys: "**.{creates,removes,chdir}", rest: true, label: task}
+    - {paths: ["*.cfg"], keys: "*.{*_plugins,library,module_utils,*_path,*_paths,*password_file,*executable,ssh_args,inventory,callbacks_enabled,interpreter_python,become_exe,server_list}", kind: setting}
+    - {paths: ["*.py"], kind: code}
+  examples:
+    flagged:
+      - {path: roles/web/tasks/main.yml, after: "- name: Prepare\n  shell: tools/x"}
+      - {path: ansible.cfg, after: "[defaults]\nvault_password_file = tools/x.sh"}
+    quiet:
+      - {path: ansible.cfg, after: "[defaults]\nforks = 20"}
+
+- id: cloud-init-command
+  reason: A new machine runs these commands as root on its first boot.
+  severity: medium
+  runs: deploy
+  paths: ["*.{yml,yaml}", "{user-data,cloud-config}"]
+  contains: "#cloud-config"
+  format: template
+  changed_only: true
+  watch:
+    - {keys: [runcmd, bootcmd], label: "{key} command"}
+    - {keys: [write_files, "**.ssh_authorized_keys", apt.sources], kind: setting}
+  examples:
+    flagged:
+      - {path: cloud-init.yaml, after: "#cloud-config\nruncmd: [/opt/shop/x]"}
+    quiet:
+      - {path: cloud-init.yaml, after: "#cloud-config\ntimezone: UTC"}

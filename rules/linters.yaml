@@ -1,0 +1,72 @@
+# Linters, generators and release tools whose settings can name code.
+
+- id: release-hook
+  reason: These commands run during a release, next to the credentials that publish it.
+  severity: high
+  runs: deploy
+  paths: ["{,.}goreleaser{,.*,-*}.{yml,yaml}", "{,.}cz.{toml,yaml,json}", .bumpversion.toml, tbump.toml, cog.toml, cliff.toml, pyproject.toml, "{,.}nfpm.{yml,yaml}"]
+  watch:
+    - paths: ["*goreleaser*"]
+      keys: ["**.hooks", "{publishers,signs,docker_signs,binary_signs,sboms,before_publish}.cmd", "builds.{tool,gobinary}"]
+      skip_keys: "**.{output,dir,env,if}"
+      args: args
+      label: "{1} hook"
+    - {paths: ["*goreleaser*"], keys: ["**.env"], value: '^(PATH|LD_\w+|GO(FLAGS|PROXY|NOSUMDB|TOOLCHAIN)|CC|CXX|BASH_ENV)=', kind: setting}
+    - {paths: ["*goreleaser*"], keys: ["builds.{flags,ldflags}"], value: "-toolexec|-overlay|-extld", kind: setting}
+    - {paths: ["*goreleaser*"], keys: [includes, "{uploads,artifactories}.target", "{brews,homebrew_casks}.{install,post_install,custom_block}"], kind: setting}
+    - {paths: ["*{goreleaser,nfpm}*"], keys: "**.scripts", kind: file, language: .sh, label: package script}
+    - {keys: ["**.{pre,post}_bump_hooks", "tool.bumpversion.*_hooks", "{,tool.tbump.}{before_commit,after_push}.cmd", "**.replace_command", tool.semantic_release.build_command]}
+  examples:
+    flagged:
+      - {path: .goreleaser.yaml, after: "before: {hooks: [tools/x]}"}
+      - {path: .goreleaser.yml, after: "publishers: [{name: a, cmd: tools/upload}]"}
+    quiet:
+      - {path: .goreleaser.yaml, before: "builds: [{goos: [linux]}]", after: "builds: [{goos: [linux, darwin], env: [CGO_ENABLED=0]}]"}
+
+- id: linter-plugin
+  reason: A linter or generator runs the commands, and loads the plugins, that its settings name.
+  severity: medium
+  runs: build
+  paths: [".golangci.{yml,yaml,toml,json}", ".custom-gcl.{yml,yaml}", ".mega-linter.{yml,yaml}", ".checkov.{yml,yaml}", .tflint.hcl, ".gomplate.{yml,yaml}", "trivy.{yml,yaml}",
+    "buf.gen{,.*}.{yml,yaml}", buf.yaml, "sqlc.{yml,yaml,json}", "{,.}treefmt.toml", "{,.}dprint.{json,jsonc}", .trunk/trunk.yaml, ".ansible-lint{,.yml,.yaml}", ".air.toml", "{,.}codegen.{yml,yaml}",
+    "{,.}sonar{-project,cloud}.properties", "{.,_}vale.ini", .reviewdog.yml, .spectral.yaml, .terraform-docs.yml]
+  watch:
+    - {paths: [".golangci.*"], keys: "{linters-settings,linters.settings}.custom", skip_keys: "**.custom.*.{description,original-url,settings}", kind: setting}
+    - {paths: [".mega-linter.*"], keys: ["*{PRE,POST}_COMMANDS.command", "*_CLI_EXECUTABLE"], argv: true}
+    - {paths: [".gomplate.*"], keys: [postExec, "plugins.*"], skip_keys: "plugins.*.{timeout,pipe}", argv: true}
+    - {paths: ["buf.*"], keys: "plugins.{local,path,plugin,name}", argv: true, unless: '^buf\.build/', label: plugin}
+    - {paths: ["buf.*"], keys: "plugins.{remote,plugin}", rest: true, kind: reference, label: plugin}
+    - {paths: ["{sqlc,*treefmt,trunk,.air,.reviewdog,*codegen,*dprint}.*"], keys: ["**.{cmd,command,run,pre_cmd,post_cmd,full_bin,tree-root-cmd}", hooks]}
+    - {paths: [".tflint.hcl"], keys: "plugin.*.source", version: version, kind: reference, label: plugin}
+    - {paths: [".tflint.hcl"], keys: ["plugin.*.enabled", config.plugin_dir], unless: "^false$", kind: setting, label: plugin}
+    - {paths: ["*dprint.*"], keys: [plugins, extends], each: '^(.*?)(?:-v?\d[\d.]*\.\w+(?:@\w+)?)?$', kind: setting, label: plugin}
+    - {paths: ["{.custom-gcl,.mega-linter,.checkov,trunk,sqlc,.spectral,.terraform-docs}.*", ".ansible-lint*"], keys: ["{plugins,extends,external-checks-*,rulesdir,functions,functionsDir}", actions.enabled], kind: setting, rest: true}
+    - {paths: ["trivy.*"], keys: [template, output, "module.{dir,enable-modules}", "**.{db-repository,db.repository,check-paths,checks-bundle-repository}"], value: '[/@{=]', kind: setting}
+    - {paths: ["*.properties"], keys: "sonar.**.{*ExePath,*executable,host.url,javaOpts,*proxyHost}", kind: setting}
+    - {paths: ["*vale.ini"], keys: ["{Packages,StylesPath}", "*.Transform"], kind: setting}
+  examples:
+    flagged:
+      - {path: .golangci.yml, after: "linters: {settings: {custom: {x: {path: tools/x.so}}}}"}
+      - {path: .mega-linter.yml, after: "PRE_COMMANDS: [{command: tools/x}]"}
+      - {path: .checkov.yaml, after: "external-checks-dir: [tools/checks]"}
+      - {path: .tflint.hcl, after: "plugin \"x\" {\n  source = \"example.invalid/someone/x\"\n}"}
+      - {path: buf.gen.yaml, after: "plugins: [{local: [sh, tools/gen.sh], out: gen}]"}
+      - {path: sonar-project.properties, after: "sonar.scanner.javaExePath=tools/java"}
+    quiet:
+      - {path: .golangci.yml, before: "linters: {enable: [govet]}", after: "linters: {enable: [govet, revive]}"}
+
+- id: linter-script-rule
+  reason: Vale runs the script in this style on every document that it checks.
+  severity: medium
+  runs: build
+  paths: ["{styles,.vale,vale}/**/*.{yml,tengo}"]
+  contains: [script, import]
+  changed_only: true
+  watch:
+    - {paths: ["*.yml"], keys: script, kind: setting}
+    - {paths: ["*.tengo"], kind: code, language: .go}
+  examples:
+    flagged:
+      - {path: styles/Shop/Length.yml, after: "extends: script\nscript: 'matches := []'"}
+    quiet:
+      - {path: styles/Shop/Words.yml, after: "extends: existence\ntokens: [script]"}
