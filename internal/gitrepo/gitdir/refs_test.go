@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/taintgate/taintgate/internal/gitconfig"
 	"github.com/taintgate/taintgate/internal/gittest"
 )
 
@@ -25,6 +26,24 @@ func FuzzRefs(f *testing.F) {
 			if !ref.ID.IsZero() && !strings.Contains(strings.ToLower(head+packed), ref.ID.String()) {
 				t.Fatalf("%v came from elsewhere", ref)
 			}
+		}
+	})
+}
+
+func FuzzRefspec(f *testing.F) {
+	f.Add("+refs/heads/*:refs/remotes/origin/*", "refs/heads/main")
+	f.Add("refs/pull/*/head:refs/pr/*", "refs/pull/1/head")
+	f.Add("^refs/heads/x", "refs/heads/x")
+	f.Fuzz(func(t *testing.T, refspec, merge string) {
+		d := &Dir{Config: &Config{settings: []setting{
+			{Entry: gitconfig.Entry{Section: "branch", Subsection: "b", Name: "remote", Value: "origin"}},
+			{Entry: gitconfig.Entry{Section: "branch", Subsection: "b", Name: "merge", Value: merge}},
+			{Entry: gitconfig.Entry{Section: "remote", Subsection: "origin", Name: "fetch", Value: refspec}},
+		}}}
+		_, destination, _ := strings.Cut(refspec, ":")
+		prefix, suffix, _ := strings.Cut(destination, "*")
+		if got := d.Upstream("b"); got != "" && (!strings.HasPrefix(got, prefix) || !strings.HasSuffix(got, suffix)) {
+			t.Fatalf("%q is outside the destination", got)
 		}
 	})
 }

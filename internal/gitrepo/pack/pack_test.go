@@ -175,3 +175,15 @@ func FuzzIndex(f *testing.F) {
 		}
 	})
 }
+
+// An index on disk can point anywhere in its pack.
+func FuzzReadAt(f *testing.F) {
+	f.Add(deltaBeforeItsBase(), int64(headerSize), int64(headerSize+40))
+	f.Fuzz(func(t *testing.T, data []byte, offset, base int64) {
+		const limit = 1 << 10
+		p := &Pack{data: bytes.NewReader(data), cache: NewCache(), find: func(object.Hash) (int64, bool) { return base, true }}
+		if o, err := p.readAt(offset, limit); err == nil && int64(len(o.Data)) > min(limit, o.Size) {
+			t.Fatalf("read %d bytes of %d", len(o.Data), o.Size)
+		}
+	})
+}
