@@ -47,7 +47,10 @@ func (e Entry) Bool() (value, ok bool) {
 	return n != 0, err == nil
 }
 
-// SyntaxError is a line that git refuses too.
+// MaxEntries bounds the assignments of one file. Git keeps two for each branch.
+const MaxEntries = 50_000
+
+// SyntaxError is a line that git refuses too, or the first beyond [MaxEntries].
 type SyntaxError struct {
 	Line   int
 	Reason string
@@ -73,6 +76,8 @@ func Parse(data []byte) ([]Entry, error) {
 			if header, err = p.header(); err != nil {
 				return entries, err
 			}
+		case len(entries) == MaxEntries:
+			return entries, p.fail(fmt.Sprintf("more than %d settings", MaxEntries))
 		case isLetter(c):
 			entry, err := p.assignment(header, c)
 			if err != nil {

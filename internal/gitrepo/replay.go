@@ -75,7 +75,8 @@ func (r *Repo) sideOf(ctx context.Context, before, root Hash) (side, error) {
 }
 
 type replay struct {
-	repo *Repo
+	matching pattern.Budget
+	repo     *Repo
 	// approved and upstream start from the ancestor, and actual from upstream.
 	approved, upstream, actual side
 
@@ -197,7 +198,8 @@ func (p *replay) mergesAsText(ctx context.Context, root Hash, path string) (bool
 		}
 		attributes = attributes.With(dir, files[0].Data)
 	}
-	return slices.Contains([]string{pattern.Unspecified, pattern.Set, "text", "union"}, attributes.Of(path)["merge"]), nil
+	driver := attributes.Of(path, &p.matching)["merge"]
+	return !p.matching.Exhausted() && slices.Contains([]string{pattern.Unspecified, pattern.Set, "text", "union"}, driver), nil
 }
 
 // findStranded marks the files that one side adds in a directory that the other

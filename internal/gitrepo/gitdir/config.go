@@ -39,10 +39,11 @@ type origin struct {
 }
 
 type configLoader struct {
-	dir    *Dir
-	config Config
-	seen   map[string]bool
-	bytes  int64
+	dir      *Dir
+	config   Config
+	seen     map[string]bool
+	bytes    int64
+	settings int
 }
 
 // loadConfig never fails: a file of the repository that cannot be read or
@@ -120,11 +121,15 @@ func (l *configLoader) load(path string, from origin) {
 	if len(from.via) > maxIncludeDepth || len(l.seen) > maxConfigFiles {
 		file.Content = detectors.Content{Problem: "is reached through too many includes"}
 	}
+	if l.settings > gitconfig.MaxEntries {
+		file.Content = detectors.Content{Problem: "comes after too many settings"}
+	}
 	l.bytes += int64(len(file.Content.Data))
 	if file.Via = from.via; from.own {
 		l.config.files = append(l.config.files, file)
 	}
 	entries, _ := gitconfig.Parse(file.Content.Data) // What precedes a fault still counts.
+	l.settings += len(entries)
 	for _, entry := range entries {
 		s := setting{Entry: entry, origin: from, file: file.Path}
 		l.config.settings = append(l.config.settings, s)

@@ -28,17 +28,17 @@ post-rewrite post-update pre-applypatch pre-auto-gc pre-commit pre-merge-commit 
 prepare-commit-msg proc-receive push-to-checkout reference-transaction sendemail-validate update`
 
 type localReader struct {
-	dir   *Dir
-	holds func(path string) bool
-	local detectors.Local
-	seen  map[string]bool
-	bytes int64
+	dir            *Dir
+	holds          func(path string) bool
+	local          detectors.Local
+	seen, seenDirs map[string]bool
+	bytes          int64
 }
 
 // Local gathers what the checkout and its submodules keep outside their trees.
 // holds reports whether the scanned tree has a path.
 func (d *Dir) Local(holds func(path string) bool) (*detectors.Local, error) {
-	r := localReader{dir: d, holds: holds, seen: map[string]bool{}}
+	r := localReader{dir: d, holds: holds, seen: map[string]bool{}, seenDirs: map[string]bool{}}
 	r.repository(d.Common, d.Work, d.Config)
 	// One loader for all submodules, so that they share its limits.
 	loader := d.newLoader()
@@ -125,6 +125,10 @@ func (r *localReader) hooks(dir string, via []detectors.Step) {
 		r.add(&r.local.Hooks, dir, via)
 		return
 	}
+	if _, err := os.Stat(dir); safefile.Absent(err) || r.seenDirs[dir] {
+		return
+	}
+	r.seenDirs[dir] = true
 	if launcher := filepath.Join(dir, "h"); filepath.Base(dir) == "_" && !r.holds(r.dir.display(launcher)) {
 		// Each of husky's hooks loads this file, which git ignores.
 		r.add(&r.local.Hooks, launcher, via)

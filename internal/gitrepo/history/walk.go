@@ -17,7 +17,7 @@ const (
 	// MaxCommits bounds the commits of one range.
 	MaxCommits = 100_000
 	// maxBytes bounds their messages.
-	maxBytes = 96 << 20
+	maxBytes = 64 << 20
 )
 
 // Range is how a head differs from a base.

@@ -62,12 +62,18 @@ func splitAttributes(line string) []string {
 	return strings.Fields(line)
 }
 
+// stateSteps is what assigning one state costs, next to matching one byte.
+const stateSteps = 8
+
 // Of returns the attributes of a file. A name that is absent is [Unspecified].
-func (a *Attributes) Of(path string) map[string]string {
+func (a *Attributes) Of(path string, budget *Budget) map[string]string {
+	m, lent := budget.lend()
+	defer budget.settle(&m, lent)
 	found := map[string]string{}
-	for file := a; file != nil; file = file.outer {
+	for file := a; file != nil && m.left > 0; file = file.outer {
 		for _, rule := range slices.Backward(file.rules) {
-			if rule.match(below(file.dir, path), false) {
+			if m.match(&rule.glob, below(file.dir, path), false) {
+				m.left -= stateSteps * int64(len(rule.states))
 				a.assign(found, rule.states)
 			}
 		}

@@ -35,11 +35,13 @@ func (ig *Ignore) With(dir string, data []byte) *Ignore {
 
 // Match reports whether a path is ignored. It does not consider the path's
 // directories: whatever is in an ignored one is ignored too.
-func (ig *Ignore) Match(path string, isDir bool) bool {
-	for ; ig != nil; ig = ig.outer {
+func (ig *Ignore) Match(path string, isDir bool, budget *Budget) bool {
+	m, lent := budget.lend()
+	defer budget.settle(&m, lent)
+	for ; ig != nil && m.left > 0; ig = ig.outer {
 		relative := below(ig.dir, path)
 		for i := len(ig.rules) - 1; i >= 0; i-- {
-			if ig.rules[i].match(relative, isDir) {
+			if m.match(&ig.rules[i].glob, relative, isDir) {
 				return !ig.rules[i].negated
 			}
 		}

@@ -37,22 +37,22 @@ func parseGlob(text string) glob {
 func anyDepth(part string) bool { return len(part) > 1 && strings.Trim(part, "*") == "" }
 
 // match takes a path below the directory of the glob's file.
-func (g *glob) match(path string, isDir bool) bool {
-	if g.dirOnly && !isDir || !strings.HasSuffix(path, g.suffix) {
+func (m *matcher) match(g *glob, path string, isDir bool) bool {
+	if m.left--; m.left < 0 || g.dirOnly && !isDir || !strings.HasSuffix(path, g.suffix) {
 		return false
 	}
 	if g.parts == nil {
-		return matchName(g.name, path[strings.LastIndexByte(path, '/')+1:])
+		return m.matchName(g.name, path[strings.LastIndexByte(path, '/')+1:])
 	}
 	// Only the latest ** is ever retried, so no pattern takes exponential time.
 	i, retry, retryPath := 0, -1, ""
 	for path != "" {
 		name, rest, _ := strings.Cut(path, "/")
-		switch {
+		switch m.left--; {
 		case i < len(g.parts) && anyDepth(g.parts[i]):
 			i++
 			retry, retryPath = i, path
-		case i < len(g.parts) && matchName(g.parts[i], name):
+		case i < len(g.parts) && m.matchName(g.parts[i], name):
 			i, path = i+1, rest
 		case retry < 0:
 			return false
@@ -67,12 +67,18 @@ func (g *glob) match(path string, isDir bool) bool {
 	return i == len(g.parts)
 }
 
-func matchName(pattern, name string) bool {
+func (m *matcher) matchName(pattern, name string) bool {
 	var (
 		starred                 bool
 		retryPattern, retryName string
 	)
 	for name != "" {
+		if m.left--; strings.HasPrefix(pattern, "[") {
+			m.left -= int64(len(pattern))
+		}
+		if m.left < 0 {
+			return false
+		}
 		if rest, ok := strings.CutPrefix(pattern, "*"); ok {
 			pattern, starred, retryPattern, retryName = rest, true, rest, name
 		} else if rest, ok := matchByte(pattern, name[0]); ok {

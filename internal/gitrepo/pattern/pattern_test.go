@@ -46,7 +46,7 @@ func TestIgnoreAgreesWithGitOnGeneratedPatterns(t *testing.T) {
 		dir, _, _ := strings.Cut(file, "/")
 		got := false
 		for p := file; p != dir; p = path.Dir(p) {
-			got = got || rules[dir].Match(p, p != file)
+			got = got || rules[dir].Match(p, p != file, new(Budget))
 		}
 		if got != ignored[file] {
 			t.Errorf("%+v on %q: ignored = %v", rules[dir].rules, file, got)
@@ -67,7 +67,7 @@ func TestAttributesAgreeWithGit(t *testing.T) {
 	} {
 		for _, file := range files {
 			for answer := range slices.Chunk(strings.Split(g.Git("check-attr", "-z", "text", "merge", "eol", "--", file), "\x00")[:9], 3) {
-				got := strings.TrimSpace(attributes.Of(file)[answer[1]])
+				got := strings.TrimSpace(attributes.Of(file, new(Budget))[answer[1]])
 				if want := strings.TrimSuffix(answer[2], "unspecified"); got != want {
 					t.Errorf("%s of %s = %q, want %q", answer[1], file, got, want)
 				}
@@ -80,10 +80,10 @@ func FuzzRules(f *testing.F) {
 	f.Add("**/a[!b-c[:alpha:]]\\ \n!x/\n[attr]m m -a\n\"q\" m b=c", "x/ab")
 	f.Add(strings.Repeat("*a", 40)+"*b?\n"+strings.Repeat("**/a/", 40)+"b?", strings.Repeat("a/", 60)+strings.Repeat("a", 90))
 	f.Fuzz(func(t *testing.T, rules, file string) {
-		new(Attributes).With("", []byte(rules)).Of(file)
+		new(Attributes).With("", []byte(rules)).Of(file, new(Budget))
 		ignore := new(Ignore).With("", []byte(rules))
-		ignore.Match(file, false)
-		if ignore.With("", []byte("!*")).Match(file, true) {
+		ignore.Match(file, false, new(Budget))
+		if ignore.With("", []byte("!*")).Match(file, true, new(Budget)) {
 			t.Fatal("the innermost rule did not win")
 		}
 	})

@@ -66,6 +66,9 @@ func (s *scanner) directory(ctx context.Context, in scope, staged []index.Entry,
 	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
 		return object.Hash{}, errs[i]
 	}
+	if s.matching.Exhausted() {
+		return object.Hash{}, fmt.Errorf("%w: the ignore and attribute rules take too long to apply; shorten them, or scan a commit with --head", object.ErrLimit)
+	}
 	tree = slices.DeleteFunc(tree, func(e object.Entry) bool { return e.Mode == 0 })
 	if s.entries.Add(int64(len(tree))) > maxEntries || len(in.path) > object.MaxPath {
 		return object.Hash{}, fmt.Errorf("%w: the working tree has more than %d files, or a path of more than %d bytes; ignore some, or scan a commit with --head", object.ErrLimit, maxEntries, object.MaxPath)
@@ -187,7 +190,7 @@ func (s *scanner) preferStaged(onDisk object.Entry, staged *index.Entry) (object
 
 func (s *scanner) subdirectory(ctx context.Context, in scope, it *item) (object.Entry, error) {
 	in.path = object.Join(in.path, it.name)
-	in.ignored = in.ignored || in.ignore.Match(in.path, true)
+	in.ignored = in.ignored || in.ignore.Match(in.path, true, &s.matching)
 	staged := it.inside
 	switch {
 	case staged == nil && in.ignored:

@@ -38,7 +38,7 @@ func (s *scanner) file(in scope, it *item) (object.Entry, error) {
 	var path string
 	if staged != nil {
 		path = staged.Path
-	} else if path = object.Join(in.path, it.name); in.ignored || in.ignore.Match(path, false) {
+	} else if path = object.Join(in.path, it.name); in.ignored || in.ignore.Match(path, false, &s.matching) {
 		return object.Entry{}, nil
 	}
 	info, err := os.Lstat(s.abs(path))
@@ -121,7 +121,7 @@ var crlf = []byte("\r\n")
 
 // converts reports whether git would store a file that has CRLF with LF.
 func (s *scanner) converts(in scope, path string, data []byte, staged *index.Entry) bool {
-	attributes := in.attributes().With("", s.overrides).Of(path)
+	attributes := in.attributes().With("", s.overrides).Of(path, &s.matching)
 	text := attributes["text"]
 	if text == pattern.Unspecified {
 		text = attributes["crlf"] // its old name

@@ -20,8 +20,7 @@ import (
 	"github.com/taintgate/taintgate/internal/gitrepo/safefile"
 )
 
-// maxRuleBytes bounds one ignore or attributes file. A larger one is skipped,
-// which can only bring more files into the scan.
+// maxRuleBytes bounds one ignore or attributes file. A larger one is skipped.
 const maxRuleBytes = 1 << 20
 
 // Repository is what a snapshot needs of the objects.
@@ -81,10 +80,11 @@ func readRules(path string) []byte {
 
 type scanner struct {
 	*Snapshot
-	repo    Repository
-	workers chan struct{}
-	entries atomic.Int64
-	hashed  atomic.Int64
+	repo     Repository
+	workers  chan struct{}
+	entries  atomic.Int64
+	hashed   atomic.Int64
+	matching pattern.Budget
 
 	trustMode, symlinks, precompose, autoCRLF bool
 	overrides                                 []byte // .git/info/attributes
