@@ -52,7 +52,8 @@ func Main(ctx context.Context, args []string, env Env) int {
 		Long: `taintgate finds who wrote a change and what in it will run later, and holds
 an agent's pull request until a person has approved exactly that change.`,
 		Example: `  taintgate demo    see the gate hold a change, then open
-  taintgate scan    check your branch before you push`,
+  taintgate scan    check your branch before you push
+  taintgate init    install the gate in this repository`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -60,10 +61,16 @@ an agent's pull request until a person has approved exactly that change.`,
 	root.AddCommand(
 		scanCommand(env),
 		logCommand(env),
+		initCommand(env),
+		doctorCommand(env),
+		replayCommand(env),
+		statusCommand(env),
 		actionCommand(env),
 		demoCommand(env),
 		rulesCommand(env),
 		explainCommand(env),
+		schemaCommand(env),
+		completionCommand(env),
 		versionCommand(env),
 	)
 	root.SetVersionTemplate("taintgate {{.Version}}\n")

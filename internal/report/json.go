@@ -12,6 +12,7 @@ import (
 	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo"
 	"github.com/taintgate/taintgate/internal/inert"
+	"github.com/taintgate/taintgate/internal/scan"
 	"github.com/taintgate/taintgate/internal/scorecard"
 	"github.com/taintgate/taintgate/provenance"
 )
@@ -57,7 +58,7 @@ func JSON(w io.Writer, s Scan) error {
 		Version: jsonVersion, Base: hexOrEmpty(s.Base), Head: hexOrEmpty(s.Head), Worktree: s.Worktree,
 		Tainted: s.Tainted() || s.agentBranch(), Held: held, Ignored: s.Ignored, Scorecard: s.Advice,
 		Commits:      make([]jsonCommit, len(s.Commits)),
-		Findings:     make([]jsonFinding, len(s.Findings)),
+		Findings:     jsonFindings(s.Findings),
 		Dependencies: append([]detectors.Dependency{}, s.Dependencies...),
 	}
 	if s.Branch != "" {
@@ -66,13 +67,18 @@ func JSON(w io.Writer, s Scan) error {
 	for i, commit := range s.Commits {
 		out.Commits[i] = jsonCommit{commit.ID.String(), subject(commit), commit.Result}
 	}
-	for i, f := range s.Findings {
-		out.Findings[i] = jsonFinding{f.Finding, make([]string, len(f.Commits))}
+	return writeJSON(w, out)
+}
+
+func jsonFindings(findings []scan.Finding) []jsonFinding {
+	out := make([]jsonFinding, len(findings))
+	for i, f := range findings {
+		out[i] = jsonFinding{f.Finding, make([]string, len(f.Commits))}
 		for j, hash := range f.Commits {
-			out.Findings[i].Commits[j] = hash.String()
+			out[i].Commits[j] = hash.String()
 		}
 	}
-	return writeJSON(w, out)
+	return out
 }
 
 func hexOrEmpty(hash gitrepo.Hash) string {

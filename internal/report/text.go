@@ -25,7 +25,24 @@ func Text(w io.Writer, s Scan, style Style) error {
 	t := newTerminal(w, style)
 	t.line(0, span{bold, s.HeadName + " against " + s.BaseName}, span{dim, s.scope()})
 	t.agentCommits(s.agentCommits())
+	t.findings(s)
+	t.advice(s.Advice)
 
+	t.blank()
+	if dependencies := s.dependencyTally(); dependencies != "" {
+		t.wrapped(0, span{plain, dependencies})
+	}
+	t.wrapped(0, span{plain, s.tally()})
+	sentence, held := s.forecast()
+	if held {
+		t.wrapped(0, span{warn, sentence})
+	} else {
+		t.wrapped(0, span{good, sentence})
+	}
+	return t.flush()
+}
+
+func (t terminal) findings(s Scan) {
 	by := s.authors()
 	groups, low := byOccasion(s.Findings)
 	for _, group := range groups {
@@ -41,20 +58,6 @@ func Text(w io.Writer, s Scan, style Style) error {
 		t.more(left)
 	}
 	t.lowFindings(low)
-	t.advice(s.Advice)
-
-	t.blank()
-	if dependencies := s.dependencyTally(); dependencies != "" {
-		t.wrapped(0, span{plain, dependencies})
-	}
-	t.wrapped(0, span{plain, s.tally()})
-	sentence, held := s.forecast()
-	if held {
-		t.wrapped(0, span{warn, sentence})
-	} else {
-		t.wrapped(0, span{good, sentence})
-	}
-	return t.flush()
 }
 
 func (t terminal) agentCommits(commits []scan.Commit) {

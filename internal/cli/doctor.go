@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/taintgate/taintgate/internal/doctor"
+	"github.com/taintgate/taintgate/internal/report"
+)
+
+func doctorCommand(env Env) *cobra.Command {
+	var where whereabouts
+	format, strict := "text", false
+	command := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check that the gate on GitHub really holds",
+		Long: `Doctor reads the default branch's protection, workflows and policy on GitHub,
+and says how to mend each fault. It changes nothing. What the token cannot read
+is "unknown", never "ok"; an administrator's token reads it all.
+` + tokenHelp + `
+
+Exit codes: 0 the gate holds, 1 an agent's pull request could merge unread or
+the gate is stuck, 2 wrong usage, 3 too much is unknown to tell.`,
+		Example: `  taintgate doctor
+  taintgate doctor --repo acme/meadow --strict --format json`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			client, err := where.connect(command.Context(), env)
+			if err != nil {
+				return err
+			}
+			checkup, err := doctor.Run(command.Context(), client)
+			if err != nil {
+				return err
+			}
+			if format == "json" {
+				err = report.CheckupJSON(env.Stdout, checkup)
+			} else {
+				err = report.CheckupText(env.Stdout, checkup, env.style())
+			}
+			switch health := checkup.Health(); {
+			case err != nil || health == report.Healthy || health == report.Warning && !strict:
+				return err
+			case health == report.Unknown:
+				return errors.New("the gate is not proven")
+			}
+			return errFindings
+		},
+	}
+	where.addFlags(command)
+	addChoice(command, &format, "format", "write the checks as `FORMAT`, one of", "text", "json")
+	command.Flags().BoolVar(&strict, "strict", false, "exit 1 on a warning, or on anything unknown")
+	return command
+}

@@ -1,0 +1,228 @@
+package cli
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/taintgate/taintgate/internal/fakegithub"
+	"github.com/taintgate/taintgate/internal/policy"
+	"github.com/taintgate/taintgate/internal/report"
+	"github.com/taintgate/taintgate/internal/setup"
+)
+
+type settings = fakegithub.Administration
+
+// installed is a site that followed every instruction, with its own App or without.
+func installed(t *testing.T, asApp bool) *site {
+	s := newSite(t)
+	if asApp {
+		s.run(initYes+" --app-id 4242", ExitOK)
+		s.repo.Administer(func(a *settings) {
+			a.Environments = map[string]fakegithub.Environment{setup.Environment: {Branches: []string{"main"}, Secrets: []string{setup.KeySecret}}}
+		})
+	} else {
+		s.run(initYes, ExitOK)
+	}
+	s.push()
+	s.run("init --protect", ExitOK)
+	return s
+}
+
+func TestDoctorFollowsAnInstallationFromNothingToProven(t *testing.T) {
+	s := newSite(t)
+	s.run("doctor", ExitFindings, "Nothing makes main wait", "No workflow on main", "could merge unread")
+	s.run(initYes, ExitOK)
+	s.run("doctor", ExitFindings, "No workflow on main")
+	s.push()
+	s.run("init --protect", ExitOK)
+	pull := s.propose("topic", "Work"+claudeMark, map[string]string{"a": "a"})
+	s.run("doctor", ExitOK, "comment /taintgate on #1")
+	s.sweep(nil)
+	s.hub.TakeRequests()
+	s.run("doctor", ExitOK, "not an agent that can push a workflow file", "github-actions[bot] posted failure on #1", "within the limits above")
+	s.onlyRead()
+	s.run("doctor --strict", ExitFindings)
+	pull.Merge("dana", fakegithub.Squash)
+	s.run("doctor", ExitOK, "posted failure on #1")
+}
+
+func TestDoctorFindsNothingWrongWithAnApp(t *testing.T) {
+	s := installed(t, true)
+	s.propose("topic", "Work", map[string]string{"a": "a"})
+	s.sweep(map[string]string{"INPUT_APP_ID": "4242", "INPUT_PRIVATE_KEY": string(s.hub.InstallApp(fakegithub.Grant{}).Key)})
+	s.repo.Configure(fakegithub.Settings{MergeQueue: true})
+	s.run("doctor --strict", ExitOK, "Only App 4242 can post it", "each of the queue's groups", "cannot merge until a person approves")
+}
+
+// fault is one way to install the gate wrongly, and what doctor must say of it.
+type fault struct {
+	asApp  bool
+	cause  func(*site)
+	health report.Health
+	words  string
+}
+
+func setting(change func(*settings)) func(*site) {
+	return func(s *site) { s.repo.Administer(change) }
+}
+
+func edited(path, old, replacement string) func(*site) {
+	return func(s *site) { s.edit(path, old, replacement); s.push() }
+}
+
+func added(path, text string) func(*site) { return func(s *site) { s.git.Write(path, text); s.push() } }
+
+func both(first, second func(*site)) func(*site) { return func(s *site) { first(s); second(s) } }
+
+func asReader(s *site) { s.env["GH_TOKEN"] = readerToken }
+
+func checkFaults(t *testing.T, faults map[string]fault) {
+	t.Parallel()
+	for name, f := range faults {
+		t.Run(name, func(t *testing.T) {
+			s := installed(t, f.asApp)
+			f.cause(s)
+			exit := map[report.Health]int{report.Unsafe: ExitFindings, report.Stuck: ExitFindings, report.Unknown: ExitFailure}[f.health]
+			var got struct{ Checks []report.Check }
+			s.runJSON("doctor", exit, &got)
+			i := slices.IndexFunc(got.Checks, func(c report.Check) bool { return strings.Contains(c.Summary, f.words) })
+			if i < 0 {
+				t.Fatalf("no check says %q", f.words)
+			}
+			check := got.Checks[i]
+			if check.Health == report.Unknown && !check.Vital {
+				check.Health = report.Warning
+			}
+			if check.Health != f.health || check.Health != report.Healthy && check.Mend == "" {
+				t.Errorf("got %+v, want %s and a mend", check, f.health)
+			}
+		})
+	}
+}
+
+func TestDoctorOnProtection(t *testing.T) {
+	byActions := []fakegithub.Check{{Context: "taintgate", AppID: fakegithub.ActionsAppID}}
+	byAnyone := []fakegithub.Check{{Context: "taintgate"}}
+	classic := func(c fakegithub.Classic) func(*site) {
+		return setting(func(a *settings) { a.Rulesets, a.Classic = nil, &c })
+	}
+	bypassed := setting(func(a *settings) { a.Rulesets[0].Bypass = []string{"Integration", "OrganizationAdmin"} })
+	beside := func(checks []fakegithub.Check) func(*site) {
+		return setting(func(a *settings) { a.Classic = &fakegithub.Classic{Checks: checks, EnforceAdmins: true} })
+	}
+	checkFaults(t, map[string]fault{
+		"evaluate only":      {false, setting(func(a *settings) { a.Rulesets[0].Enforcement = "evaluate" }), report.Unsafe, "is not active"},
+		"another context":    {false, setting(func(a *settings) { a.Rulesets[0].Checks[0].Context = "taintgate/report" }), report.Unsafe, "Nothing makes"},
+		"free plan":          {false, setting(func(a *settings) { a.FreePlan = true }), report.Unsafe, "free plan"},
+		"unpinned":           {false, setting(func(a *settings) { a.Rulesets[0].Checks = byAnyone }), report.Unsafe, "whoever posts it"},
+		"pinned to another":  {false, setting(func(a *settings) { a.Rulesets[0].Checks[0].AppID = 9 }), report.Stuck, "must come from App 9"},
+		"App, pin Actions":   {true, setting(func(a *settings) { a.Rulesets[0].Checks = byActions }), report.Stuck, "must come from GitHub Actions"},
+		"bypass":             {false, bypassed, report.Unsafe, "App 5, the organisation's administrators"},
+		"bypass, backed":     {false, both(bypassed, beside(byActions)), report.Healthy, "Nobody may bypass classic"},
+		"bypass, weak back":  {false, both(bypassed, beside(byAnyone)), report.Unsafe, "These may bypass"},
+		"bypass hidden":      {false, both(bypassed, asReader), report.Unknown, "the bypass list"},
+		"inherited":          {false, setting(func(a *settings) { a.Rulesets[0].Org = true }), report.Unknown, "the bypass list"},
+		"classic":            {false, classic(fakegithub.Classic{Checks: byActions, EnforceAdmins: true}), report.Healthy, "by classic branch protection"},
+		"classic, admins":    {false, classic(fakegithub.Classic{Checks: byActions}), report.Unsafe, "administrators"},
+		"classic, unpinned":  {false, classic(fakegithub.Classic{Checks: byAnyone, EnforceAdmins: true}), report.Unsafe, "whoever posts it"},
+		"classic hidden":     {false, both(classic(fakegithub.Classic{Checks: byActions}), asReader), report.Unknown, "classic branch protection"},
+		"Actions approve":    {false, setting(func(a *settings) { a.ActionsMayApprove = true }), report.Warning, "A workflow may approve"},
+		"on the second page": {false, setting(func(a *settings) { a.Rulesets = append(make([]fakegithub.Ruleset, 100), a.Rulesets...) }), report.Healthy, "main waits"},
+	})
+}
+
+func TestDoctorOnWorkflows(t *testing.T) {
+	const gate, signal, step = setup.GatePath, setup.SignalPath, "      - id: taintgate\n"
+	public := setting(func(a *settings) { a.Public = true })
+	noSignal := edited(signal, "name: taintgate-signal", "name: renamed")
+	queue := func(s *site) { s.repo.Configure(fakegithub.Settings{MergeQueue: true}) }
+	checkFaults(t, map[string]fault{
+		"own copy":        {false, edited(gate, "  pull_request_target:\n", "  pull_request:\n"), report.Unsafe, "own copy"},
+		"checkout":        {false, edited(gate, step, "      - {uses: actions/checkout@v7, with: {ref: '${{ github.head_ref }}'}}\n"+step), report.Unsafe, "a pull request can choose"},
+		"plain checkout":  {false, edited(gate, step, "      - uses: actions/checkout@v7\n"+step), report.Warning, "can be moved"},
+		"impostor":        {false, added(".github/workflows/x.yaml", "on: [pull_request]\njobs: {ok: {name: TaintGate, steps: [{run: 'true'}]}}"), report.Unsafe, "the status's name"},
+		"unparsed":        {false, added(".github/workflows/x.yml", "jobs: ["), report.Warning, "could not be parsed"},
+		"no statuses":     {false, edited(gate, "statuses: write", "statuses: read"), report.Stuck, "may not post"},
+		"no comment":      {false, edited(gate, "pull-requests: write", "pull-requests: read"), report.Warning, "may not comment"},
+		"only the record": {false, edited(gate, "task: gate", "task: record"), report.Stuck, "No workflow on main"},
+		"renamed Action":  {false, edited(gate, "acme/taintgate@", "acme/gate@"), report.Healthy, "on every event that matters"},
+		"cancelled":       {false, edited(gate, "    concurrency:\n", "    concurrency:\n      cancel-in-progress: true\n"), report.Warning, "cancelled midway"},
+		"condition":       {false, edited(gate, "if: >-\n", "if: >-\n      false &&\n"), report.Warning, "condition of its own"},
+		"no signal":       {false, noSignal, report.Warning, "outlives a dismissed approval"},
+		"no retarget":     {false, both(noSignal, edited(gate, " edited,", "")), report.Unsafe, "change of base"},
+		"path filter":     {false, both(noSignal, edited(gate, "  pull_request_target:\n", "  pull_request_target:\n    paths: ['src/**']\n")), report.Stuck, "gets no status"},
+		"disabled":        {false, setting(func(a *settings) { a.WorkflowStates = map[string]string{"taintgate.yml": "disabled_inactivity"} }), report.Stuck, "disabled_inactivity"},
+		"Actions off":     {false, setting(func(a *settings) { a.ActionsOff = true }), report.Stuck, "turned off"},
+		"queue":           {false, both(queue, edited(signal, "  merge_group:\n", "")), report.Stuck, "merge_group"},
+		"public":          {false, public, report.Warning, "may fail each such run"},
+		"public, alone":   {false, both(public, noSignal), report.Stuck, "gets no status"},
+		"public, mended":  {false, both(public, func(s *site) { s.run("init --public", ExitOK); s.push() }), report.Healthy, "on every event that matters"},
+		"public, allowed": {false, both(public, setting(func(a *settings) {
+			a.AllowedEvents, a.PolicyPaths = []string{"pull_request_target", "workflow_run", "issue_comment", "schedule"}, []string{gate}
+		})), report.Healthy, "on every event that matters"},
+		"event forbidden": {false, setting(func(a *settings) { a.AllowedEvents = []string{"pull_request_target"} }), report.Stuck, "keeps workflow_run from starting"},
+		"hosted":          {true, func(s *site) { s.git.Remove(".github/workflows"); s.push() }, report.Healthy, "taintgate serve"},
+	})
+}
+
+func TestDoctorOnTheKeyAndThePolicy(t *testing.T) {
+	key := []string{setup.KeySecret}
+	environment := func(e fakegithub.Environment) func(*site) {
+		return setting(func(a *settings) { a.Environments[setup.Environment] = e })
+	}
+	approvers := func(list string) func(*site) { return edited(policy.Path, "approvers: []", "approvers: "+list) }
+	checkFaults(t, map[string]fault{
+		"any branch":      {true, environment(fakegithub.Environment{Secrets: key}), report.Unsafe, "not limited to main"},
+		"protected":       {true, environment(fakegithub.Environment{ProtectedOnly: true, Secrets: key}), report.Unsafe, "not limited to main"},
+		"more branches":   {true, environment(fakegithub.Environment{Branches: []string{"main", "release/*"}, Secrets: key}), report.Unsafe, "admits release/*"},
+		"a tag":           {true, environment(fakegithub.Environment{Branches: []string{"tag:main"}, Secrets: key}), report.Unsafe, "also admits"},
+		"reviewed":        {true, environment(fakegithub.Environment{Branches: []string{"main"}, Secrets: key, Reviewed: true}), report.Warning, "holds back each run"},
+		"no secret":       {true, environment(fakegithub.Environment{Branches: []string{"main"}}), report.Stuck, "has no secret"},
+		"absent":          {true, setting(func(a *settings) { a.Environments = nil }), report.Unknown, "does not exist"},
+		"shared":          {true, setting(func(a *settings) { a.Secrets = key }), report.Unsafe, "on any branch can read"},
+		"shared by org":   {true, setting(func(a *settings) { a.OrgSecrets = key }), report.Unsafe, "on any branch can read"},
+		"secrets hidden":  {true, asReader, report.Unknown, "the repository's secrets"},
+		"no environment":  {true, edited(setup.GatePath, "    environment:\n", "    env:\n"), report.Unsafe, "names no environment"},
+		"another user":    {true, added(".github/workflows/x.yml", "on: push\njobs: {a: {environment: taintgate}}"), report.Warning, "shares the environment"},
+		"broken":          {false, edited(policy.Path, "\ngate:", "\ngaet:"), report.Stuck, `did you mean "gate"`},
+		"report":          {false, edited(policy.Path, "\nmode: enforce", "\nmode: report"), report.Unsafe, "only reports"},
+		"self":            {false, edited(policy.Path, "self_approval: false", "self_approval: true"), report.Warning, "approve its own work"},
+		"misnamed":        {false, added(".github/taintgate.yaml", "gate: all"), report.Warning, "never read"},
+		"no such rule":    {false, added(policy.Path, "ignore: {rule: nothing}"), report.Warning, "no rule"},
+		"team, token":     {false, approvers(`["@acme/core"]`), report.Stuck, "0 of its approvers"},
+		"team, App":       {true, approvers(`["@acme/core"]`), report.Healthy, "It is valid"},
+		"no CODEOWNERS":   {false, approvers("codeowners"), report.Warning, "no CODEOWNERS"},
+		"no write access": {false, approvers("[ravi, rvai]"), report.Warning, "rvai has no write access"},
+	})
+}
+
+// Each request that fails must cost an "ok". Not every server has Actions policies.
+func TestDoctorNeverTakesAFailedRequestForGoodNews(t *testing.T) {
+	s := installed(t, true)
+	s.hub.TakeRequests()
+	baseline := strings.Count(s.run("doctor", ExitOK), "\n  ok ")
+	seen := map[string]bool{}
+	for _, request := range s.hub.TakeRequests() {
+		// A tight ruleset needs no classic protection, and the latest verdict is unknown already.
+		if name := request.String(); seen[name] || strings.HasSuffix(name, "/protection") || strings.HasSuffix(name, "/pulls") {
+			continue
+		}
+		seen[request.String()] = true
+		for _, reply := range []fakegithub.Fault{{Status: http.StatusForbidden, Body: "{}"}, {Status: http.StatusOK}} {
+			mend := s.hub.Intercept(func(r fakegithub.Request) *fakegithub.Fault {
+				if r == request {
+					return &reply
+				}
+				return nil
+			})
+			var out strings.Builder
+			Main(t.Context(), []string{"doctor", "-R", "acme/meadow"}, Env{Stdout: &out, Stderr: &out, Getenv: func(name string) string { return s.env[name] }})
+			mend()
+			if strings.Count(out.String(), "\n  ok ") >= baseline && !strings.HasSuffix(request.Path, "/policies") {
+				t.Errorf("%s answered %d, and doctor said:\n%s", request, reply.Status, &out)
+			}
+		}
+	}
+}

@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/taintgate/taintgate/internal/evaluate"
+	"github.com/taintgate/taintgate/internal/github"
+	"github.com/taintgate/taintgate/internal/report"
+)
+
+type statusOptions struct {
+	whereabouts
+	format string
+}
+
+func statusCommand(env Env) *cobra.Command {
+	o := statusOptions{format: "text"}
+	command := &cobra.Command{
+		Use:   "status PR",
+		Short: "Show a pull request's verdict and why, and post nothing",
+		Long: `Status judges a pull request, named by its number or its address, exactly as
+the gate would now. It only reads, and works before the gate is installed.
+` + tokenHelp + `
+
+Exit codes: 0 the gate is open, 1 it holds the pull request, 2 wrong usage,
+3 there is no verdict.`,
+		Example: `  taintgate status 42
+  taintgate status https://github.com/acme/meadow/pull/42 --format markdown`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("status takes one pull request, by its number or its address")
+			}
+			return nil
+		},
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(command *cobra.Command, args []string) error { return o.run(command.Context(), env, args[0]) },
+	}
+	o.addFlags(command)
+	addChoice(command, &o.format, "format", "write the verdict as `FORMAT`, one of", "text", "json", "markdown")
+	return command
+}
+
+// locate reads 42, #42, OWNER/NAME#42 or a pull request's address. The address
+// may name the repository, and never chooses the server.
+func (o *statusOptions) locate(env Env, pull string) (int, error) {
+	repository, digits, found := strings.Cut(pull, "#")
+	if !found {
+		repository, digits = "", pull
+	}
+	if address, err := url.Parse(pull); err == nil && address.Host != "" {
+		endpoints, _, err := env.endpoints()
+		if err != nil {
+			return 0, usageError{err}
+		}
+		if _, host, _ := strings.Cut(endpoints.Server, "://"); !strings.EqualFold(address.Host, host) {
+			return 0, usagef("that address is on %s, not on %s; if that is your GitHub server, set GH_HOST=%[1]s", address.Host, host)
+		}
+		if parts := strings.Split(strings.Trim(address.Path, "/"), "/"); len(parts) >= 4 && parts[2] == "pull" {
+			repository, digits = parts[0]+"/"+parts[1], parts[3]
+		} else {
+			digits = ""
+		}
+	}
+	number, err := strconv.ParseInt(digits, 10, 32)
+	switch {
+	case err != nil || number < 1:
+		return 0, usagef("%q is no pull request; give its number or its address", pull)
+	case repository != "" && o.repository != "" && !strings.EqualFold(repository, o.repository):
+		return 0, usagef("that pull request is in %s, and --repo says %s; leave --repo out", repository, o.repository)
+	case repository != "":
+		o.repository = repository
+	}
+	return int(number), nil
+}
+
+func (o statusOptions) run(ctx context.Context, env Env, name string) error {
+	number, err := o.locate(env, name)
+	if err != nil {
+		return err
+	}
+	client, err := o.connect(ctx, env)
+	if err != nil {
+		return err
+	}
+	pull, err := client.Pull(ctx, number)
+	if err != nil {
+		// A missing repository or a refused token is the better explanation.
+		if _, cause := client.Repository(ctx); cause != nil {
+			return cause
+		} else if github.IsNotFound(err) {
+			return usagef("%s/%s has no pull request %d", client.Owner, client.Name, number)
+		}
+		return err
+	}
+	standing, err := evaluate.NewOnlooker(client).Pull(ctx, pull)
+	if err != nil {
+		return fmt.Errorf("no verdict on #%d: %w", number, err)
+	}
+	switch o.format {
+	case "json":
+		err = report.StandingJSON(env.Stdout, standing)
+	case "markdown":
+		_, err = io.WriteString(env.Stdout, report.Comment(standing.Pull))
+	default:
+		err = report.StandingText(env.Stdout, standing, env.style())
+	}
+	if err == nil && !standing.Passes() {
+		return errFindings
+	}
+	return err
+}

@@ -1,0 +1,169 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/taintgate/taintgate/internal/gate"
+	"github.com/taintgate/taintgate/internal/policy"
+)
+
+// Phase says whether a pull request can still merge.
+type Phase string
+
+// The phases.
+const (
+	PhaseOpen   Phase = "open"
+	PhaseMerged Phase = "merged"
+	PhaseClosed Phase = "closed"
+)
+
+// Standing is a verdict that was reached and not posted.
+type Standing struct {
+	Pull
+	Title string
+	Phase Phase
+	// Posted is the status that the head has, or nil.
+	Posted *Posted
+}
+
+// Posted is a status as GitHub shows it.
+type Posted struct {
+	State       string `json:"state"`
+	Description string `json:"description"`
+	By          string `json:"by"`
+}
+
+// Passes reports whether the status would be a success.
+func (p Pull) Passes() bool { return p.Verdict.Open() && p.BlockedBy == 0 }
+
+func (p Pull) state() string {
+	if p.Passes() {
+		return "success"
+	}
+	return "failure"
+}
+
+func (s Standing) description() string {
+	if s.BlockedBy != 0 {
+		return fmt.Sprintf("Held by #%d, which has the same head commit", s.BlockedBy)
+	}
+	return s.Description()
+}
+
+// heldBecause is [Pull.reasons] for a pull request that may not be held at all.
+func (p Pull) heldBecause() []string {
+	if p.Verdict.Hold == gate.NotHeld {
+		return []string{}
+	}
+	return p.reasons()
+}
+
+// StandingText writes a pull request's verdict and its reasons for a terminal.
+func StandingText(w io.Writer, s Standing, style Style) error {
+	t := newTerminal(w, style)
+	change := Scan{Result: s.Scan}
+	t.line(0, span{bold, fmt.Sprintf("#%d %s", s.Number, s.Title)}, span{dim, fmt.Sprintf("%s at %s, %s", s.Phase, gate.Short(s.Facts.Head), change.scope())})
+	t.section("Needs a person because", s.heldBecause())
+	t.agentCommits(change.agentCommits())
+	t.findings(change)
+
+	var reviews []string
+	for _, approval := range s.Verdict.Approvals {
+		reviews = append(reviews, approval.By.Name()+" approved")
+	}
+	for _, objection := range s.Verdict.Objections {
+		reviews = append(reviews, objection.By.Name()+" requested changes")
+	}
+	for _, ignored := range s.Verdict.Ignored {
+		line := fmt.Sprintf("%s's approval does not count: %s", ignored.By.Name(), ignored.Reason)
+		if changed, left := head(ignored.Coverage.Changed, 5); left > 0 {
+			line += fmt.Sprintf(" (%s and %d more)", strings.Join(changed, ", "), left)
+		} else if len(changed) > 0 {
+			line += " (" + strings.Join(changed, ", ") + ")"
+		}
+		reviews = append(reviews, line)
+	}
+	t.section("Reviews", reviews)
+	t.section("Not checked", s.Notes)
+
+	t.blank()
+	if !s.Unscanned {
+		t.wrapped(0, span{plain, strings.TrimSpace(change.tally() + " " + change.dependencyTally())})
+	}
+	t.wrapped(0, span{dim, s.posted()})
+	verdict := span{alarm, s.state() + ": " + s.description()}
+	if s.Passes() {
+		verdict.tone = good
+	}
+	t.wrapped(0, verdict)
+	return t.flush()
+}
+
+func (s Standing) posted() string {
+	text := "GitHub shows no status from the gate."
+	if s.Posted != nil {
+		text = fmt.Sprintf("GitHub shows %s, posted by %s.", s.Posted.State, s.Posted.By)
+	}
+	if s.Posted != nil && s.Posted.State != s.state() && s.Phase == PhaseOpen {
+		text += " That differs; comment /taintgate to have the gate look again."
+	}
+	if s.Facts.Policy.Mode == policy.ModeReport {
+		text += " The policy only reports."
+	}
+	return text
+}
+
+func (t terminal) section(title string, lines []string) {
+	if len(lines) == 0 {
+		return
+	}
+	t.blank()
+	t.line(0, span{bold, title})
+	for _, line := range lines {
+		t.wrapped(2, span{plain, line})
+	}
+}
+
+type jsonVerdict struct {
+	Tainted   bool          `json:"tainted"`
+	Reasons   []string      `json:"reasons"`
+	Required  int           `json:"approvals_required"`
+	Approvers []string      `json:"approved_by"`
+	Ignored   []jsonIgnored `json:"not_counted"`
+	Findings  []jsonFinding `json:"findings"`
+}
+
+type jsonIgnored struct {
+	By     string `json:"by"`
+	Reason string `json:"reason"`
+}
+
+func (p Pull) json() jsonVerdict {
+	out := jsonVerdict{
+		Tainted: len(p.Facts.Taints) > 0, Reasons: p.heldBecause(), Required: p.Verdict.Required,
+		Approvers: []string{}, Ignored: []jsonIgnored{}, Findings: jsonFindings(p.Scan.Findings),
+	}
+	for _, approval := range p.Verdict.Approvals {
+		out.Approvers = append(out.Approvers, approval.By.Login)
+	}
+	for _, ignored := range p.Verdict.Ignored {
+		out.Ignored = append(out.Ignored, jsonIgnored{ignored.By.Login, ignored.Reason})
+	}
+	return out
+}
+
+// StandingJSON writes the same for scripts.
+func StandingJSON(w io.Writer, s Standing) error {
+	return writeJSON(w, struct {
+		Version     int     `json:"version"`
+		Number      int     `json:"number"`
+		Phase       Phase   `json:"phase"`
+		Head        string  `json:"head"`
+		State       string  `json:"state"`
+		Description string  `json:"description"`
+		Posted      *Posted `json:"posted"`
+		jsonVerdict
+	}{jsonVersion, s.Number, s.Phase, s.Facts.Head, s.state(), s.description(), s.Posted, s.json()})
+}

@@ -1,0 +1,165 @@
+package setup
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/taintgate/taintgate/internal/policy"
+)
+
+// ErrNoAction means that a workflow is to be written and no Action was named.
+var ErrNoAction = errors.New("no Action is named")
+
+// Choices is everything that init can be told.
+type Choices struct {
+	Workflows
+	Policy
+	// Hosted leaves out the workflows, because a server posts the status.
+	Hosted bool
+}
+
+// State compares a file in the checkout with what init would write.
+type State int
+
+// The states of a file.
+const (
+	Missing State = iota
+	Same
+	// Outdated is as init wrote it, but for other choices.
+	Outdated
+	// Edited was changed by hand, and no other choice is asked of it.
+	Edited
+	// Conflicting was changed by hand, and other choices are asked of it.
+	Conflicting
+)
+
+// File is one file that init would write.
+type File struct {
+	Path, Text string
+	State      State
+}
+
+// Checkout is a working tree. Nothing is read or written through a symbolic
+// link, which a cloned repository could aim anywhere.
+type Checkout struct {
+	// Found are the choices that the existing files show, over the defaults.
+	Found Choices
+
+	root  *os.Root
+	texts map[string]string
+}
+
+// OpenCheckout reads the files that an earlier init may have left in dir.
+func OpenCheckout(dir string) (*Checkout, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	c := &Checkout{root: root, texts: map[string]string{}, Found: Choices{Policy: Policy{Mode: policy.ModeEnforce}}}
+	for _, name := range []string{GatePath, SignalPath, policy.Path} {
+		if err := c.read(name); err != nil {
+			return nil, errors.Join(err, root.Close())
+		}
+	}
+	if p, err := policy.Parse([]byte(c.texts[policy.Path])); err == nil {
+		c.Found.Policy = Policy{Mode: p.Mode, Solo: p.SelfApproval}
+	}
+	if w, err := ParseWorkflow(GatePath, []byte(c.texts[GatePath])); err == nil && len(w.Gates()) > 0 {
+		gate := w.Gates()[0]
+		_, target := w.On["pull_request_target"]
+		c.Found.Public = !target
+		c.Found.AppID, _ = gate.App()
+		if c.Found.Action = gate.Step.Uses; !c.Found.Local() && CheckAction(gate.Step.Uses) != nil {
+			c.Found.Action = ""
+		}
+	}
+	return c, nil
+}
+
+// Close releases the directory.
+func (c *Checkout) Close() error { return c.root.Close() }
+
+func (c *Checkout) read(name string) error {
+	walked := ""
+	for segment := range strings.SplitSeq(name, "/") {
+		walked = path.Join(walked, segment)
+		info, err := c.root.Lstat(walked)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil
+		case err != nil:
+			return err
+		case walked != name && !info.IsDir():
+			return fmt.Errorf("%s is a link or a file, where GitHub needs a folder; move it away", walked)
+		case walked == name && (!info.Mode().IsRegular() || info.Size() > maxFileSize):
+			return fmt.Errorf("%s is no plain file of a usual size; move it away", walked)
+		}
+	}
+	data, err := c.root.ReadFile(name)
+	// Git may have changed the line endings on checkout.
+	c.texts[name] = strings.ReplaceAll(string(data), "\r\n", "\n")
+	return err
+}
+
+// Has reports whether one of init's files exists.
+func (c *Checkout) Has(name string) bool {
+	_, exists := c.texts[name]
+	return exists
+}
+
+// Plan compares each file with what the choices call for. A file counts as
+// unedited if its own choices render it exactly.
+func (c *Checkout) Plan(want Choices) ([]File, error) {
+	plan := []File{c.compare(policy.Path, c.Found.Text(), want.Text())}
+	if want.Hosted {
+		return plan, nil
+	}
+	gate := c.compare(GatePath, c.Found.Gate(), want.Gate())
+	if want.Action == "" {
+		if gate.State != Edited {
+			return nil, ErrNoAction
+		}
+		gate.Text = ""
+	}
+	return append([]File{gate, c.compare(SignalPath, c.Found.Signal(), want.Signal())}, plan...), nil
+}
+
+func (c *Checkout) compare(name, unedited, wanted string) File {
+	file := File{Path: name, Text: wanted, State: Conflicting}
+	switch text, exists := c.texts[name]; {
+	case !exists:
+		file.State = Missing
+	case text == wanted:
+		file.State = Same
+	case text == unedited:
+		file.State = Outdated
+	case wanted == unedited:
+		file.State = Edited
+	}
+	return file
+}
+
+// Write puts a file in place in one step, so that a fault leaves the old one.
+func (c *Checkout) Write(file File) error {
+	if file.Text == "" {
+		return ErrNoAction
+	}
+	staged := file.Path + "." + rand.Text()
+	err := c.root.MkdirAll(path.Dir(file.Path), 0o755)
+	if err == nil {
+		err = c.root.WriteFile(staged, []byte(file.Text), 0o644)
+	}
+	if err == nil {
+		err = c.root.Rename(staged, file.Path)
+	}
+	if err != nil {
+		_ = c.root.Remove(staged) // It may never have been made.
+		return fmt.Errorf("writing %s: %w", file.Path, err)
+	}
+	return nil
+}
