@@ -82,6 +82,7 @@ func (o scanOptions) run(ctx context.Context, env Env) error {
 
 	update, stop := env.progress()
 	target.Progress = update
+	target.Untrusted = env.untrustedPart(repo)
 	result, err := scan.Run(ctx, repo, target.Request)
 	stop()
 	switch {

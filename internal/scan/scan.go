@@ -27,6 +27,8 @@ type Request struct {
 	// then be the commit that is checked out.
 	Worktree bool
 	Policy   policy.Policy
+	// Untrusted, if set, drops from a checkout's hooks and config what needs no report.
+	Untrusted func(*detectors.Local) *detectors.Local
 	// Progress, if set, is told each step as it starts.
 	Progress func(step string)
 }
@@ -67,6 +69,9 @@ func Run(ctx context.Context, repo *gitrepo.Repo, request Request) (Result, erro
 	}
 	request.step("inspecting %d changed files", len(input.Changes))
 	found, err := inspect(ctx, input)
+	if err == nil {
+		found.Findings, err = request.withoutTrusted(ctx, input, found.Findings)
+	}
 	if err != nil {
 		return result, err
 	}

@@ -135,8 +135,8 @@ func (r *localReader) hooks(dir string, via []detectors.Step) {
 	}
 	for name := range strings.FieldsSeq(hookNames) {
 		// pre-commit moves the hook that it replaces to NAME.legacy, and runs it.
-		for _, suffix := range []string{"", ".legacy", ".exe"} {
-			path := dir + string(filepath.Separator) + name + suffix
+		for _, file := range []string{name, name + ".legacy", name + ".exe", filepath.Join(DisplacedHooks, name)} {
+			path := dir + string(filepath.Separator) + file
 			info, err := os.Stat(path)
 			if safefile.Absent(err) || err == nil && (info.IsDir() || info.Mode()&0o111 == 0 && runtime.GOOS != "windows") {
 				continue

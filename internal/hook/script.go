@@ -1,0 +1,149 @@
+package hook
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/taintgate/taintgate/internal/gitrepo"
+)
+
+// The hooks that taintgate uses.
+const (
+	PrepareCommitMsg = "prepare-commit-msg"
+	PrePush          = "pre-push"
+)
+
+// Our lines go at the top of a hook, and start it again for the rest. So the
+// rest keeps its name, its folder and its input, on which hook managers depend,
+// and may exit or exec as it likes.
+const (
+	blockStart = "# >>> taintgate, version 1. `taintgate hook uninstall` removes these lines.\n"
+	blockEnd   = "# <<< taintgate\n"
+
+	blockFormat = blockStart + `if [ "${TAINTGATE_HOOK-}" != %s ]; then
+	taintgate='%s'
+	[ -x "$taintgate" ] || taintgate=$(command -v taintgate) || taintgate=
+%sfi
+unset TAINTGATE_HOOK
+` + blockEnd
+
+	// The trailer comes last, since the rest may replace the message.
+	prepareLines = `	TAINTGATE_HOOK=prepare-commit-msg "$0" "$@" || exit
+	[ -z "$taintgate" ] || "$taintgate" hook prepare-commit-msg "$@" || true
+	exit 0
+`
+	// The check comes first, since the rest may upload.
+	prePushLines = `	refs=$(cat; echo .)
+	if [ -z "$taintgate" ]; then
+		echo "taintgate: not found on PATH, so this push is not checked" >&2
+	else
+		printf %s "${refs%.}" | "$taintgate" hook pre-push "$@" || exit
+	fi
+	printf %s "${refs%.}" | TAINTGATE_HOOK=pre-push "$0" "$@"
+	exit
+`
+)
+
+// The rest of a file that was made for our lines alone.
+const (
+	shebang = "#!/bin/sh\n"
+	created = shebang + "# There was no such hook before taintgate's.\n"
+)
+
+// forwarder is the rest of a file that took a displaced hook's place.
+func forwarder(name string) string {
+	return shebang + `earlier="$(dirname "$0")/` + gitrepo.DisplacedHooks + "/" + name + "\"\n" + `[ ! -x "$earlier" ] || exec "$earlier" "$@"` + "\n"
+}
+
+const quotedQuote = `'\''`
+
+func block(name, program string) string {
+	lines := prepareLines
+	if name == PrePush {
+		lines = prePushLines
+	}
+	return fmt.Sprintf(blockFormat, name, strings.ReplaceAll(program, "'", quotedQuote), lines)
+}
+
+var errEdited = errors.New("taintgate's lines in it were edited or moved; remove them by hand, from `# >>> taintgate` to `# <<< taintgate`")
+
+// withBlock puts our lines below the first.
+func withBlock(script, name, program string) string {
+	first, rest, _ := strings.Cut(script, "\n")
+	return first + "\n" + block(name, program) + rest
+}
+
+// withoutBlock undoes [withBlock]. program is empty if the script has no lines
+// of ours.
+func withoutBlock(script, name string) (rest, program string, err error) {
+	if !strings.Contains(script, blockStart) {
+		return script, "", nil
+	}
+	first, below, _ := strings.Cut(script, "\n")
+	_, quoted, _ := strings.Cut(below, "\ttaintgate='")
+	quoted, _, _ = strings.Cut(quoted, "'\n")
+	program = strings.ReplaceAll(quoted, quotedQuote, "'")
+	below, ours := strings.CutPrefix(below, block(name, program))
+	if !ours || program == "" {
+		return script, "", errEdited
+	}
+	return first + "\n" + below, program, nil
+}
+
+// isShellScript reports whether a shell that understands our lines runs script.
+func isShellScript(script string) bool {
+	first, _, whole := strings.Cut(script, "\n")
+	command, ok := strings.CutPrefix(first, "#!")
+	words := strings.Fields(command)
+	if len(words) > 1 && path.Base(words[0]) == "env" {
+		words = words[1:]
+	}
+	return ok && whole && len(words) > 0 && !strings.ContainsAny(first, "\r\x00") &&
+		slices.Contains([]string{"sh", "bash", "dash", "ash", "ksh", "zsh"}, path.Base(words[0]))
+}
+
+// Program returns the path by which a hook should run this taintgate. One on
+// PATH is preferred, since a package manager keeps that through upgrades.
+func Program() (string, error) {
+	self, err := os.Executable()
+	if onPath, _ := exec.LookPath("taintgate"); filepath.IsAbs(onPath) && sameFile(onPath, self) {
+		self = onPath
+	}
+	return filepath.ToSlash(self), err
+}
+
+func sameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	second, otherErr := os.Stat(b)
+	return err == nil && otherErr == nil && os.SameFile(first, second)
+}
+
+// Foreign returns what a hook of that file name holds besides our own unchanged
+// lines, and how many lines those were. It is empty if nothing else runs. Lines
+// that run some other program than this taintgate are not ours.
+func Foreign(name, script string) (rest string, removed int) {
+	name = strings.TrimSuffix(name, legacySuffix)
+	rest, program, _ := withoutBlock(script, name)
+	if program == "" || !isSelf(program) {
+		return script, 0
+	}
+	if rest == created || rest == forwarder(name) {
+		return "", 0
+	}
+	return rest, strings.Count(script, "\n") - strings.Count(rest, "\n")
+}
+
+func isSelf(program string) bool {
+	if _, err := os.Lstat(program); !filepath.IsAbs(program) || errors.Is(err, os.ErrNotExist) {
+		return filepath.IsAbs(program) // The hook falls back on PATH.
+	}
+	self, _ := os.Executable()
+	onPath, _ := exec.LookPath("taintgate")
+	return sameFile(program, self) || filepath.IsAbs(onPath) && sameFile(program, onPath)
+}
