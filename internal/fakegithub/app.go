@@ -37,10 +37,15 @@ var appKey = sync.OnceValue(func() *rsa.PrivateKey {
 	return key
 })
 
-// InstallApp installs an App whose tokens may do what grant says.
+// InstallApp installs an App whose tokens may do what grant says, or changes
+// what they may do.
 func (s *Server) InstallApp(grant Grant) *App {
 	defer s.lock()()
 	grant.Login = AppLogin
+	if s.app != nil {
+		s.app.grant = grant
+		return s.app
+	}
 	s.app = &App{grant: grant, Key: pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(appKey())})}
 	return s.app
 }
@@ -56,7 +61,7 @@ func (a *App) signed(token string) bool {
 
 func (c *call) installation() reply {
 	// GitHub's description wants the account to be a user and an enterprise at once.
-	account := userJSON(c.PathValue("owner")).with(c.PathValue("owner"), "name slug").with(nil, "created_at updated_at")
+	account := userJSON("acme").with("acme", "name slug").with(nil, "created_at updated_at")
 	return ok(object{
 		"id": InstallationID, "app_id": AppID, "app_slug": appSlug, "target_id": 1, "target_type": "Organization",
 		"account": account, "repository_selection": "all", "events": []string{}, "permissions": object{},

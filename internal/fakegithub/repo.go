@@ -29,6 +29,7 @@ type Repo struct {
 	statuses    map[string][]Status
 	settings    Settings
 	queue       []queueEntry
+	checks      []CheckRun
 	admin       Administration
 }
 
@@ -130,6 +131,9 @@ func (r *Repo) move(branch branchKey, by, sha, kind string) {
 	r.branches[branch] = append(r.branches[branch], p)
 	if branch.repo == r.FullName {
 		r.writeFile("refs/heads/"+branch.name, sha)
+	}
+	if branch == (branchKey{r.FullName, DefaultBranch}) && p.before != noCommit {
+		r.emitPush(p)
 	}
 	for _, pull := range r.pulls {
 		switch {

@@ -71,6 +71,7 @@ func restRoutes() map[string]func(*call) reply {
 		"GET /orgs/{org}/teams/{team_slug}/memberships/{username}": (*call).membership,
 	}
 	maps.Copy(routes, adminRoutes())
+	maps.Copy(routes, hostedRoutes())
 	return routes
 }
 
@@ -82,7 +83,7 @@ func (s *Server) routes() {
 	})
 	for route, handle := range restRoutes() {
 		method, path, _ := strings.Cut(route, " ")
-		s.mux.HandleFunc(method+" "+restPrefix+path, func(w http.ResponseWriter, r *http.Request) {
+		s.mux.HandleFunc(method+" "+restPrefix+strings.Replace(path, "{path}", "{path...}", 1), func(w http.ResponseWriter, r *http.Request) {
 			c := &call{Request: r, server: s}
 			c.body, _ = io.ReadAll(r.Body)
 			r.Body = io.NopCloser(bytes.NewReader(c.body))
@@ -103,12 +104,16 @@ func bearer(r *http.Request) string {
 }
 
 func (c *call) serve(handle func(*call) reply) reply {
-	if strings.Contains(c.URL.Path, "/installation") {
+	switch path := strings.TrimPrefix(c.URL.Path, restPrefix); {
+	case strings.HasPrefix(path, "/app-manifests/"):
+	case path == "/app" || strings.HasPrefix(path, "/app/") || strings.HasSuffix(path, "/installation"):
 		if !c.server.app.signed(bearer(c.Request)) {
 			return refuse(http.StatusUnauthorized, "A JSON web token could not be decoded")
 		}
-	} else if c.grant = c.server.tokens[bearer(c.Request)]; c.grant == nil {
-		return refuse(http.StatusUnauthorized, "Bad credentials")
+	default:
+		if c.grant = c.server.tokens[bearer(c.Request)]; c.grant == nil {
+			return refuse(http.StatusUnauthorized, "Bad credentials")
+		}
 	}
 	if c.PathValue("repo") != "" && !strings.HasSuffix(c.URL.Path, "/activity") {
 		if c.repo = c.server.repos[c.fullName()]; c.repo == nil {

@@ -77,6 +77,21 @@ func TestClientWaitsAsLongAsGitHubAsksWithinItsPatience(t *testing.T) {
 	}
 }
 
+func TestQuotaThatResetsLaterDoesNotStopTheNextRequest(t *testing.T) {
+	client, _ := clientOf(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("X-RateLimit-Limit", "1000")
+		w.Header().Set("X-RateLimit-Remaining", "900")
+		w.Header().Set("X-RateLimit-Reset", fmt.Sprint(time.Now().Add(time.Hour).Unix()))
+		fmt.Fprint(w, "[]")
+	})
+	for range 2 {
+		_, err := client.Reviews(t.Context(), 1)
+		if remaining, limit := client.Quota(); err != nil || remaining != 900 || limit != 1000 {
+			t.Fatalf("%d of %d are left, after %v", remaining, limit, err)
+		}
+	}
+}
+
 func TestTokenDoesNotFollowARedirectElsewhere(t *testing.T) {
 	var sent []string
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
