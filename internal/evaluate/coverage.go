@@ -29,6 +29,13 @@ func (p *pass) coverage(ctx context.Context, s *subject, review gate.Review) (ga
 }
 
 func (p *pass) headsRead(ctx context.Context, s *subject, review gate.Review) ([]string, error) {
+	if named, seen := s.witness.Reviews[review.ID]; seen && !review.Comment {
+		// GitHub may have moved the review even before it told the server.
+		if review.Commit = named; !s.timeline.ForcedTo(named, review.At) {
+			s.pins[review.ID] = named
+			return []string{named}, nil
+		}
+	}
 	var failure error
 	heads := s.timeline.HeadsRead(review, func(commit string, from, until time.Time) bool {
 		var notes []datedNote

@@ -36,6 +36,9 @@ type Evaluator struct {
 	repo    *gitrepo.Repo
 	log     *slog.Logger
 	results []Result
+	// host is nil outside a server; locked is the commit held there.
+	host   Host
+	locked string
 	recording
 }
 
@@ -142,9 +145,10 @@ func (o *openPulls) ensure(ctx context.Context, client *github.Client, number in
 // trunk is the default branch at one moment, with what it rules.
 type trunk struct {
 	tip      gitrepo.Hash
+	parse    func([]byte) (policy.Policy, error)
 	policy   policy.Policy
 	accounts *provenance.Classifier
-	// broken is what is wrong with the policy file; policy is then the default.
+	// broken is what is wrong with the policy file; policy is then as if there were none.
 	broken *policy.Error
 	// queues maps the commit of each merge-queue group to its base branch.
 	queues map[string]string
@@ -171,6 +175,9 @@ func (e *Evaluator) readTrunk(ctx context.Context) (*trunk, error) {
 			t.queues[id.String()] = name[:strings.LastIndex(name, "/")]
 		}
 	}
+	if t.parse, err = e.policyParser(ctx); err != nil {
+		return nil, err
+	}
 	if err := t.readPolicy(ctx, e.repo); err != nil {
 		return nil, err
 	}
@@ -178,8 +185,9 @@ func (e *Evaluator) readTrunk(ctx context.Context) (*trunk, error) {
 }
 
 func (t *trunk) readPolicy(ctx context.Context, repo *gitrepo.Repo) (err error) {
-	if t.policy, err = scan.ReadPolicy(ctx, repo, t.tip); errors.As(err, &t.broken) {
-		t.policy = policy.Default()
+	if t.policy, err = scan.ReadPolicyWith(ctx, repo, t.tip, t.parse); errors.As(err, &t.broken) {
+		t.policy, _ = t.parse(nil) // No file is never a fault.
+		t.policy.Mode = policy.ModeEnforce
 	} else if err != nil {
 		return fmt.Errorf("reading the policy: %w", err)
 	}
@@ -197,6 +205,8 @@ func (e *Evaluator) fail(ctx context.Context, sha string, cause error) {
 	status := github.Status{Context: Context, State: github.Error, TargetURL: e.github.WebURL() + "/commit/" + sha}
 	if reason := undecidable(""); errors.As(cause, &reason) {
 		status.Description = report.StatusText(string(reason))
+	} else if errors.Is(cause, errHost) {
+		status.Description = "Could not decide: " + errHost.Error() + ". It will try again"
 	} else {
 		status.Description = report.StatusText("Could not decide: " + github.Brief(cause) + ". Comment /taintgate to try again")
 	}
@@ -208,6 +218,9 @@ func (e *Evaluator) fail(ctx context.Context, sha string, cause error) {
 	// The run may have been cancelled, and this post matters all the more then.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), retractTimeout)
 	defer cancel()
+	// An error is safe to post even without the lock.
+	unlock, _ := e.lock(ctx, sha)
+	defer unlock()
 	statuses, _ := e.github.Statuses(ctx, sha)
 	if t, err := e.readTrunk(ctx); err == nil {
 		result.Status.Context = t.context()
@@ -217,5 +230,5 @@ func (e *Evaluator) fail(ctx context.Context, sha string, cause error) {
 	_, err := e.post(ctx, sha, result.Status, inContext(statuses, result.Status.Context))
 	result.Stands, result.Err = err == nil, errors.Join(cause, err)
 	e.log.Error("no verdict", "commit", gate.Short(sha), "error", result.Err)
-	e.keep(result)
+	e.conclude(ctx, result)
 }

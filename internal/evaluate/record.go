@@ -229,7 +229,7 @@ func (r *recorder) trunkBefore(ctx context.Context, pull github.Pull, landed lan
 		return nil, err
 	}
 	if pull.BaseRef == pull.DefaultBranch {
-		t = &trunk{tip: landed.before}
+		t = &trunk{tip: landed.before, parse: t.parse}
 		return t, t.readPolicy(ctx, r.repo)
 	}
 	beyond, err := r.repo.Range(ctx, t.tip, landed.after)

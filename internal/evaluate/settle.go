@@ -38,12 +38,20 @@ type pass struct {
 // commit needs one.
 func (e *Evaluator) settle(ctx context.Context, sha string, open *openPulls, attempts int) bool {
 	p := &pass{Evaluator: e, commit: sha, open: open, statuses: map[string][]github.Status{}}
-	moved, err := p.run(ctx)
+	var moved *subject
+	unlock, err := e.lock(ctx, sha)
+	if err == nil {
+		moved, err = p.run(ctx)
+	}
+	if err == nil && moved != nil && attempts <= 1 {
+		err = undecidable("The pull request kept changing. Comment /taintgate to try again")
+	}
+	if err != nil {
+		e.fail(ctx, sha, err)
+	}
+	unlock()
 	switch {
 	case err != nil:
-		e.fail(ctx, sha, err)
-	case moved != nil && attempts <= 1:
-		e.fail(ctx, sha, undecidable("The pull request kept changing. Comment /taintgate to try again"))
 	case moved != nil:
 		e.log.Info("changed during the evaluation; looking again", "pull", moved.pull.Number)
 		e.follow(ctx, moved.pull.Number, moved.pull.Head, attempts-1)
@@ -101,7 +109,7 @@ func (p *pass) run(ctx context.Context) (moved *subject, err error) {
 		result.Pulls = append(result.Pulls, s.Pull)
 	}
 	p.log.Info(status.Description, "commit", gate.Short(p.commit), "pull", p.subjects[0].Number, "state", status.State)
-	p.keep(result)
+	p.conclude(ctx, result)
 	return nil, nil
 }
 

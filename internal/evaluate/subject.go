@@ -22,6 +22,7 @@ type subject struct {
 	head, base gitrepo.Hash
 	history    github.History
 	timeline   gate.Timeline
+	witness    gate.Witness
 	// agentCommits includes those that force-pushes removed.
 	agentCommits []scan.Commit
 	// landed is set if the default branch already holds every commit.
@@ -91,7 +92,7 @@ func (p *pass) judge(ctx context.Context, pull github.Pull) (*subject, error) {
 }
 
 func (p *pass) gather(ctx context.Context, s *subject) error {
-	for _, step := range []func(context.Context, *subject) error{p.scanChange, p.admitMend, p.findTaint, p.findMerged, p.findReturned, p.gatherReviews} {
+	for _, step := range []func(context.Context, *subject) error{p.scanChange, p.admitMend, p.findTaint, p.findMerged, p.findReturned, p.remember, p.gatherReviews} {
 		if err := step(ctx, s); err != nil {
 			return err
 		}

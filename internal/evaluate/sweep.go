@@ -37,7 +37,7 @@ var sampleSize = map[urgency]int{heldGreen: 20, touched: 20, quiet: 10}
 // returns how many commits in need of a look it left to the next sweep.
 func (e *Evaluator) Sweep(ctx context.Context, thorough bool) (left int, err error) {
 	pulls, err := e.github.OpenPulls(ctx)
-	if err != nil {
+	if err != nil || len(pulls) == 0 {
 		return 0, err
 	}
 	ranked, err := e.triage(ctx, pulls)

@@ -67,6 +67,9 @@ func (p *pass) findTaint(ctx context.Context, s *subject) (err error) {
 	if err == nil {
 		err = p.taintByFormerHeads(ctx, s, pushes)
 	}
+	if err == nil {
+		err = p.taintByWitness(ctx, s, slices.Concat(pushes, s.timeline.Pushes))
+	}
 	if _, found := s.agent(); found || err != nil {
 		return err
 	}

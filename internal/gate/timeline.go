@@ -102,6 +102,12 @@ func (t Timeline) ForcedSince(at time.Time) bool {
 	return slices.ContainsFunc(t.Pushes, func(p Push) bool { return p.Force && !p.At.Before(at) })
 }
 
+// ForcedTo reports whether a force-push at or after a time may have made a
+// commit the head.
+func (t Timeline) ForcedTo(commit string, at time.Time) bool {
+	return slices.ContainsFunc(t.Pushes, func(p Push) bool { return p.Force && !p.At.Before(at) && (p.After == commit || p.After == "") })
+}
+
 // headsSighted works from force-pushes alone. Between two of them the head only
 // moves forward, so a commit seen as the head before the review, and again at
 // the next force-push or in the review itself, was the head in between.
