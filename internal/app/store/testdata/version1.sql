@@ -1,0 +1,13 @@
+CREATE TABLE taintgate_schema (version INTEGER PRIMARY KEY);
+INSERT INTO taintgate_schema VALUES (1);
+CREATE TABLE taintgate_work (name TEXT PRIMARY KEY, lane TEXT NOT NULL, data TEXT NOT NULL, job BIGINT NOT NULL, asked_at BIGINT NOT NULL, replica TEXT NOT NULL DEFAULT '', resting BOOLEAN NOT NULL DEFAULT FALSE);
+CREATE TABLE taintgate_replicas (id TEXT PRIMARY KEY, beats BIGINT NOT NULL);
+CREATE TABLE taintgate_locks (name TEXT PRIMARY KEY, replica TEXT NOT NULL);
+CREATE TABLE taintgate_reviews (repository BIGINT NOT NULL, pull BIGINT NOT NULL, review BIGINT NOT NULL, sha TEXT NOT NULL, PRIMARY KEY (repository, pull, review));
+CREATE TABLE taintgate_pushes (repository BIGINT NOT NULL, pull BIGINT NOT NULL, sha TEXT NOT NULL, login TEXT NOT NULL, bot BOOLEAN NOT NULL, PRIMARY KEY (repository, pull, sha, login));
+CREATE TABLE taintgate_taints (repository BIGINT NOT NULL, pull BIGINT NOT NULL, kind TEXT NOT NULL, agent TEXT NOT NULL, subject TEXT NOT NULL, PRIMARY KEY (repository, pull, kind, agent, subject));
+CREATE TABLE taintgate_checks (repository BIGINT NOT NULL, sha TEXT NOT NULL, digest TEXT NOT NULL, posted_at BIGINT NOT NULL, PRIMARY KEY (repository, sha));
+INSERT INTO taintgate_reviews VALUES (8589934592, 7, 17179869184, 'first');
+INSERT INTO taintgate_pushes VALUES (8589934592, 7, 'first', 'claude[bot]', TRUE);
+INSERT INTO taintgate_taints VALUES (8589934592, 7, 'pusher', 'o''brien', '''); DROP TABLE taintgate_taints; --');
+INSERT INTO taintgate_checks VALUES (8589934592, 'first', 'digest', 1772000000000);
