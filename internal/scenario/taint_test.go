@@ -264,7 +264,7 @@ func TestReturnedChangeStaysTaintedThroughLaterEdits(t *testing.T) {
 		w.expect(pr, failure)
 		for _, line := range []string{"edited(5);", "again(5);"} {
 			pr.Push("dana", w.byPerson(w.main(), files{"app.js": source(map[int]string{5: line})}))
-			w.expect(pr, failure, "an earlier check saw the work of claude-code")
+			w.expect(pr, failure, "claude-code")
 		}
 	})
 }

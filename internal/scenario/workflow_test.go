@@ -12,10 +12,6 @@ import (
 	"github.com/taintgate/taintgate/internal/fakegithub"
 )
 
-func doors() map[string]func(*world) door {
-	return map[string]func(*world) door{"action": func(w *world) door { return newWorkflow(w) }}
-}
-
 // workflow plays the runner: it starts `taintgate action` as the documented
 // workflows do.
 type workflow struct {
@@ -57,7 +53,7 @@ func (f *workflow) sweep() { f.start(fakegithub.Event{Name: "schedule", Payload:
 // deliver starts one run for each pull request or group, on its latest event.
 func (f *workflow) deliver(events []fakegithub.Event) {
 	f.w.t.Helper()
-	events = slices.DeleteFunc(slices.Clone(events), func(e fakegithub.Event) bool { return e.Sender == f.login() || e.Name == "status" })
+	events = slices.DeleteFunc(slices.Clone(events), func(e fakegithub.Event) bool { return e.Sender == f.login() || e.Name == "status" || e.Name == "push" })
 	for i, event := range events {
 		if event.Pull != 0 && slices.ContainsFunc(events[i+1:], func(later fakegithub.Event) bool { return later.Pull == event.Pull }) {
 			continue

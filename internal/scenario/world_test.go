@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/taintgate/taintgate/internal/app/dbtest"
 	"github.com/taintgate/taintgate/internal/fakegithub"
 	"github.com/taintgate/taintgate/internal/gittest"
 )
@@ -48,9 +49,18 @@ type door interface {
 	allow(fakegithub.Grant)
 }
 
+// doors returns the Action, and the App on each database that is at hand.
+func doors() map[string]func(*world) door {
+	all := map[string]func(*world) door{"action": func(w *world) door { return newWorkflow(w) }}
+	for name, database := range dbtest.Kinds() {
+		all["app on "+name] = func(w *world) door { return newHosted(w, database(w.t)) }
+	}
+	return all
+}
+
 // world is a repository on a fake GitHub, with the gate installed.
 type world struct {
-	t    *testing.T
+	t    testing.TB
 	hub  *fakegithub.Server
 	repo *fakegithub.Repo
 	git  *gittest.Repo
@@ -80,7 +90,7 @@ func playAll[T any](t *testing.T, variants map[string]T, scenario func(*world, T
 	}
 }
 
-func newWorld(t *testing.T) *world {
+func newWorld(t testing.TB) *world {
 	w := &world{t: t, hub: fakegithub.New(t), git: gittest.Init(t)}
 	w.git.CommitWith(gittest.Commit{Message: "Start", Files: files{"README.md": "# Meadow\n", "package.json": manifest, "app.js": source(nil)}})
 	w.repo = w.hub.NewRepo("acme/meadow", w.git)
