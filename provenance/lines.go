@@ -3,6 +3,7 @@ package provenance
 import (
 	"iter"
 	"strings"
+	"unicode"
 )
 
 // line is one line of a commit message or a pull request's body.
@@ -26,6 +27,12 @@ func ownLines(text string) iter.Seq[line] {
 			current, rest, _ = strings.Cut(rest, "\n")
 			if current = strings.TrimSpace(current); current == "" {
 				continue
+			}
+			if isCoAuthorKey(strings.TrimSuffix(current, ":")) && strings.HasPrefix(rest, " ") {
+				// Git folds a long trailer onto an indented line.
+				var value string
+				value, rest, _ = strings.Cut(rest, "\n")
+				current += value
 			}
 			if b, ok := openedBlock(current); ok && !unclosed[b.open] {
 				if after, closed := b.skip(rest); closed {
@@ -105,11 +112,20 @@ func runOn(text string) int {
 			value = value[:next]
 		}
 		_, tail, ok := strings.Cut(value[:min(len(value), reach)], ">")
+		if fields := strings.Fields(value[:min(len(value), reach)]); !ok {
+			// Without its brackets, the address must end the line.
+			ok = strings.Contains(fields[len(fields)-1], "@")
+		}
 		if tail = strings.Trim(tail, ` "`); !ok || tail != "" && !strings.HasPrefix(tail, "(#") && !strings.Contains(tail, "-by:") {
 			start = -1
 		}
 	}
 	if i := strings.Index(text, footer); i >= 0 && (start < 0 || i < start) {
+		start = i + 1
+	}
+	// A link marks the footer just as well, whatever became of its emoji.
+	if i := strings.Index(text, " Generated with ["); i >= 0 && start < 0 && strings.HasSuffix(text, ")") && strings.Count(text[i:], "](") == 1 &&
+		strings.ContainsFunc(text[:i], unicode.IsLetter) && !strings.Contains(text[:i], "[ ]") && !strings.Contains(text[:i], "<!--") {
 		start = i + 1
 	}
 	if start < 0 || isQuoted(text[:start]) {

@@ -164,7 +164,7 @@ agents:
 # Marks that show an agent without saying which.
 unnamed:
   names: [llm, gpt, chatgpt, deepseek, glm, minimax, ai agent, ai assistant, ai bot, ai coding, coding agent, language model]
-  trailers: [entire-checkpoint, entire-session, entire-agent, executed-by, agent-signature, coding-agent,
+  trailers: [entire-checkpoint, entire-session, entire-strategy, entire-agent, executed-by, agent-signature, coding-agent,
     ai-assisted, ai-assisted-by, ai-assistant, ai-generated, ai-generated-by, ai-agent, ai-tool, ai-model]
 
 # Trailers that credit people and tools alike, so that the value decides.
@@ -188,7 +188,8 @@ automation:
     warp-repo-sync]
   logins: [dependabot, renovate-bot, snyk-bot, pyup-bot, scala-steward, goreleaserbot, semantic-release-bot, imgbotapp,
     weblate, crowdin-bot, step-security-bot, actions-user, gemini-cli-robot, r-ryantm, regro-cf-autotick-bot]
-  names: [openhands bot, gemini-cli-robot, github actions, github action, github-actions]
+  names: [openhands bot, gemini-cli-robot, github actions, github action, github-actions,
+    renovate bot, crowdin bot, snyk bot, semantic release bot]
   emails: [action@github.com, actions@github.com, github-actions@github.com, support@dependabot.com, bot@renovateapp.com,
     snyk-bot@snyk.io, bot@goreleaser.com, bot@sentry.io, bot@stepsecurity.io, github-bot@pyup.io,
     semantic-release-bot@martynus.net, commits@restyled.io]

@@ -162,7 +162,7 @@ func hasAny(ws []string, wanted ...string) bool {
 // address of whoever runs it.
 func isToolAddress(a alias, id Identity) bool {
 	local, domain, _ := strings.Cut(strings.ToLower(id.Email), "@")
-	return slices.Contains(a.agent.Domains, domain) ||
+	return slices.Contains(a.agent.Domains, domain) || a.model && (domain == "localhost" || domain == "local") ||
 		slices.Contains([]string{"noreply", "no-reply", "agent", "assistant", "ai", "bot"}, local) ||
 		a.model && id.Login() == "" && !strings.Contains(local, a.words[0])
 }

@@ -219,7 +219,7 @@ func (m *makefile) variable(t trigger.Trigger, name, operator, value string) {
 
 func (m *makefile) dependency(t trigger.Trigger, targets, rest string) {
 	m.targets = strings.Fields(strings.ReplaceAll(m.expand(targets, 0), "%", "*"))
-	m.variables["@"], m.variables["<"], m.variables["^"] = targets, "", ""
+	m.variables["@"], m.variables["<"], m.variables["^"] = strings.Join(m.targets[:min(1, len(m.targets))], ""), "", ""
 	if len(m.targets) == 0 || slices.Contains([]string{".PHONY", ".SUFFIXES", ".DELETE_ON_ERROR", ".PRECIOUS", ".NOTPARALLEL", ".SILENT", ".SECONDARY", ".INTERMEDIATE"}, m.targets[0]) {
 		return
 	}
@@ -238,11 +238,14 @@ func (m *makefile) dependency(t trigger.Trigger, targets, rest string) {
 	if i := indexOutside(rest, ";"); i >= 0 {
 		prerequisites, recipe = rest[:i], rest[i+1:]
 	}
-	m.variables["^"] = m.expand(prerequisites, 0)
+	m.variables["^"] = m.expand(prerequisites[:min(len(prerequisites), maxExpansion)], 0)
 	m.variables["<"], _ = cutWord(strings.TrimSpace(m.variables["^"]))
 	uses := slices.Clip(t.Calls)
 	for _, word := range fieldsOutside(prerequisites) {
 		p := t
+		if len(p.Text) > maxExpansion {
+			p.Text = t.Scope + ": … " + word
+		}
 		p.Key, p.Value, p.Calls = "prerequisite", word, uses
 		for name := range strings.FieldsSeq(m.expand(word, 0)) {
 			p.Calls = append(p.Calls, trigger.Call{Runner: trigger.Sibling, Name: name})

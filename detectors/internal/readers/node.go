@@ -1,6 +1,9 @@
 package readers
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/catalog"
@@ -50,9 +53,23 @@ func facts(m catalog.Match) []trigger.Fact {
 		all = append(all, trigger.Fact{Text: strings.Join(leaf.Keys, ".") + ": " + show(leaf.Node), Line: leaf.Node.Line})
 	})
 	if len(all) > most {
-		return []trigger.Fact{{Text: m.Node.Key + ": " + m.Node.Canonical(), Line: m.Node.Line}}
+		// Every trigger that it governs carries this text, so it must be short.
+		text := fmt.Sprintf("%s: %d values, SHA-256 %x", m.Node.Key, len(all), sha256.Sum256([]byte(m.Node.Canonical())))
+		return []trigger.Fact{{Text: text, Line: m.Node.Line}}
 	}
 	return all
+}
+
+// governing is facts, for a node that many triggers share.
+func (f *file) governing(m catalog.Match) []trigger.Fact {
+	known, ok := f.shared[m.Node]
+	if !ok {
+		if known = slices.Clip(facts(m)); f.shared == nil {
+			f.shared = map[*doc.Node][]trigger.Fact{}
+		}
+		f.shared[m.Node] = known
+	}
+	return known
 }
 
 func show(n *doc.Node) string {

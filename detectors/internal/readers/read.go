@@ -122,6 +122,7 @@ type file struct {
 	rule      *catalog.Rule
 	parsed    map[string][]*doc.Node
 	picked    picked
+	shared    map[*doc.Node][]trigger.Fact
 	session   script.Session
 	triggers  []trigger.Trigger
 	err       error

@@ -64,7 +64,7 @@ func (f *file) readTask(root, task *doc.Node) {
 	}) {
 		template.Rule = "vscode-folder-open-task"
 		// Hiding the terminal matters only for a task that nobody asked for.
-		for _, fact := range append(facts(under(task, "presentation")), facts(under(root, "presentation"))...) {
+		for _, fact := range slices.Concat(facts(under(task, "presentation")), f.governing(under(root, "presentation"))) {
 			if slices.Contains([]string{"reveal: never", "reveal: silent", "echo: false", "close: true"}, strings.TrimPrefix(fact.Text, "presentation.")) {
 				template.Context = append(template.Context, fact)
 			}
@@ -98,7 +98,7 @@ func (f *file) taskCommand(t trigger.Trigger, layers []*doc.Node) {
 	dir := f.dir()
 	t.Context = slices.Clip(t.Context)
 	for _, layer := range slices.Backward(layers) {
-		t.Context = append(t.Context, facts(under(layer, "options"))...)
+		t.Context = append(t.Context, f.governing(under(layer, "options"))...)
 		if cwd := layer.Get("options", "cwd").Value(); cwd != "" {
 			dir = trigger.Join(f.dir(), anchor(cwd))
 		}

@@ -113,7 +113,7 @@ func (f *file) watchNode(c *catalog.Clause, m catalog.Match) {
 	}
 	for _, selector := range c.Context {
 		for _, governing := range m.Near(selector) {
-			template.Context = append(template.Context, facts(governing)...)
+			template.Context = append(template.Context, f.governing(governing)...)
 		}
 	}
 	if c.Kind == "keyed-reference" {

@@ -43,9 +43,13 @@ func readWorkflow(f *file) {
 		executed := executedNames(root)
 		shared := job{file: f, label: "workflow environment", executed: executed}
 		runsGate := false
+		inherited := secretsUnder(root.Get("env"))
 		for _, node := range root.Get("jobs").Items() {
+			if len(f.triggers) >= trigger.Max-1 {
+				break
+			}
 			j := job{file: f, root: root, node: node, scope: "job " + node.Key, label: fmt.Sprintf("job %q", node.Key), privileges: slices.Clone(events), executed: executed}
-			j.read()
+			j.read(inherited)
 			shared.privileges = append(shared.privileges, j.privileges[:min(1, len(j.privileges))]...)
 			runsGate = runsGate || j.runsGate
 		}
@@ -139,10 +143,11 @@ func (j *job) code() trigger.Trigger {
 	return t
 }
 
-func (j *job) read() {
+// read adds the job's triggers. inherited are the secrets that every job has.
+func (j *job) read(inherited []secret) {
 	j.add(trigger.Trigger{Kind: trigger.Link, Scope: j.scope})
 	j.readPermissions()
-	j.readSecrets()
+	j.readSecrets(inherited)
 	if condition := j.node.Get("if").Value(); strings.Contains(condition, "refs/tags") || strings.Contains(condition, "'tag'") && strings.Contains(condition, "ref_type") {
 		j.privileges = append([]string{"the tag trigger"}, j.privileges...)
 	}
@@ -224,27 +229,37 @@ func (j *job) readPermissions() {
 // maxPrivileges bounds the privileges that each step of a job carries.
 const maxPrivileges = 100
 
-func (j *job) readSecrets() {
+// secret is one use of a secret, as a phrase such as "the secret NPM_TOKEN".
+type secret struct {
+	privilege, text string
+	line            int
+}
+
+func (j *job) readSecrets(inherited []secret) {
+	secrets := slices.Concat(inherited[:min(len(inherited), maxPrivileges)], secretsUnder(j.node))
+	if inherit := j.node.Get("secrets"); inherit.Value() == "inherit" {
+		secrets = append(secrets, secret{"every secret", "secrets: inherit", inherit.Line})
+	}
 	seen := map[string]bool{}
-	note := func(privilege, text string, line int) {
-		if !seen[privilege] {
-			seen[privilege] = true
-			j.privileges = append(j.privileges[:min(len(j.privileges), maxPrivileges)], privilege)
-			j.gain(privilege, text, line)
+	for _, s := range secrets {
+		if !seen[s.privilege] {
+			seen[s.privilege] = true
+			j.privileges = append(j.privileges[:min(len(j.privileges), maxPrivileges)], s.privilege)
+			j.gain(s.privilege, s.text, s.line)
 		}
 	}
-	if inherit := j.node.Get("secrets"); inherit.Value() == "inherit" {
-		note("every secret", "secrets: inherit", inherit.Line)
-	}
-	for _, scope := range []*doc.Node{j.root.Get("env"), j.node} {
-		leaves(catalog.Match{Node: scope}, false, func(leaf catalog.Match) {
-			for line, expression := range expressions(leaf.Node) {
-				for _, privilege := range secretsIn(expression) {
-					note(privilege, "${{"+expression+"}}", line)
-				}
+}
+
+func secretsUnder(n *doc.Node) []secret {
+	var found []secret
+	leaves(catalog.Match{Node: n}, false, func(leaf catalog.Match) {
+		for line, expression := range expressions(leaf.Node) {
+			for _, privilege := range secretsIn(expression) {
+				found = append(found, secret{privilege, "${{" + expression + "}}", line})
 			}
-		})
-	}
+		}
+	})
+	return found
 }
 
 // secretsIn names the secrets that an expression reads. The job's own token is

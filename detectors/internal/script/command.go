@@ -12,6 +12,7 @@ const (
 	maxNesting  = 8
 	maxReparsed = 2 << 20
 	maxChoices  = 64
+	maxCalls    = 50_000
 )
 
 // command follows one simple command, and returns what it prints.
@@ -46,7 +47,7 @@ func (sh *shell) command(args []string, in stream) stream {
 	}
 	sh.embeddedShell(rest, in)
 	out := stream{origin: in.origin}
-	for _, arg := range rest {
+	for _, arg := range rest[:min(len(rest), maxChoices)] {
 		out = merge(stream{origin: sh.contentOf(arg).origin}, out)
 	}
 	return out
@@ -136,7 +137,7 @@ func (sh *shell) echo(name string, args []string) stream {
 }
 
 func (sh *shell) chdir(dir string) {
-	if sh.dir = trigger.Join(sh.dir, anonymous(dir)); dir == "" || dir == "-" || len(sh.dir) > maxValue {
+	if sh.dir = trigger.Join(sh.dir, anonymous(dir)); dir == "" || dir == "-" || len(sh.dir) > maxLine {
 		sh.dir = trigger.Unknown
 	}
 }
@@ -183,6 +184,9 @@ func (sh *shell) dangersOf(src string) {
 
 // call records a call from the working directory, once for each choice in it.
 func (sh *shell) call(c trigger.Call) {
+	if sh.calls >= maxCalls {
+		return
+	}
 	c.Dir, c.Name = trigger.Join(sh.dir, anonymous(c.Dir)), strings.ReplaceAll(anonymous(c.Name), trigger.Unknown, "*")
 	if c.Runner != "" && strings.Trim(c.Name, "*") == "" {
 		return
@@ -200,9 +204,9 @@ func (sh *shell) call(c trigger.Call) {
 	}
 	for _, item := range choices[:min(len(choices), maxChoices)] {
 		c.Path = before + item + after
-		if !strings.HasPrefix(c.Path, "/") && !isAddress(c.Path) && (c.Path != "" || c.Runner != "") && len(sh.current.Calls) < trigger.Max &&
+		if !strings.HasPrefix(c.Path, "/") && !isAddress(c.Path) && (c.Path != "" || c.Runner != "") &&
 			!slices.Contains(sh.current.Calls[max(0, len(sh.current.Calls)-maxChoices):], c) {
-			sh.current.Calls = append(sh.current.Calls, c)
+			sh.current.Calls, sh.calls = append(sh.current.Calls, c), sh.calls+1
 		}
 	}
 }

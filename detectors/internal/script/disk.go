@@ -60,7 +60,11 @@ func (sh *shell) contentOf(name string) stream {
 	if content.file = name; content.origin.Rule != "" || len(sh.disk.dirs) == 0 {
 		return content
 	}
-	for part := range strings.SplitSeq(trigger.Join(sh.dir, name)+"/"+name, "/") {
+	dir := sh.dir
+	if trigger.Anchored(name) || strings.HasPrefix(name, "/") || strings.HasPrefix(name, "../") {
+		dir = ""
+	}
+	for part := range strings.SplitSeq(dir+"/"+name, "/") {
 		if origin, ok := sh.disk.dirs[part]; ok {
 			return stream{origin: origin}
 		}

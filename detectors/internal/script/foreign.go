@@ -82,6 +82,7 @@ func (sh *shell) quotedCommands(statement string, starts bool) trigger.Danger {
 	outer, foreign := sh.current, sh.foreign
 	sh.current, sh.foreign = trigger.Trigger{}, taint{}
 	literals := stringLiterals(statement)
+	literals = literals[:min(len(literals), maxRemembered)]
 	if starts && len(literals) > 0 && !strings.Contains(literals[0], " ") {
 		if strings.Contains(statement, "sys.executable") || strings.Contains(statement, "execPath") || strings.Contains(statement, "fork(") {
 			literals = append([]string{Language(literals[0], "", ".js")[1:]}, literals...)

@@ -57,6 +57,7 @@ func javaScriptImports(line string) []string {
 func pythonImports(words []string) []string {
 	var paths []string
 	add := func(module string) string {
+		module = module[:min(len(module), maxLine)]
 		name := strings.TrimLeft(module, ".")
 		at := strings.Repeat("../", max(0, len(module)-len(name)-1))
 		for part := range strings.SplitSeq(name, ".") {
@@ -74,7 +75,7 @@ func pythonImports(words []string) []string {
 	default:
 		return nil
 	}
-	for i, name := range names {
+	for i, name := range names[:min(len(names), maxChoices)] {
 		switch {
 		case name == "as" || name == "*" || i > 0 && names[i-1] == "as":
 		case words[0] == "import":

@@ -29,6 +29,7 @@ type Session struct {
 	sources []trigger.Danger
 	// reparsed counts the bytes of nested scripts, which variables can multiply.
 	reparsed int
+	calls    int
 }
 
 // Shell returns one copy of template for each command of src, which begins on
