@@ -99,7 +99,7 @@ build() {
   fi
   rm -rf bin
   CGO_ENABLED=0 GOOS='' GOARCH='' GOWORK=off GOTOOLCHAIN=auto \
-    go build -C "$ACTION_PATH" -mod=readonly -buildvcs=false -o "$work/bin/taintgate$exe" ./cmd/taintgate
+    go build -C "$ACTION_PATH" -mod=readonly -trimpath -buildvcs=false -o "$work/bin/taintgate$exe" ./cmd/taintgate
   echo "Built taintgate from the Action's source"
 }
 

@@ -85,9 +85,12 @@ func (e *exam) isolation(gate setup.GateJob) {
 			break
 		}
 	}
-	for _, step := range gate.Job.Steps {
-		if bringsInPull(step) {
-			e.add(report.Unsafe, fmt.Sprintf("The job %s in %s brings in code that a pull request can choose, beside the gate's credentials.", gate.ID, file),
+	for _, id := range gate.Workflow.JobIDs() {
+		job := gate.Workflow.Jobs[id]
+		trusted := id == gate.ID || job.Environment != "" && job.Environment == gate.Job.Environment ||
+			permissionsOf(gate.Workflow, job).Level("statuses") == "write"
+		if trusted && slices.ContainsFunc(job.Steps, bringsInPull) {
+			e.add(report.Unsafe, fmt.Sprintf("The job %s in %s brings in code that a pull request can choose, beside the gate's credentials.", id, file),
 				"remove that step; the gate needs no checkout.")
 		}
 	}
@@ -120,14 +123,18 @@ func usesOtherToken(gate setup.GateJob) bool {
 	return token != "" && !strings.Contains(token, "github.token") && !strings.Contains(token, "secrets.github_token")
 }
 
+func permissionsOf(w setup.Workflow, job setup.Job) setup.Permissions {
+	if job.Permissions == nil {
+		return w.Permissions
+	}
+	return job.Permissions
+}
+
 func (e *exam) permissions(gate setup.GateJob) {
 	if _, asApp := gate.App(); asApp || usesOtherToken(gate) {
 		return
 	}
-	granted, where := gate.Job.Permissions, fmt.Sprintf("The job %s in %s", gate.ID, gate.Workflow.Path)
-	if granted == nil {
-		granted = gate.Workflow.Permissions
-	}
+	granted, where := permissionsOf(gate.Workflow, gate.Job), fmt.Sprintf("The job %s in %s", gate.ID, gate.Workflow.Path)
 	const mend = "give it exactly contents: read, pull-requests: write and statuses: write."
 	switch {
 	case granted == nil:
@@ -149,7 +156,8 @@ func (e *exam) reliability(gate setup.GateJob) {
 	if slices.ContainsFunc([]string{gate.Job.Concurrency.Cancel, gate.Workflow.Concurrency.Cancel}, func(c string) bool { return c != "" && c != "false" }) {
 		e.add(report.Warning, where+" can be cancelled midway by a later run.", "remove cancel-in-progress.")
 	}
-	if condition := strings.Fields(gate.Job.If); gate.Step.If != "" || len(condition) > 0 && !slices.Equal(condition, strings.Fields(generatedCondition())) {
+	if condition := strings.Fields(gate.Job.If); gate.Step.If != "" || gate.Job.Needs != nil ||
+		len(condition) > 0 && !slices.Equal(condition, strings.Fields(generatedCondition())) {
 		e.add(report.Unknown, where+" has a condition of its own, which doctor cannot evaluate. A skipped run leaves the last status standing.", regenerate)
 	}
 }

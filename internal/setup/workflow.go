@@ -43,6 +43,7 @@ type Concurrency struct {
 // Job is one job. Uses is set if it calls another workflow.
 type Job struct {
 	Name, If, Uses string
+	Needs          words
 	Environment    named
 	Permissions    Permissions
 	Concurrency    Concurrency
