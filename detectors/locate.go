@@ -1,6 +1,7 @@
 package detectors
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -213,7 +214,7 @@ func (w *walker) expandGlobs(ctx context.Context) error {
 	}
 	// Patterns are filed by directory, and under "" if that is not literal.
 	patterns := map[string][]string{}
-	waiting := map[string][]pendingGlob{}
+	waiting, endings := map[string][]pendingGlob{}, map[string]string{}
 	for _, g := range globs {
 		if waiting[g.pattern] == nil {
 			dir := path.Dir(g.pattern)
@@ -221,6 +222,7 @@ func (w *walker) expandGlobs(ctx context.Context) error {
 				dir = ""
 			}
 			patterns[dir] = append(patterns[dir], g.pattern)
+			endings[g.pattern] = g.pattern[strings.LastIndexAny(g.pattern, `/*?]}\`)+1:]
 		}
 		waiting[g.pattern] = append(waiting[g.pattern], g)
 	}
@@ -229,9 +231,10 @@ func (w *walker) expandGlobs(ctx context.Context) error {
 		return nil
 	}
 	matching := func(dir, name string) (found []string) {
-		for _, list := range [...][]string{patterns[path.Clean(dir)], patterns[""]} {
+		for _, list := range [...][]string{patterns[cmp.Or(strings.TrimSuffix(dir, "/"), ".")], patterns[""]} {
 			for _, pattern := range list {
-				if doublestar.MatchUnvalidated(path.Base(pattern), name) && doublestar.MatchUnvalidated(pattern, path.Join(dir, name)) {
+				// Most names are dismissed by the plain text at the pattern's end.
+				if strings.HasSuffix(name, endings[pattern]) && doublestar.MatchUnvalidated(pattern, path.Join(dir, name)) {
 					found = append(found, pattern)
 				}
 			}

@@ -8,9 +8,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/taintgate/taintgate/detectors/internal/readers"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
@@ -196,24 +195,28 @@ func (s *side) read(ctx context.Context, views []view) error {
 	if err := s.load(ctx, files); err != nil {
 		return err
 	}
-	var group errgroup.Group
-	group.SetLimit(min(runtime.GOMAXPROCS(0), 4))
-	for i, v := range pending {
-		result, content := s.readings[v], s.contents[files[i].Path]
-		work := func() error {
-			if ctx.Err() == nil {
-				*result = s.parse(v, content)
+	var (
+		workers sync.WaitGroup
+		taken   atomic.Int64
+		large   sync.Mutex
+	)
+	// A worker takes many files, since growing a stack for each costs more than most.
+	for range min(runtime.GOMAXPROCS(0), 4, len(pending)) {
+		workers.Go(func() {
+			for i := int(taken.Add(1)) - 1; i < len(pending) && ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
+				content := s.contents[files[i].Path]
+				if content.Size > smallFile {
+					large.Lock() // Parsing multiplies a file's size, so large ones take turns.
+				}
+				*s.readings[pending[i]] = s.parse(pending[i], content)
+				if content.Size > smallFile {
+					large.Unlock()
+				}
 			}
-			return ctx.Err()
-		}
-		// Parsing multiplies a file's size, so large ones take turns.
-		if content.Size <= smallFile {
-			group.Go(work)
-		} else if err := work(); err != nil {
-			break
-		}
+		})
 	}
-	return errors.Join(group.Wait(), ctx.Err())
+	workers.Wait()
+	return ctx.Err()
 }
 
 func (s *side) parse(v view, content Content) reading {

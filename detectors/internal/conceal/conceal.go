@@ -175,7 +175,7 @@ func Padded(data []byte) []Hit {
 
 func padded(line []byte) (Hit, bool) {
 	const tabWidth, context = 4, 80
-	if len(line) < paddingColumns/tabWidth {
+	if len(line) < paddingColumns/tabWidth || len(line) < paddingColumns && bytes.IndexByte(line, '\t') < 0 {
 		return Hit{}, false
 	}
 	start, width := 0, 0
