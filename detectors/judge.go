@@ -123,8 +123,11 @@ func (s *subject) weigh(w *verdict) {
 		if w.rule == "" && r.severity() != 0 {
 			w.rule, w.severity, w.runs, w.via = ruleReached, r.cause.Severity, r.cause.Runs, r.steps()
 		}
-		if w.severity = min(w.severity, rules.Medium); isUpgrade(w.Old.Version, w.Version) {
+		// A move to a branch hands the choice of code to whoever can push there.
+		if isUpgrade(w.Old.Version, w.Version) {
 			w.severity = min(w.severity, rules.Low)
+		} else if len(versionNumbers(w.Version)) > 0 {
+			w.severity = min(w.severity, rules.Medium)
 		}
 		return
 	}

@@ -49,7 +49,15 @@ func (w *walker) locate(ctx context.Context, from, to visit, call trigger.Call) 
 	if isTool && call.Path == "" {
 		return w.locateTool(ctx, from, to, call, t)
 	}
-	for _, name := range candidates(place(trigger.Join(to.dir, call.Path), from.path), from) {
+	target := place(trigger.Join(to.dir, call.Path), from.path)
+	names := candidates(target, from)
+	if rest, unknown := strings.CutPrefix(target, trigger.Unknown); unknown && call.Runner == "" && path.Ext(rest) != "" {
+		var err error
+		if names, err = w.widen(ctx, names, rest); err != nil {
+			return err
+		}
+	}
+	for _, name := range names {
 		if strings.Contains(name, trigger.Unknown) {
 			// An unknown part stands for any name, but only beside a known one.
 			if name = strings.ReplaceAll(name, trigger.Unknown, "*"); strings.Trim(path.Base(name), "*") == "" {
@@ -65,6 +73,27 @@ func (w *walker) locate(ctx context.Context, from, to visit, call trigger.Call) 
 		}
 	}
 	return nil
+}
+
+// widen returns names if any exists. Otherwise the unknown directory is set in
+// some other file, so it adds each changed file whose path ends in rest.
+func (w *walker) widen(ctx context.Context, names []string, rest string) ([]string, error) {
+	if w.byName == nil {
+		w.byName = map[string][]string{}
+		for _, change := range w.Changes {
+			w.byName[path.Base(change.Path)] = append(w.byName[path.Base(change.Path)], change.Path)
+		}
+	}
+	others := w.byName[path.Base(rest)]
+	if w.steps += len(others); len(others) == 0 {
+		return names, nil
+	}
+	for _, name := range names {
+		if file, err := w.head.resolve(ctx, name); file.Exists() || err != nil {
+			return names, err
+		}
+	}
+	return append(names, slices.DeleteFunc(slices.Clone(others), func(name string) bool { return !strings.HasSuffix("/"+name, rest) })...), nil
 }
 
 func (w *walker) locateTool(ctx context.Context, from, to visit, call trigger.Call, t tool) error {

@@ -68,9 +68,11 @@ type walker struct {
 	*comparison
 	seen  map[visitKey]map[string]rules.Severity
 	names map[*reading]*nameIndex
-	next  []visit
-	globs []pendingGlob
-	steps int
+	// byName lists the changed paths by their last name.
+	byName map[string][]string
+	next   []visit
+	globs  []pendingGlob
+	steps  int
 }
 
 // reach finds the routes by which watched files run the changed ones.

@@ -49,6 +49,7 @@
     - {paths: ["{,.}lefthook{,-local}/**"], kind: code, language: .sh, label: "{file} hook script"}
     - paths: &config ["{,.}lefthook{,-local}.*"]
       keys: ["*.**.{run,files,runner}", lefthook]
+      if_not: {skip: "^true$", ^^skip: "^true$"}
       context: [env, root, args]
       cwd: root
       place: "{1}"
@@ -60,7 +61,6 @@
     - {paths: *config, keys: [source_dir, source_dir_local], kind: hooks}
     - {paths: *config, keys: rc, kind: file, language: .sh}
     - {paths: *config, keys: extends, kind: include}
-    - {paths: *config, keys: "*.**.skip", kind: guard, value: "^true$", if: {run: .}, label: "skip on a {1} command"}
   examples:
     flagged:
       - {path: lefthook.yml, after: "post-checkout:\n  jobs:\n    - run: ./tools/sync"}
@@ -105,7 +105,7 @@
   except: ["node_modules/**"]
   watch:
     - {paths: ["*.{js,cjs,mjs,ts,cts,mts}"], kind: code}
-    - {paths: [.lintstagedrc, "{.lintstagedrc,*nano-staged}.{json,yaml,yml}"], keys: "*", unless: "^http", label: lint-staged command}
+    - {paths: [.lintstagedrc, "{.lintstagedrc,*nano-staged}.{json,yaml,yml}"], keys: "*", skip_keys: $schema, label: lint-staged command}
     - {paths: ["package.*"], keys: "{lint,nano}-staged.*", label: lint-staged command}
   examples:
     flagged:

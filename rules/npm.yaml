@@ -52,6 +52,22 @@
     quiet:
       - {path: package.json, before: '{"scripts": {"a": "tsc", "b": "jest"}}', after: '{"scripts": {"b": "jest", "compile": "tsc"}}'}
 
+- id: npm-script-config
+  reason: Scripts read these values as variables, so one can be a command or the name of a file to run.
+  severity: medium
+  runs: invoked
+  paths: [package.json]
+  contains: npm_package_config_
+  watch:
+    - {keys: "config.*", kind: setting}
+  examples:
+    flagged:
+      - path: package.json
+        before: '{"config": {"tool": "tsc"}, "scripts": {"build": "$npm_package_config_tool"}}'
+        after: '{"config": {"tool": "tools/other"}, "scripts": {"build": "$npm_package_config_tool"}}'
+    quiet:
+      - {path: package.json, after: '{"config": {"port": 8080}}'}
+
 - id: npm-install-setting
   reason: These keys choose the package manager itself, patch what it installs, or let dependencies run their install scripts.
   severity: high

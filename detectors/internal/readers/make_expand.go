@@ -1,6 +1,10 @@
 package readers
 
-import "strings"
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
 
 // Variables can nest and multiply, so their expansion is bounded.
 const (
@@ -34,8 +38,8 @@ func (m *makefile) expand(s string, depth int) string {
 
 func (m *makefile) lookup(name string, depth int) string {
 	function, arguments := cutWord(name)
-	if function == "call" {
-		name, _, _ = strings.Cut(arguments, ",")
+	if value, ok := m.function(function, arguments, depth); ok {
+		return value
 	}
 	value, known := m.variables[strings.TrimSpace(name)]
 	switch {
@@ -50,6 +54,58 @@ func (m *makefile) lookup(name string, depth int) string {
 		return "${" + name + "}"
 	}
 	return "${_}"
+}
+
+// function expands the functions with which makefiles put commands together.
+func (m *makefile) function(name, arguments string, depth int) (string, bool) {
+	if !slices.Contains([]string{"call", "foreach", "if", "or", "addprefix"}, name) {
+		return "", false
+	}
+	const most = 10
+	var args []string
+	for end := indexOutside(arguments, ","); end >= 0 && len(args) < most; end = indexOutside(arguments, ",") {
+		args, arguments = append(args, arguments[:end]), arguments[end+1:]
+	}
+	args = append(args, arguments)
+	var results []string
+	switch {
+	case name == "call":
+		bound := map[string]string{}
+		for i, arg := range args[1:] {
+			bound[strconv.Itoa(i+1)] = m.expand(arg, depth)
+		}
+		return m.expandWith(bound, "$("+strings.TrimSpace(args[0])+")", depth), true
+	case name == "or" || len(args) < 2:
+		return m.expand(args[len(args)-1], depth), true
+	case name == "if":
+		// Either branch may run.
+		return m.expand(strings.Join(args[1:], "\n"), depth), true
+	}
+	for _, word := range strings.Fields(m.expand(args[1], depth)) {
+		if m.expanded += len(word); m.expanded > maxExpandedBytes {
+			break
+		}
+		if name == "addprefix" {
+			results = append(results, m.expand(args[0], depth)+word)
+		} else {
+			results = append(results, m.expandWith(map[string]string{args[0]: word}, args[len(args)-1], depth))
+		}
+		m.expanded += len(results[len(results)-1])
+	}
+	return strings.Join(results, " "), true
+}
+
+// expandWith expands s while some variables have other values.
+func (m *makefile) expandWith(bound map[string]string, s string, depth int) string {
+	for name, value := range bound {
+		if old, known := m.variables[name]; known {
+			defer func() { m.variables[name] = old }()
+		} else {
+			defer delete(m.variables, name)
+		}
+		m.variables[name] = strings.ReplaceAll(value, "$", "$$")
+	}
+	return m.expand(s, depth)
 }
 
 // cutReference splits the text after a "$" into what it refers to and the rest.

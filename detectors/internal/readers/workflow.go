@@ -126,6 +126,8 @@ type job struct {
 	// privileges are phrases such as "the secret NPM_TOKEN".
 	privileges []string
 	runsGate   bool
+	// checkout governs the steps that follow a checkout of someone else's code.
+	checkout []trigger.Fact
 	// executed holds the variables and matrix keys whose value some step runs.
 	executed map[string]bool
 }

@@ -99,6 +99,10 @@ func (j *job) steps(steps *doc.Node) {
 				j.values(step, field.Key)
 			}
 		}
+		if ref := step.Get("with", "ref"); len(j.privileges) > 0 && strings.Contains(ref.Value(), "head") {
+			// From here on, the files are the pull request's.
+			j.checkout = []trigger.Fact{{Text: "after the checkout of " + ref.Text, Line: ref.Line}}
+		}
 		anchor := j.plain()
 		anchor.Kind, anchor.Scope = trigger.Link, j.scope+step.Get("run").Value()+step.Get("uses").Value()
 		j.add(anchor)
@@ -109,6 +113,7 @@ func (j *job) run(step, run *doc.Node) {
 	layers := []*doc.Node{step, j.node.Get("defaults", "run"), j.root.Get("defaults", "run")}
 	t := j.code()
 	t.Key, t.Line, t.EndLine = "run", run.TextLine, run.EndLine
+	t.Context = slices.Clip(j.checkout)
 	shell, dir := firstOf(layers, "shell"), firstOf(layers, "working-directory")
 	for _, governing := range []*doc.Node{shell, dir} {
 		if governing != nil && governing.Text != "bash" {

@@ -196,17 +196,28 @@ func (sh *shell) call(c trigger.Call) {
 		_, rest, _ := strings.Cut(c.Path, "/")
 		c.Path = trigger.Unknown + "/" + rest
 	}
-	before, rest, _ := strings.Cut(c.Path, "{")
-	group, after, ok := strings.Cut(rest, "}")
-	choices := strings.Split(group, ",")
-	if !ok {
-		before, choices, after = c.Path, []string{""}, ""
-	}
-	for _, item := range choices[:min(len(choices), maxChoices)] {
-		c.Path = before + item + after
-		if !strings.HasPrefix(c.Path, "/") && !isAddress(c.Path) && (c.Path != "" || c.Runner != "") &&
-			!slices.Contains(sh.current.Calls[max(0, len(sh.current.Calls)-maxChoices):], c) {
-			sh.current.Calls, sh.calls = append(sh.current.Calls, c), sh.calls+1
+	paths := choices(c.Path)
+	for _, c.Dir = range choices(c.Dir) {
+		for _, c.Path = range paths {
+			if !strings.HasPrefix(c.Path, "/") && !isAddress(c.Path) && (c.Path != "" || c.Runner != "") &&
+				!slices.Contains(sh.current.Calls[max(0, len(sh.current.Calls)-maxNesting):], c) {
+				sh.current.Calls = append(sh.current.Calls, c)
+			}
+			sh.calls++
 		}
 	}
+}
+
+// choices expands the first brace group of s.
+func choices(s string) []string {
+	before, rest, _ := strings.Cut(s, "{")
+	group, after, ok := strings.Cut(rest, "}")
+	if !ok {
+		return []string{s}
+	}
+	items := strings.SplitN(group, ",", maxChoices)
+	for i, item := range items {
+		items[i] = before + item + after
+	}
+	return items
 }

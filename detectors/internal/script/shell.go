@@ -29,7 +29,9 @@ type Session struct {
 	sources []trigger.Danger
 	// reparsed counts the bytes of nested scripts, which variables can multiply.
 	reparsed int
-	calls    int
+	// earlyExits are the places, among the triggers, of each "exit 0" under a condition.
+	earlyExits []int
+	calls      int
 }
 
 // Shell returns one copy of template for each command of src, which begins on
@@ -213,6 +215,9 @@ func (sh *shell) record(node syntax.Node, under string, analyse func()) {
 	t.EndLine = sh.template.Line + sh.lines.Line(max(start, end-1)) - 1
 	t.Value, t.Text = under+" "+sh.print(node), excerpt(sh.src, start, end)
 	analyse()
+	if stmt, ok := node.(*syntax.Stmt); ok && under != "" && among("exit return", firstWord(stmt)) && among("exit exit0 return0", strings.ReplaceAll(sh.print(stmt), " ", "")) {
+		sh.earlyExits = append(sh.earlyExits, len(sh.found))
+	}
 	if stmt, ok := node.(*syntax.Stmt); ok && isPowerShell(firstWord(stmt), t.Text) {
 		sh.inline(sh.src[start:end])
 	}
