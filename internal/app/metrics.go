@@ -21,7 +21,7 @@ type metrics struct {
 	acknowledgement, latency    prometheus.Histogram
 }
 
-func newMetrics(q *queue.Queue) *metrics {
+func newMetrics(q *queue.Queue, advice *advisers) *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	register := promauto.With(registry)
@@ -42,7 +42,8 @@ func newMetrics(q *queue.Queue) *metrics {
 			return float64(pick(pending, resting))
 		})
 	}
-	backlog("taintgate_tasks_pending", "Tasks that are waiting or running, on all replicas.", func(pending, _ int) int { return pending })
+	backlog("taintgate_tasks_pending", "Tasks that are waiting or running on all replicas, and advice on this one.",
+		func(pending, _ int) int { return pending + int(advice.pending.Load()) })
 	backlog("taintgate_tasks_retrying", "Tasks that failed and wait for another try, on all replicas.", func(_, resting int) int { return resting })
 	return &metrics{
 		registry:        registry,

@@ -26,11 +26,11 @@ const (
 
 type server struct {
 	settings
-	getenv        func(string) string
 	log           *slog.Logger
 	db            *store.DB
 	queue         *queue.Queue
 	installations *installations
+	advisers      *advisers
 	metrics       *metrics
 	// bulky has a slot for each large body that is being read.
 	bulky chan struct{}
@@ -43,8 +43,8 @@ func Serve(ctx context.Context, getenv func(string) string, out io.Writer) error
 		return err
 	}
 	s := &server{
-		settings: settings, getenv: getenv, log: newLog(out, slog.LevelInfo),
-		installations: newInstallations(settings.app), bulky: make(chan struct{}, bulkySlots),
+		settings: settings, log: newLog(out, slog.LevelInfo),
+		installations: newInstallations(settings.app), advisers: newAdvisers(settings.advisor), bulky: make(chan struct{}, bulkySlots),
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.listen)
 	if err != nil {
@@ -64,11 +64,12 @@ func Serve(ctx context.Context, getenv func(string) string, out io.Writer) error
 	if err != nil {
 		return err
 	}
-	s.metrics = newMetrics(s.queue)
+	s.metrics = newMetrics(s.queue, s.advisers)
 	if err := s.queue.Start(ctx); err != nil {
 		return fmt.Errorf("starting the job queue: %w", err)
 	}
 	defer s.queue.Stop()
+	defer s.advisers.start()()
 	return s.serve(ctx, listener)
 }
 

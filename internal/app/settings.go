@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/taintgate/taintgate/internal/github"
+	"github.com/taintgate/taintgate/internal/scorecard"
 )
 
 // SetupError is a fault in the settings, which starting again will not mend.
@@ -23,6 +24,7 @@ type settings struct {
 	secret           []byte
 	endpoints        github.Endpoints
 	app              *github.App
+	advisor          *scorecard.Advisor
 	workers          int
 	sweepInterval    time.Duration
 }
@@ -43,6 +45,9 @@ func readSettings(getenv func(string) string) (s settings, err error) {
 		return s, setupErrorf("TAINTGATE_SWEEP_INTERVAL must be a time such as 30m, or 0 for no sweeps")
 	}
 	if s.endpoints, err = github.EndpointsFromEnv(getenv); err != nil {
+		return s, SetupError{err}
+	}
+	if s.advisor, err = scorecard.FromEnv(getenv); err != nil {
 		return s, SetupError{err}
 	}
 	id, err := strconv.ParseInt(getenv("TAINTGATE_APP_ID"), 10, 64)

@@ -23,6 +23,7 @@ App and saves the first three settings.
   TAINTGATE_DATABASE          a SQLite file or a postgres:// URL; default taintgate.db
   TAINTGATE_WORKERS           evaluations at once; default 8
   TAINTGATE_SWEEP_INTERVAL    how often to repair missed webhooks; default 30m
+  TAINTGATE_SCORECARD         on (default), offline or off
   GITHUB_SERVER_URL           for GitHub Enterprise
 
 Its routes are POST /webhook, GET /healthz and GET /metrics.`,

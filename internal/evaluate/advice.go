@@ -57,6 +57,11 @@ func (e *Evaluator) advise(ctx context.Context, advisor *scorecard.Advisor, pull
 // another run may have written a newer verdict meanwhile. Advice alone is no
 // reason to start a comment.
 func (e *Evaluator) putAdvice(ctx context.Context, pull *report.Pull, advice string) error {
+	unlock, err := e.lock(ctx, pull.Facts.Head)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	if now, err := e.github.Pull(ctx, pull.Number); err != nil || now.Head != pull.Facts.Head {
 		return err
 	}

@@ -33,6 +33,10 @@ func NewHosted(client *github.Client, log *slog.Logger, host Host) *Evaluator {
 	return e
 }
 
+// Shrink drops the git objects of an evaluator that will now wait. What it needs
+// later, it fetches again.
+func (e *Evaluator) Shrink() { e.forgetObjects() }
+
 // Passing reports whether the result comes of a fault that may be gone later.
 func (r Result) Passing() bool {
 	return r.Err != nil && (!r.Stands || !errors.As(r.Err, new(undecidable)))

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/taintgate/taintgate/internal/app/dbtest"
 	"github.com/taintgate/taintgate/internal/scorecard"
 	"github.com/taintgate/taintgate/internal/scorecard/scorecardtest"
 )
@@ -15,18 +16,18 @@ func dependingOn(name string) files {
 	return files{"package.json": strings.Replace(manifest, "{", `{"dependencies": {"`+name+`": "1.3.0"},`, 1)}
 }
 
-// scoring gives the workflow a service that rates pad poorly.
-func scoring(w *world, flow *workflow) *scorecardtest.Service {
+// scoring gives the gate a service that rates pad poorly.
+func scoring(w *world, env map[string]string) *scorecardtest.Service {
 	service := scorecardtest.New(w.t)
 	service.Publish(scorecardtest.Package{System: "npm", Name: "pad", Version: "1.3.0", Project: "github.com/else/pad"})
 	service.Rate("github.com/else/pad", scorecardtest.Project{Overall: 0.5, Checks: map[string]int{"Maintained": 0, "Dangerous-Workflow": 0}})
-	flow.env[scorecard.URLVariable] = service.URL
+	env[scorecard.URLVariable] = service.URL
 	return service
 }
 
 func TestScoresJoinTheCommentAndChangeNoVerdict(t *testing.T) {
 	playWorkflow(t, func(w *world, flow *workflow) {
-		service := scoring(w, flow)
+		service := scoring(w, flow.env)
 		pr := w.open(w.byPerson(w.main(), dependingOn("pad")))
 		w.expect(pr, success)
 		t.Log(w.comment(pr, "<code>pad</code> scores 0.5/10 and fails Dangerous-Workflow", "Maintained 0/10", "actively maintained"))
@@ -53,7 +54,7 @@ func TestEveryStatusOfASweepStandsBeforeAnyLookup(t *testing.T) {
 	playWorkflow(t, func(w *world, flow *workflow) {
 		pulls := []*pull{w.open(w.byAgent(w.main(), dependingOn("pad"))), w.open(w.byAgent(w.main(), dependingOn("fill")))}
 		heads := []string{pulls[0].Head(), pulls[1].Head()}
-		scoring(w, flow).Intercept(func(reply http.ResponseWriter, _ *http.Request) bool {
+		scoring(w, flow.env).Intercept(func(reply http.ResponseWriter, _ *http.Request) bool {
 			if w.status(heads[0]).State != failure || w.status(heads[1]).State != failure {
 				t.Error("a look-up came before a status")
 			}
@@ -75,7 +76,7 @@ func TestSlowAdviceDoesNotBringBackAnOlderVerdict(t *testing.T) {
 	playWorkflow(t, func(w *world, flow *workflow) {
 		pr := w.open(w.byAgent(w.main(), dependingOn("pad")))
 		var once sync.Once
-		scoring(w, flow).Intercept(func(http.ResponseWriter, *http.Request) bool {
+		scoring(w, flow.env).Intercept(func(http.ResponseWriter, *http.Request) bool {
 			once.Do(func() {
 				pr.Review("ravi", approved)
 				newWorkflow(w).deliver(w.hub.TakeEvents())
@@ -85,6 +86,24 @@ func TestSlowAdviceDoesNotBringBackAnOlderVerdict(t *testing.T) {
 		w.expect(pr, success)
 		w.comment(pr, "approved by", "0.5/10")
 	})
+}
+
+func TestAppAdvisesWithoutKeepingAVerdictWaiting(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	app, asked, answer := configure(w, dbtest.SQLite(t)), make(chan struct{}, 10), make(chan struct{})
+	scoring(w, app.env).Intercept(func(http.ResponseWriter, *http.Request) bool { asked <- struct{}{}; <-answer; return false })
+	app.start()
+	w.door = app
+	pr := w.open(w.byAgent(w.main(), dependingOn("pad")))
+	app.send(w.hub.TakeEvents()...)
+	<-asked
+	pr.Review("ravi", approved)
+	app.send(w.hub.TakeEvents()...)
+	w.eventually("the approval counts", func() bool { return w.status(pr.Head()).State == success })
+	close(answer)
+	app.settle()
+	w.comment(pr, "approved by", "pad")
 }
 
 func TestAbsentAdviceIsStated(t *testing.T) {
@@ -99,7 +118,7 @@ func TestAbsentAdviceIsStated(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			playWorkflow(t, func(w *world, flow *workflow) {
-				service := scoring(w, flow)
+				service := scoring(w, flow.env)
 				for name, value := range c.inputs {
 					flow.env[name] = value
 				}
@@ -118,7 +137,7 @@ func TestAbsentAdviceIsStated(t *testing.T) {
 
 func TestADependencysNameStaysTextInTheAdvice(t *testing.T) {
 	playWorkflow(t, func(w *world, flow *workflow) {
-		service := scoring(w, flow)
+		service := scoring(w, flow.env)
 		pr := w.open(w.byAgent(w.main(), dependingOn(`<img src=x>\n<!-- scorecard [a](b)`)))
 		w.expect(pr, failure)
 		_, advice, _ := strings.Cut(w.comment(pr, "No score for"), "\n<!-- scorecard "+pr.Head())

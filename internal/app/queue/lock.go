@@ -24,6 +24,11 @@ func (q *Queue) Lock(ctx context.Context, name string) (unlock func(), err error
 		if taken {
 			return func() { _, _ = q.write(ctx, t, `DELETE FROM taintgate_locks WHERE name = $1 AND replica = $2`, name) }, nil
 		}
+		// A write can outlast its term, and the burial that would have undone it.
+		_, err = q.db.ExecContext(ctx, `DELETE FROM taintgate_locks WHERE name = $1 AND replica NOT IN (SELECT id FROM taintgate_replicas)`, name)
+		if err != nil {
+			return nil, err
+		}
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()

@@ -157,6 +157,9 @@ func TestLockAdmitsOneWorkerOfAllReplicas(t *testing.T) {
 		if join(); q.db.Shared {
 			join()
 		}
+		if _, err := q.db.Exec(`INSERT INTO taintgate_locks (name, replica) VALUES ('commit', 'long gone')`); err != nil {
+			t.Fatal(err)
+		}
 		for _, name := range "abcdefghijkl" {
 			ask(t, q, string(name), "")
 		}
