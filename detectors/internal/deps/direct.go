@@ -18,6 +18,7 @@ func (c *comparison) markDirect(changes []*change) {
 		}
 		switch key := ch.id().key; {
 		case ch.subject().Is(inventory.Indirect | inventory.Override):
+		case ch.pair.isLock() && isExtraCopy(ch):
 		case !ch.pair.isLock() || f.Direct[key]:
 			ch.direct = true
 		case len(f.Direct) == 0:
@@ -26,6 +27,16 @@ func (c *comparison) markDirect(changes []*change) {
 			}
 		}
 	}
+}
+
+// isExtraCopy reports whether a lockfile gains a version beside another. Had the
+// project asked for that version, a manifest would have told the change.
+func isExtraCopy(ch *change) bool {
+	copies := ch.pair.head.Packages[ch.id().key]
+	if ch.to == nil || len(withVersion(copies, ch.to.Version)) == len(copies) {
+		return false
+	}
+	return ch.from == nil || ch.from.Version != ch.to.Version && len(withVersion(copies, ch.from.Version)) > 0
 }
 
 // manifestOf returns the manifest beside a lockfile, or nil if its name is unknown.

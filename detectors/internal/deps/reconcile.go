@@ -83,6 +83,8 @@ func (r *reconciler) explain(ch *change) (explained bool) {
 	for _, m := range r.declared[ch.id()] {
 		switch {
 		case !related(ch.pair, m.pair) || (m.to == nil) != (ch.to == nil):
+		case m.id() != ch.id() && (ch.pair.head.Packages[m.id().key] != nil || ch.pair.base.Packages[m.id().key] != nil):
+			// This lockfile has the alias under its own name.
 		case m.to != nil && !r.sourceAgrees(m, ch):
 			contradicted = m
 		case accountsFor(m, ch):
@@ -113,12 +115,12 @@ func accountsFor(m, ch *change) bool {
 		return m.rule == Redirected || m.rule == Added && m.to.Source != ""
 	case ch.rule == Downgraded:
 		return m.rule == Downgraded || m.rule == Redirected || m.rule == Unpinned
-	case m.to.Source != "":
+	case m.to.Source != "" && !strings.HasPrefix(m.to.Source, inventory.AliasSource):
 		return true
 	case version.Compare(ch.to.Version, version.ParseRange(m.to.Version).Floor) < 0:
 		return false
 	}
-	return ch.rule != Added || m.rule == Added || m.rule == Downgraded
+	return m.to.Source != "" || ch.rule != Added || m.rule == Added || m.rule == Downgraded
 }
 
 // sourceAgrees reports whether a lockfile takes a package from where its

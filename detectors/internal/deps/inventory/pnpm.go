@@ -49,8 +49,9 @@ func (f *File) addPnpmPackage(n *doc.Node, major string) {
 		Version: cmp.Or(n.Get("version").Value(), version),
 		Hashes:  resolution.Get("integrity").Value(),
 	}
-	// Version 9 no longer records which packages have scripts.
-	if major == "5" || major == "6" {
+	// Version 9 no longer records which packages have scripts, and earlier ones
+	// say of every optional package that it needs a build.
+	if (major == "5" || major == "6") && n.Get("optional").Value() != "true" {
 		pin.Traits = scriptTrait(n.Get("requiresBuild").Value() == "true")
 	}
 	tarball := resolution.Get("tarball").Value()

@@ -159,6 +159,9 @@ func (f *File) berryPin(pin Pin, asked, published, locator string) Pin {
 	locator, binding, _ := strings.Cut(locator, "::")
 	version, fromRegistry := strings.CutPrefix(locator, "npm:")
 	if !fromRegistry {
+		if strings.HasPrefix(locator, "file:") {
+			locator, _, _ = strings.Cut(locator, "#") // which repeats the path
+		}
 		located := f.npmSpec(published, locator)
 		pin.Source, pin.Traits = located.Source, located.Traits
 		if strings.HasPrefix(locator, "patch:") && strings.HasPrefix(asked, "patch:") {
