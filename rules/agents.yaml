@@ -28,6 +28,7 @@
       value: .
       label: "{2} hook"
     - {keys: "**.hooks.{disabled,*.disabled}", kind: guard, value: "^true$"}
+    - {paths: [plugin.json], keys: name, kind: link, calls: "bin/*", label: plugin}
     - {paths: ["*.hook"], keys: enabled, kind: guard, value: "^false$"}
   examples:
     flagged:

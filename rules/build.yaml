@@ -143,12 +143,24 @@
     quiet:
       - {path: meson.build, before: "executable('shop', 'a.c')", after: "executable('shop', ['a.c', 'b.c'], install: true)"}
 
+- id: automake-recipe
+  reason: These recipes end up in the Makefile of everyone who builds the project.
+  severity: medium
+  runs: build
+  paths: ["{,GNU}Makefile.{am,in}"]
+  changed_only: true
+  reader: automake
+  examples:
+    flagged:
+      - {path: Makefile.am, after: "all-local:\n\tsh tools/x.sh"}
+    quiet:
+      - {path: Makefile.am, before: "shop_SOURCES = a.c", after: "shop_SOURCES = a.c \\\n  b.c"}
+
 - id: build-program
   reason: This file is a program that everyone who builds the project runs.
   severity: medium
   runs: build
-  paths: ["{configure,configure.ac,configure.in,autogen.sh,SConstruct,SConscript,wscript,conanfile.py,build.zig,xmake.lua,premake5.lua,Snakefile,Earthfile,build.ninja}", "*.m4",
-    "Makefile.{am,in}", "build.zig.zon"]
+  paths: ["{configure,configure.ac,configure.in,autogen.sh,SConstruct,SConscript,wscript,conanfile.py,build.zig,xmake.lua,premake5.lua,Snakefile,Earthfile,build.ninja}", "*.m4", build.zig.zon]
   changed_only: true
   watch:
     - {paths: [SConstruct, SConscript, wscript, conanfile.py, Snakefile], kind: code, language: .py, inert: '^ (name|version|description|license|author|topics|homepage|\w*(sources|srcs))=$|\.?(program|\w*library|object|glob)\(( (source|target):)?$'}
@@ -159,16 +171,13 @@
     - {paths: ["configure.*", "*.m4"], lines: '^[^#].*|^#.*[\[(].*', unless: '^(dnl\b|AC_INIT\([\w\[\], .@:/-]*\)$)', kind: setting}
     - {paths: [Earthfile], lines: '^RUN\s+(?:--\S+\s+)*(.*)'}
     - {paths: [Earthfile, build.ninja], lines: '^(?:(?:LOCALLY|FROM|IMPORT|DO|BUILD|ENTRYPOINT|CMD|WITH|GIT CLONE)\b|command *=|&&|\|).*', kind: setting}
-    - {paths: ["Makefile.*"], lines: '^[^#].*', unless: '^(\w*(_SOURCES|_HEADERS|_DIST|_DATA|_MANS|FILES|SUBDIRS|TESTS|_PROGRAMS)\s*\+?=)?(\s*(\$\(\w+\)/?)?[\w+-]*([\w/+-]*\.\w+)?)?(\s+[\w/+-]+\.(c|cc|cpp|h|hpp|md|txt))*\s*\\?$|^\w*(_SOURCES|_HEADERS|_DIST|_DATA|_MANS|FILES)\s*\+?=[\w\s./+\\-]*$', kind: setting}
   examples:
     flagged:
       - {path: configure.ac, before: "AC_PROG_CC", after: "AC_PROG_CC\nsh tools/x.sh"}
       - {path: m4/host.m4, after: "gl_config=`tools/x`"}
       - {path: Earthfile, after: "a:\n    LOCALLY\n    RUN tools/x"}
-      - {path: Makefile.am, after: "all-local:\n\tsh tools/x.sh"}
       - {path: build.zig, after: "_ = b.addSystemCommand(&.{\"tools/x\"});"}
     quiet:
-      - {path: Makefile.am, before: "shop_SOURCES = a.c", after: "shop_SOURCES = a.c \\\n  b.c"}
       - {path: configure.ac, before: "AC_INIT([shop], [1.0])", after: "dnl Released.\nAC_INIT([shop], [1.1])"}
 
 - id: package-install-script

@@ -10,13 +10,14 @@
   watch:
     - keys: ["{,*.}{script,before_script,after_script}", "*.hooks", "*.run.script"]
       place: "{environment}{environment.name}"
+      scope: "{1}"
       label: "job {1}"
     - {keys: "{,*.}{image,services}.{entrypoint,command}", argv: true, label: "job {1}"}
     - {keys: "{,*.}{image,services}", skip_keys: "**.{alias,pull_policy,variables,docker,kubernetes}", kind: reference, rest: true, ecosystem: docker, label: image}
     - {keys: ["{,*.trigger.}include"], skip_keys: "include.{remote,template,component,project,file,ref,inputs,rules,integrity,cache}", unless: "^https?:", kind: include, label: include}
     - {keys: include.project, version: ref, kind: reference, label: include}
     - {keys: include.component, kind: reference, label: include}
-    - {keys: [include, "*.{trigger,extends,id_tokens,secrets,identity,run}", "**.variables.$ENV"], skip_keys: "include.{rules,inputs}", kind: setting, rest: true}
+    - {keys: [include, "*.{trigger,extends,id_tokens,secrets,identity,run}", "**.variables.$ENV"], skip_keys: "include.{rules,inputs}", kind: setting, rest: true, scope: "{1}"}
   examples:
     flagged:
       - {path: .gitlab-ci.yml, before: "test: {script: [make test]}", after: "test: {script: [make test], after_script: [tools/report]}"}
@@ -35,8 +36,8 @@
   paths: ["*.gitlab-ci.{yml,yaml}", "{.gitlab/ci,.gitlab-ci,.gitlab-ci.d}/**/*.{yml,yaml}"]
   format: gitlab
   watch:
-    - {keys: "*", skip_keys: ["*.{timeout,retry,interruptible,coverage}", "**.{description,expire_in}", workflow.name], kind: setting, rest: true, label: "{1} setting"}
-    - {keys: "*.when", value: "^(manual|never)$", if: {"{script,trigger}": .}, kind: guard, label: "manual start of job {1}"}
+    - {keys: "*", skip_keys: ["*.{timeout,retry,interruptible,coverage}", "**.{description,expire_in}", workflow.name], kind: setting, rest: true, scope: "{1}", label: "{1} setting"}
+    - {keys: "*.when", value: "^(manual|never)$", kind: guard, scope: "{1}", label: "manual start of job {1}"}
   examples:
     flagged:
       - {path: .gitlab-ci.yml, before: "a: {script: [make]}", after: "a: {script: [make], tags: [production]}"}

@@ -108,7 +108,8 @@
     - {keys: "**.{command,buildCommand,run}", argv: true, args: args}
     - {paths: [Chart.yaml], keys: dependencies.name, version: version, kind: reference, label: chart}
     - {paths: [Chart.yaml], keys: dependencies.repository, kind: reference, label: chart repository}
-    - {paths: &values ["values*"], keys: "**.*image.{repository,registry}", version: tag, kind: reference, label: image}
+    - {paths: &values ["values*"], keys: "**.*image.repository", version: tag, kind: reference, label: image}
+    - {paths: *values, keys: ["**.*image.registry", "**.imageRegistry"], value: ., kind: reference, label: registry}
     - {paths: *values, keys: "**.image", skip_keys: "**.image.*", value: ., kind: reference, label: image}
     - {paths: *values, keys: "**.{args,*initContainers,extraContainers,sidecars,hostPath,hostNetwork,hostPID,privileged,extraObjects,extraManifests,extraDeploy}", value: ., unless: "^false$", kind: setting, rest: true}
     - {paths: ["helmfile*", "helmfile.d/*"], keys: ["**.{hooks,postRenderer,postRendererArgs,helmBinary,kustomizeBinary}", repositories.url, releases.chart, helmfiles, bases], kind: setting, rest: true}

@@ -33,15 +33,16 @@
   runs: install
   paths: [pnpm-workspace.yaml, ".yarnrc.{yml,yaml}", "{,.}bunfig.toml", .bowerrc]
   watch:
-    - {keys: yarnPath, each: '^(?:\./)?(\.yarn/releases/yarn-)[\d.]+cjs$|.+', kind: setting}
+    - {keys: yarnPath, unless: '^(\./)?\.yarn/releases/yarn-[\d.]+cjs$', kind: file, language: .js}
     - {keys: [preload, "{test,run}.preload", plugins.path, pnpmfile, globalPnpmfile, scriptShell], kind: file}
     - {keys: "scripts.*"}
-    - keys: [allowBuilds, "onlyBuiltDependencies{,File}", dangerouslyAllowAllBuilds, configDependencies, packageExtensions, patchedDependencies, nodeOptions, nodeDownloadMirrors,
+    - keys: [allowBuilds, "onlyBuiltDependencies{,File}", dangerouslyAllowAllBuilds, configDependencies, patchedDependencies, nodeOptions, nodeDownloadMirrors,
         "{,named}registries", "**.{registry,npmRegistryServer,npmPublishRegistry}", install.scopes, install.security.scanner, "{http,https}Proxy", "{httpsC,c}aFilePath", "install.ca{,file}",
-        "{minimumReleaseAge,trustPolicy}{Exclude,IgnoreAfter}", install.minimumReleaseAgeExcludes, npmPreapprovedPackages, unsafeHttpWhitelist, approvedGitRepositories, injectEnvironmentFiles, enableScripts, serve.static.plugins]
+        trustPolicyIgnoreAfter, unsafeHttpWhitelist, approvedGitRepositories, injectEnvironmentFiles, enableScripts, serve.static.plugins]
       skip_keys: "**.{token,username,password}"
       kind: setting
       unless: '^(false|https://registry\.(npmjs\.org|yarnpkg\.com)/?|)$'
+    - {keys: ["{minimumReleaseAge,trustPolicy}Exclude", install.minimumReleaseAgeExcludes, npmPreapprovedPackages], unless: '.@\d', kind: setting}
     - {keys: plugins, skip_keys: plugins.checksum, kind: setting, rest: true}
     - {keys: checksumBehavior, kind: setting, unless: "^throw$"}
     - {keys: &guards ["{,install.}ignoreScripts", ignoreDepScripts, blockExoticSubdeps, strictDepBuilds, verifyStoreIntegrity, "{enableS,s}trictSsl", enableHardenedMode], kind: guard, value: "^true$"}
@@ -58,6 +59,19 @@
     quiet:
       - {path: pnpm-workspace.yaml, before: "minimumReleaseAge: 60", after: "minimumReleaseAge: 1440\nallowBuilds: {native-thing: false}"}
       - {path: .yarnrc.yml, before: "yarnPath: .yarn/releases/yarn-4.1.0.cjs", after: "enableTelemetry: false\nyarnPath: .yarn/releases/yarn-4.2.0.cjs"}
+
+- id: package-manager-exception
+  reason: These let one release past the package manager's checks, or add a dependency to someone else's package.
+  severity: medium
+  runs: install
+  paths: [pnpm-workspace.yaml, ".yarnrc.{yml,yaml}"]
+  watch:
+    - {keys: ["{minimumReleaseAge,trustPolicy}Exclude", npmPreapprovedPackages, packageExtensions], kind: setting, rest: true}
+  examples:
+    flagged:
+      - {path: pnpm-workspace.yaml, after: "minimumReleaseAgeExclude: [pad@1.3.1]"}
+    quiet:
+      - {path: pnpm-workspace.yaml, before: "minimumReleaseAgeExclude: [pad@1.3.1]", after: "packages: [web]"}
 
 - id: yarn-classic-setting
   reason: Yarn runs the program that this file names in its own place, and takes packages from the registry that it names.
@@ -154,7 +168,7 @@
     - kind: code
       language: .js
       inert: ':$|: /.*/$'
-      active: ' (plugins|presets|transform|modulenamemapper|alias|loaders?|hooks|scripts|addons|themes):( [^(:]+:)?$| (preset|use|require|import|extends|parser|processor|setupfiles\w*|global(setup|teardown)|\w*runner|resolver|\w*plugins|customsyntax|testenvironment|snapshotserializers|modules|command|\w*cmd|exec\w*|script|shell|node_options|nodeoptions|nodeargs|execargv):$| "(\.\.?/|<rootDir>)[^*]*\.[cm]?[jt]s"$'
+      active: ' (plugins|presets|transform|modulenamemapper|alias|loaders?|hooks|scripts|addons|themes):( [^(:]+:)?$| (preset|use|require|import|extends|parser|processor|setupfiles\w*|global(setup|teardown)|\w*runner|resolver|\w*plugins|customsyntax|testenvironment|snapshotserializers|modules|command|\w*cmd|exec\w*|script|shell|node_options|nodeoptions|nodeargs|execargv):$| "(\.\.?/|<rootDir>)[./]*[^*.]*(\.setup)?\.[cm]?[jt]s"$'
       shell: " (command|\\w+cmd):$"
   examples:
     flagged:
@@ -198,7 +212,7 @@
         "{setupFiles,setupFilesAfterEnv,globalSetup,globalTeardown,transform,runner,testRunner,resolver,watchPlugins,reporters}", "settings.import/{resolver,parsers}"]
       skip_keys: &options ["**.{presets,changelog}.*"]
       kind: setting
-      unless: &builtin '^(true|false|\d+|eslint:(recommended|all)|babel|typescript|json|markdown|yaml|css|html|default)$'
+      unless: &builtin '^(\./|<rootDir>).*\.[cm]?[jt]s$|^(true|false|\d+|eslint:(recommended|all)|babel|typescript|json|markdown|yaml|css|html|default)$'
     - paths: [package.json]
       keys: ["{eslintConfig,prettier,stylelint,babel,mocha,release,postcss,commitlint,remarkConfig,nyc,ava,xo}.{,overrides.}{plugins,presets,extends,parser,customSyntax,require,import,loader,nodeArguments}",
         "jest.{preset,setupFiles,setupFilesAfterEnv,globalSetup,globalTeardown,transform,runner,testRunner,resolver,watchPlugins,reporters}", config.commitizen.path]
@@ -208,13 +222,34 @@
     - {paths: [package.json], keys: prettier, skip_keys: "prettier.*", kind: setting}
   examples:
     flagged:
-      - {path: .eslintrc.json, after: '{"parser": "./tools/parser.js"}'}
+      - {path: .eslintrc.json, after: '{"parser": "some-parser"}'}
       - {path: .prettierrc, after: "plugins: [some-plugin]"}
       - {path: tsconfig.build.json, after: '{"compilerOptions": {"plugins": [{"name": "./tools/plugin"}]}}'}
-      - {path: package.json, after: '{"mocha": {"require": "./tools/setup.js"}}'}
+      - {path: package.json, after: '{"mocha": {"require": "some-loader"}}'}
     quiet:
       - {path: .eslintrc.yml, before: "rules: {semi: off}", after: "rules: {semi: error}"}
       - {path: tsconfig.json, after: '{"extends": "../tsconfig.base.json", "compilerOptions": {"strict": true}}'}
+
+- id: js-tool-local-plugin
+  reason: Linters, compilers and test runners load this file of the repository, often as soon as an editor opens.
+  severity: medium
+  runs: build
+  paths: [".{eslint,prettier,stylelint,babel,mocha,release,postcss,commitlint,remark,textlint,nyc,c8,swc,parcel,oxlint,tap,markdownlint-cli2}{,rc}{,.json,.jsonc,.json5,.yml,.yaml}",
+    "{babel,jest,ava,cspell,stryker}.config.json", "{typedoc,cspell,tslint,nest-cli}.json", .prettierrc.toml, package.json, .changeset/config.json]
+  except: ["{node_modules,fixtures,__fixtures__,testdata}/**"]
+  watch:
+    - keys: ["**.{plugins,jsPlugins,presets,extends,parser,processor,customSyntax,preset,plugin,customRules,markdownItPlugins,changelog,transformers,resolvers,nodeArguments,node-option}",
+        "{,mocha.,nyc.,ava.}{require,import,loader,file}", "{,jest.}{setupFiles,setupFilesAfterEnv,globalSetup,globalTeardown,transform,runner,testRunner,resolver,watchPlugins,reporters}", "settings.import/*"]
+      skip_keys: [exports, imports, browser]
+      value: '^(\./|<rootDir>).*\.[cm]?[jt]s$'
+      kind: file
+      language: .js
+  examples:
+    flagged:
+      - {path: .eslintrc.json, after: '{"parser": "./tools/parser.js"}'}
+      - {path: package.json, after: '{"jest": {"globalSetup": "<rootDir>/tools/setup.js"}}'}
+    quiet:
+      - {path: package.json, after: '{"exports": {"./plugin": {"require": "./dist/plugin.js"}}}'}
 
 - id: js-tool-command
   reason: Task runners and release tools run these commands by name.

@@ -9,7 +9,8 @@
   changed_only: true
   watch:
     - kind: code
-      inert: ' ([\w.]*version\w*|group|description|name|rootproject\.name|\w*sdk|namespace|applicationid|\w+compatibility|jvmtarget|organization)[=(]( javaversion\.\w+)?$| (dependencies|constraints)\{( (\w*(implementation|api|compileonly|runtimeonly|annotationprocessor|ksp|kapt)|classpath|platform|project|kotlin|exclude)[({]?| \w+:| (libs|projects)\.[\w.]+| \{)*$|^ include\($| (librarydependencies|dependencyoverrides)=( seq\()?( %| test)?$'
+      inert: ' ([\w.]*version\w*|group|description|name|rootproject\.name|\w*sdk|namespace|applicationid|\w+compatibility|jvmtarget|organization)[=(]( javaversion\.\w+)?$| (dependencies|constraints)\{( (\w*(implementation|api|compileonly|runtimeonly|annotationprocessor|ksp|kapt)|classpath|platform|project|kotlin|exclude)[({]?| \w+:| (libs|projects)\.[\w.]+| \{)*$|^ include\($| (is[a-z]+|\w+enabled|compose|buildconfig|viewbinding)[=(]$| (pom|compilesdk)\{( \S+[{(=])*$| optin\.add\($| (librarydependencies|dependencyoverrides)=( seq\()?( %| test)?$'
+      active: ' (exec|apply|eval\w*|files|filetree|\S*execute)[({]'
       shell: " commandline[(=]$"
   examples:
     flagged:
@@ -60,13 +61,12 @@
       - {path: gradle.properties, before: "version=1.0\norg.gradle.jvmargs=-Xmx1g", after: "version=1.1\norg.gradle.jvmargs=-Xmx4g"}
 
 - id: build-wrapper
-  reason: Every build starts with the wrapper, which downloads the build tool from the address beside it.
+  reason: Every build starts with this binary, which no diff shows, and with the tool from the address beside it.
   severity: high
   runs: build
-  paths: ["{gradlew,mvnw}{,.bat,.cmd}", "{gradle,maven}-wrapper.{jar,properties}", MavenWrapperDownloader.java, tools/bazel]
+  paths: ["{gradle,maven}-wrapper.{jar,properties}"]
   watch:
     - {paths: ["*.jar"], kind: bytes}
-    - {paths: [gradlew, mvnw, bazel, "*.{bat,cmd,java}"], kind: code, language: .sh}
     - {paths: &properties ["*.properties"], lines: '^(?:distribution|wrapper)Url *[=:] *(.*)', unless: '^https\\?://(services\.gradle\.org/distributions|repo(\.maven\.apache|1\.maven)\.org/maven2/org/apache/maven(/[\w-][\w.-]*)+)/[\w.-]+$', kind: setting, label: download address}
     - {paths: *properties, lines: '^((?:distribution|wrapper)Sha256Sum) *[=:] *\w', kind: guard, label: checksum}
     - {paths: *properties, lines: '^validateDistributionUrl *= *false|^[^#=]*\\u.*', kind: setting}
@@ -75,11 +75,24 @@
       - {path: gradle/wrapper/gradle-wrapper.properties, after: 'distributionUrl=https\://example.invalid/gradle-9.0-bin.zip'}
       - {path: .mvn/wrapper/maven-wrapper.properties, before: "distributionSha256Sum=abc", after: "wrapperVersion=3.3"}
       - {path: gradle/wrapper/gradle-wrapper.jar, before: one, after: two}
-      - {path: gradlew, before: "exec java", after: "tools/x\nexec java"}
     quiet:
       - path: gradle/wrapper/gradle-wrapper.properties
         before: "distributionUrl=https\\://services.gradle.org/distributions/gradle-8.9-bin.zip\ndistributionSha256Sum=abc"
         after: "distributionUrl=https\\://services.gradle.org/distributions/gradle-9.0-bin.zip\ndistributionSha256Sum=def"
+
+- id: build-wrapper-script
+  reason: Everyone starts the build through this script, and nobody reads it because a tool wrote it.
+  severity: medium
+  runs: build
+  paths: ["{gradlew,mvnw}{,.bat,.cmd}", MavenWrapperDownloader.java, tools/bazel]
+  changed_only: true
+  watch:
+    - {kind: code, language: .sh}
+  examples:
+    flagged:
+      - {path: gradlew, before: "exec java", after: "tools/x\nexec java"}
+    quiet:
+      - {path: mvnw, before: "exec java", after: "# Starts Maven.\nexec java"}
 
 - id: maven-execution
   reason: Maven runs these plugin goals, programs and scripts as part of an ordinary build.

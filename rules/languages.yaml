@@ -102,7 +102,7 @@
       language: .rb
       inert: '(^| )(gem|ruby|group|platforms?|source|pod|brew|cask|target|\w+\.(add_\w*)?dependency)\(( \w+:)?( do)?$|^ \w+\.(name|version|authors?|emails?|summary|description|homepage|licenses?|metadata|required_\w+|files|test_files|\w+_files|post_install_message|\w*\.?deployment_target|swift_versions?)=( [^(]+:)*$|^ (do|end|gemspec)$|\.freeze$'
       active: ' (pod|brew)\( (git|path|podspec|source|url):$| require: "[./]'
-      shell: '\.prepare_command=$| script:$|^ system\($'
+      shell: '\.prepare_command=$| script:$| (system|exec)\($'
   examples:
     flagged:
       - {path: Gemfile, before: "gem 'rack'", after: "gem 'rack'\nsystem('tools/sync')"}
@@ -233,7 +233,7 @@
     - {paths: &xml ["*.xml*"], keys: ["phpunit.@bootstrap", "psalm.@autoloader", psalm.plugins.plugin.@filename, ruleset.autoload], kind: file}
     - {paths: *xml, keys: ["phpunit.{extensions,listeners,@extensionsDirectory,@printerClass,@printerFile}", psalm.plugins, phpunit.php.includePath], kind: setting, rest: true}
     - {paths: *xml, keys: "phpunit.php.ini.@value", if: {"@name": "auto_|extension"}, kind: setting}
-    - {paths: ["*.neon*"], lines: '^(?:- |\w*(?:[bB]ootstrap|autoload|includes|Loader)\w*: *\[?).*\.(?:php|neon)\b.*|^-? *class:.*', language: .yml, kind: setting}
+    - {paths: ["*.neon*"], lines: '^(?:- |\w*(?:[bB]ootstrap|autoload|includes|Loader)\w*: *\[?).*\.(?:php|neon)\b.*|^-? *class:.*', unless: '\*', language: .yml, kind: setting}
     - {paths: ["*.php", ".php*.dist"], kind: code, language: .php, inert: ":$"}
     - {paths: ["*.ini", .htaccess], lines: '(?i)^[^;#]*(?:auto_(?:pre|ap)pend_file|extension\s*=|opcache\.preload|sendmail_path|(?:Add|Set)Handler|AddType\s.*php|ExecCGI).*', kind: setting}
   examples:

@@ -28,6 +28,7 @@
       kind: setting
       unless: '^(setuptools\.build_meta|hatchling\.build|flit_core\.buildapi|poetry\.core\.masonry\.api|pdm\.backend|uv_build|maturin|scikit_build_core\.build|mesonpy)$'
       label: build backend
+    - {keys: build-system.build-backend, if: {backend-path: .}, kind: link, calls: "{backend-path}/{build-backend}.py", label: build backend}
     - {keys: ["{,tool.hatch.}envs.*.{pre,post}-install-commands", "tool.pdm.scripts.{pre,post}_{install,lock,build,init,use,publish}", "tool.poe.poetry_hooks"], skip_keys: "**.help", place: "{key}"}
     - {keys: ["{,tool.hatch.}{build,build.targets.*,metadata}.hooks.custom.path", tool.poetry.build.script, tool.pdm.build.custom-hook], kind: file, label: build hook}
     - keys: ["{,tool.hatch.}{build,build.targets.*,metadata}.hooks", "{,tool.hatch.}env.{requires,collectors}", tool.poetry.build, tool.pdm.plugins, tool.setuptools.cmdclass, options.cmdclass,
@@ -103,7 +104,8 @@
   except: ["{site-packages,testdata,fixtures}/**"]
   watch:
     - {keys: "**.addopts", argv: true, each: '(?:^|\s)(-p\s*(?:[^n\s]|n[^o]|no[^:])\S*|(?:-c|-o|--override-ini|--rootdir|--confcutdir|--tx|--pdbcls|--doctest-glob)[ =]\S+)', kind: setting, label: pytest option}
-    - {keys: ["{pytest,tool:pytest,tool.pytest}.**.{pythonpath,python_files}", "{,tool.}{mypy,run,coverage:run,coverage.run}.{plugins,python_executable}", "**.load{-,_}plugins", "flake8:local-plugins"], each: '[^\s,]+', kind: setting}
+    - {keys: ["{pytest,tool:pytest,tool.pytest}.**.pythonpath", "{,tool.}{mypy,run,coverage:run,coverage.run}.{plugins,python_executable}", "**.load{-,_}plugins", "flake8:local-plugins"], each: '[^\s,]+', kind: setting}
+    - {keys: "**.python_files", each: '\S+', unless: "test", kind: setting}
     - {keys: ["post_write_hooks.*", "sqlfluff*.library_path"], kind: setting}
   examples:
     flagged:

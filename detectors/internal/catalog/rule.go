@@ -47,6 +47,8 @@ type Clause struct {
 	IfNot    map[string]*Pattern `yaml:"if_not"`
 	Rest     bool
 	Used     string
+	Scope    string
+	Calls    string
 	Each     *Pattern
 
 	Inert, Active, Shell *Pattern

@@ -244,14 +244,27 @@ func (d *dockerfile) run(t trigger.Trigger, in instruction, flags []string) {
 		src, t.Line = body[:max(0, strings.LastIndexByte(body, '\n'))], t.Line+1
 	}
 	t.Place = []string{t.Key}
-	d.add(d.session.Shell(t, src, trigger.Unknown)...)
+	steps := d.session.Shell(t, src, trigger.Unknown)
 	if resolved := d.inContext(src); resolved != src {
 		t.Kind = trigger.Link
 		for _, step := range new(script.Session).Shell(trigger.Trigger{}, resolved, trigger.Unknown) {
 			t.Calls = append(t.Calls, step.Calls...)
 		}
-		d.add(t)
+		steps = append(steps, t)
 	}
+	for _, step := range steps {
+		if in.name != "RUN" {
+			step.Calls = slices.DeleteFunc(slices.Clone(step.Calls), startsApplication)
+		}
+		d.add(step)
+	}
+}
+
+// startsApplication tells the program that an image exists for, which is
+// ordinary source, from the scripts that start it.
+func startsApplication(call trigger.Call) bool {
+	isScript := func(word string) bool { return strings.Contains(call.Path, word) }
+	return call.Language != "" && call.Language != ".sh" && !slices.ContainsFunc([]string{"script", "tools/", "docker", "entrypoint", "health"}, isScript)
 }
 
 var dockerPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w./-]+`) })

@@ -16,6 +16,8 @@ func familyReader(name string) func(*file) {
 		return readDockerfile
 	case "justfile":
 		return readJustfile
+	case "automake":
+		return readAutomake
 	case "cmake":
 		return readCMake
 	case "xcode-project":

@@ -1,6 +1,7 @@
 package readers
 
 import (
+	"path"
 	"regexp"
 	"strings"
 	"sync"
@@ -53,7 +54,10 @@ func readCodeMigration(f *file) {
 		for _, line := range lines {
 			whole.WriteString(strings.Map(withoutLayout, line.Value))
 		}
-		f.add(trigger.Trigger{Rule: ruleSQLEdited, Kind: trigger.Guard, Key: "migration", Value: whole.String(), Label: "migration", Line: 1, Message: editedMessage})
+		f.add(trigger.Trigger{
+			Rule: ruleSQLEdited, Kind: trigger.Guard, Key: "migration", Value: whole.String(), Label: "migration", Line: 1,
+			Text: path.Base(f.name), Message: editedMessage,
+		})
 	}
 }
 
@@ -77,7 +81,7 @@ func foreignCalls(tokens []token, language string) map[int]bool {
 		if t.kind == wordToken && (name == "down" || name == "downgrade" || name == "up" || name == "upgrade") {
 			undoing = name[0] == 'd'
 		}
-		// Ruby calls a method without brackets, and runs what stands in backticks.
+		// Ruby calls a method without brackets, and PHP runs what stands in backticks.
 		isCall := !next.starts && (next.is("(") || next.kind == stringToken) || language == ".rb" && strings.Contains(t.text, ".")
 		switch {
 		case t.is("`"), t.kind == stringToken && codeInString().MatchString(t.text):

@@ -108,7 +108,7 @@ func commandLine(args *doc.Node) string {
 
 // anchor reads a path that may begin with a variable, such as ${workspaceFolder}.
 func anchor(p string) string {
-	if strings.HasPrefix(p, "$") || strings.HasPrefix(p, "{{") {
+	if strings.HasPrefix(p, "$") || strings.HasPrefix(p, "{{") || strings.HasPrefix(p, "<rootDir>") {
 		_, rest, _ := strings.Cut(p, "/")
 		return trigger.Unknown + "/" + rest
 	}

@@ -81,7 +81,9 @@ func (p *program) emit(lines []trigger.Trigger, language string) {
 			case !p.kept[i]:
 			case t.kind == stringToken:
 				value.WriteString(`"` + t.text + `" `)
-				line.EndLine = t.line + strings.Count(t.text, "\n")
+				if _, more, ok := strings.Cut(t.text, "\n"); ok {
+					line.Text, line.EndLine = line.Text+"\n"+more, t.line+strings.Count(t.text, "\n")
+				}
 			case t.starts && language == ".py" && p.opensStatement(i):
 				value.WriteString(line.Value[:len(line.Value)-len(strings.TrimLeft(line.Value, " \t"))] + t.text + " ")
 			default:
@@ -89,10 +91,17 @@ func (p *program) emit(lines []trigger.Trigger, language string) {
 			}
 		}
 		if line.Value = value.String() + line.Danger.Source; line.Value != "" {
+			line.Removable = !governs().MatchString(line.Value)
 			p.add(line)
 		}
 	}
 }
+
+// governs matches a line that decides whether others run, or with what.
+var governs = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(?:if|else|elif|unless|when|while|case|try|return|exit|raise|throw|abort|fail|assert|def|function|input|onlyif)\b|` +
+		`sha\d|integrity|checksum|verif|[&|?]|=>|^\W+ \w`)
+})
 
 // opensStatement reports whether a token's indentation can have a meaning.
 func (p *program) opensStatement(i int) bool {

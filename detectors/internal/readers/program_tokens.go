@@ -58,7 +58,10 @@ func programTokens(lines []script.Line, language string) []token {
 		case ' ', '\t':
 		default:
 			t := token{line: number, starts: starts}
-			t.kind, t.text, size = l.next(src)
+			if t.kind, t.text, size = l.next(src); t.kind == stringToken && src[0] == '`' && language == ".rb" {
+				// Ruby runs what stands in backticks.
+				l.tokens, t.starts = append(l.tokens, token{text: "system", line: number, starts: starts}), false
+			}
 			l.tokens, starts = append(l.tokens, t), false
 		}
 		number += strings.Count(src[:size], "\n")
@@ -120,7 +123,7 @@ func (l *lexer) quoted(src string) (text string, size int) {
 		return l.until(src, "''", "''", true)
 	case l.language != ".js" && (strings.HasPrefix(src, `"""`) || strings.HasPrefix(src, "'''")):
 		return l.until(src, src[:3], src[:3], true)
-	case quote == `"` || quote == "'" || quote == "`" && l.language == ".js":
+	case quote == `"` || quote == "'" || quote == "`" && (ruby || l.language == ".js"):
 		return l.until(src, quote, quote, quote == "`")
 	case ruby && len(src) > 3 && quote == "%" && strings.Contains("wiq", src[1:2]) && strings.Contains("([{", src[2:3]):
 		return l.until(src, src[:3], closerOf(src[2:3]), true)

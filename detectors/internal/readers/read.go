@@ -100,7 +100,7 @@ func MayCall(name string) bool {
 	return slices.ContainsFunc(catalog.For(name), func(r *catalog.Rule) bool { return r.Reader != "" }) ||
 		anyClause(name, func(r *catalog.Rule, c *catalog.Clause) bool {
 			if c.Kind != "code" {
-				return slices.Contains([]string{"", "command", "file", "include", "call", "hooks"}, c.Kind)
+				return slices.Contains([]string{"", "command", "file", "include", "call", "hooks", "watched", "link"}, c.Kind)
 			}
 			language := script.Language(name, "", cmp.Or(c.Language, ".sh"))
 			return c.Shell != nil || language == ".sh" || language == ".ps1" || (language == ".js" || language == ".py") && trigger.Automatic(r.Runs)

@@ -79,11 +79,24 @@ func (o *outline) read(number int, raw string) {
 	case strings.HasPrefix(raw, "---"):
 		o.start(number)
 	case isAction || line[0] == '#':
-		// An action's indentation means nothing, so it closes no level.
-		o.attach(o.open[len(o.open)-1].node, doc.Map, &doc.Node{Kind: doc.String, Key: templateKey, Text: line}, number)
+		o.attach(o.holder(indent), doc.Map, &doc.Node{Kind: doc.String, Key: templateKey, Text: line}, number)
 	default:
 		o.entry(number, indent, line)
 	}
+}
+
+// holder returns the node that an action belongs to: the key that still lacks a
+// value, else the one that its indentation suggests. It closes no level, because
+// that indentation is only a habit.
+func (o *outline) holder(indent int) *doc.Node {
+	i := len(o.open) - 1
+	if last := o.open[i].node; last.Text == "" && len(last.Children) == 0 {
+		return last
+	}
+	for o.open[i].indent >= indent {
+		i--
+	}
+	return o.open[i].node
 }
 
 func (o *outline) parent(indent int) *doc.Node {

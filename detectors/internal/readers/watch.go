@@ -36,6 +36,8 @@ func (f *file) watch() {
 			f.watchLines(c)
 		default:
 			f.watchKeys(c)
+			f.pick(f.picked.pending...)
+			f.picked.pending = nil
 		}
 	}
 }
@@ -120,6 +122,11 @@ func (f *file) watchNode(c *catalog.Clause, m catalog.Match) {
 		f.keyedReference(c, template, m)
 		return
 	}
+	if c.Kind == "link" {
+		template.Kind, template.Calls = trigger.Link, []trigger.Call{{Path: f.expand(c.Calls, m), Dir: f.dir()}}
+		f.add(at(template, m))
+		return
+	}
 	dir := trigger.Join(f.dir(), anchor(near(m, c.Cwd).Value()))
 	args := near(m, c.Args)
 	f.pick(args, near(m, c.Version))
@@ -132,6 +139,10 @@ func (f *file) watchNode(c *catalog.Clause, m catalog.Match) {
 			value += " " + commandLine(args)
 		}
 		t := at(template, leaf)
+		if c.Scope != "" {
+			t.Scope = f.expand(c.Scope, leaf)
+			t.Key = strings.Replace(t.Key, t.Scope+".", "", 1)
+		}
 		if c.SkipKeys.Covers(leaf.Keys) || c.Rest && f.picked.nodes[leaf.Node] {
 			return
 		}
@@ -143,9 +154,7 @@ func (f *file) watchNode(c *catalog.Clause, m catalog.Match) {
 			}
 			return
 		}
-		if !c.Rest {
-			f.pick(leaf.Node)
-		}
+		f.picked.pending = append(f.picked.pending, leaf.Node)
 		if args != nil {
 			t.EndLine = max(t.EndLine, args.EndLine)
 		}
@@ -246,7 +255,7 @@ func (f *file) expand(template string, m catalog.Match) string {
 	case name == "parent":
 		position = len(m.Keys) - 1
 	case err != nil:
-		value = near(m, name).Value()
+		value = cmp.Or(near(m, name).Strings()...)
 	}
 	if position >= 1 && position <= len(m.Keys) {
 		value = m.Keys[position-1]

@@ -12,6 +12,8 @@ import (
 // picked is what the clauses so far have selected in a file.
 type picked struct {
 	nodes map[*doc.Node]bool
+	// pending are those of the current clause, to which aliases may bring one twice.
+	pending []*doc.Node
 	// words are the names that those values mention. texts have yet to be split,
 	// since few files have a clause that asks.
 	words map[string]bool

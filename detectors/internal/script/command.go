@@ -191,7 +191,7 @@ func (sh *shell) call(c trigger.Call) {
 	if c.Runner != "" && strings.Trim(c.Name, "*") == "" {
 		return
 	}
-	if c.Path = strings.ReplaceAll(anonymous(c.Path), `\`, "/"); strings.HasPrefix(c.Path, "$") || strings.HasPrefix(c.Path, "%") {
+	if c.Path = strings.ReplaceAll(anonymous(c.Path), `\`, "/"); strings.HasPrefix(c.Path, "$") || strings.HasPrefix(c.Path, "%") || strings.HasPrefix(c.Path, "{tox") {
 		// The tool that holds the command fills in a variable that no shell sees.
 		_, rest, _ := strings.Cut(c.Path, "/")
 		c.Path = trigger.Unknown + "/" + rest

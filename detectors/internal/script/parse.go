@@ -60,7 +60,7 @@ func hideExpressions(src string) string {
 		before, rest, _ := strings.Cut(src, "${{")
 		expression, after, ok := strings.Cut(rest, "}}")
 		if !ok {
-			return b.String() + src
+			return hideAttributes(b.String() + src)
 		}
 		name := "_" + digest(expression)
 		name += strings.Repeat("_", max(0, len(expression)+2-len(name)))

@@ -162,6 +162,9 @@ func (d *differ) code() {
 			}
 		}
 	}
+	if len(lines.head) == 0 && !slices.ContainsFunc(lines.base, func(t *Trigger) bool { return !t.Removable }) {
+		return
+	}
 	for _, t := range lines.head {
 		d.deltas = append(d.deltas, Delta{Op: Added, Trigger: t})
 	}

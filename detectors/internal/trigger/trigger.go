@@ -56,6 +56,8 @@ type Trigger struct {
 	// Place lists the occasions and privileges that a Command runs with. One
 	// that moves to a place with more of them is new.
 	Place []string
+	// Removable marks Code that governs no other, so that its mere removal is quiet.
+	Removable bool
 
 	// Label is a noun phrase such as "postinstall script". Triggers that share
 	// one are reported together. Effect, if set, completes the sentence, and
