@@ -106,12 +106,13 @@ func (o initOptions) writeFiles(ctx context.Context, env Env) error {
 	}
 	changed, refused := false, ""
 	for _, file := range plan {
-		if file.State == setup.Missing || file.State == setup.Outdated {
+		switch file.State {
+		case setup.Missing, setup.Outdated:
 			if err := checkout.Write(file); err != nil {
 				return err
 			}
 			changed = true
-		} else if file.State == setup.Conflicting {
+		case setup.Conflicting:
 			refused = file.Path
 		}
 		fmt.Fprintf(env.Stdout, [...]string{

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -122,7 +123,7 @@ func (s *site) sweep(inputs map[string]string) {
 func (s *site) onlyRead() {
 	s.t.Helper()
 	for _, r := range s.hub.TakeRequests() {
-		if r.Method != "GET" && filepath.Base(r.Path) != "git-upload-pack" && (r.Operation == "" || r.Operation == "Disarm") {
+		if r.Method != http.MethodGet && filepath.Base(r.Path) != "git-upload-pack" && (r.Operation == "" || r.Operation == "Disarm") {
 			s.t.Errorf("it sent %s", r)
 		}
 	}

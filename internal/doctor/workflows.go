@@ -108,7 +108,7 @@ func (e *exam) isolation(gate setup.GateJob) {
 func bringsInPull(step setup.Step) bool {
 	uses := strings.ToLower(step.Uses)
 	if strings.HasPrefix(uses, "actions/checkout@") {
-		chosen := strings.ReplaceAll(step.With["ref"]+step.With["repository"], " ", "")
+		chosen := strings.ReplaceAll(step.With["ref"]+step.With["repository"]+step.With["*"], " ", "")
 		chosen = strings.NewReplacer("${{github.event.repository.default_branch}}", "", "${{github.repository}}", "", "${{github.sha}}", "").Replace(chosen)
 		return strings.Contains(chosen, "${{") || strings.Contains(chosen, "pull/")
 	}

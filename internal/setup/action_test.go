@@ -47,7 +47,7 @@ func TestActionFileAndProgramAgreeOnInputsAndOutputs(t *testing.T) {
 	}
 	gate := action.Runs.Steps[len(action.Runs.Steps)-1]
 	for name := range action.Inputs {
-		if variable := "INPUT_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_")); gate.Env[variable] != "${{ inputs."+name+" }}" {
+		if variable := "input_" + strings.ReplaceAll(name, "-", "_"); gate.Env[variable] != "${{ inputs."+name+" }}" {
 			t.Errorf("%s is %q", variable, gate.Env[variable])
 		}
 	}

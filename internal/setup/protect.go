@@ -79,7 +79,7 @@ func (i Installed) poster(branch string, appID int64, hosted bool) (int64, error
 	case asApp && id == 0:
 		return appID, nil
 	case appID != 0 && id != appID:
-		return 0, fmt.Errorf("the workflow on %s does not post as App %d; merge one that does first", branch, appID)
+		return 0, fmt.Errorf("the workflow on %s does not post as App %d; run `taintgate init --app-id %[2]d` and merge that first", branch, appID)
 	default:
 		return id, nil
 	}

@@ -53,8 +53,12 @@ type Job struct {
 // Step is one step of a job.
 type Step struct {
 	ID, If, Uses, Run string
-	With, Env         map[string]string
+	With, Env         Values
 }
+
+// Values are a step's inputs or variables. Where one expression supplies them
+// all, it stands under "*".
+type Values map[string]string
 
 // words is a list that may be written as one bare item.
 type words []string
@@ -113,6 +117,17 @@ func (p *Permissions) UnmarshalYAML(node *yaml.Node) error {
 	return node.Decode((*map[string]string)(p))
 }
 
+// UnmarshalYAML folds the names to lower case, as the runner does those of inputs.
+func (v *Values) UnmarshalYAML(node *yaml.Node) error {
+	written := map[string]string{}
+	err := decodeMapping(node, &written)
+	*v = Values{"*": node.Value}
+	for name, value := range written {
+		(*v)[strings.ToLower(name)] = value
+	}
+	return err
+}
+
 func decodeMapping(node *yaml.Node, into any) error {
 	if node.Kind != yaml.MappingNode {
 		return nil
@@ -151,7 +166,7 @@ func (w Workflow) Gates() []GateJob {
 		job := w.Jobs[id]
 		for _, step := range append(slices.Clone(job.Steps), Step{Uses: job.Uses}) {
 			runs := strings.Contains(strings.ToLower(step.Uses), name) || step.ID == name && step.Uses != "" || strings.Contains(step.Run, name+" action")
-			if gate := (GateJob{w, id, job, step}); runs && gate.Input("task") != "record" {
+			if gate := (GateJob{w, id, job, step}); runs && !strings.EqualFold(gate.Input("task"), "record") {
 				gates = append(gates, gate)
 				break
 			}
@@ -162,7 +177,7 @@ func (w Workflow) Gates() []GateJob {
 
 // Input returns what the step passes to the gate as one of its inputs.
 func (g GateJob) Input(name string) string {
-	variable := "INPUT_" + strings.ToUpper(name)
+	variable := "input_" + name
 	return strings.TrimSpace(cmp.Or(g.Step.With[name], g.Step.Env[variable], g.Step.Env[strings.ReplaceAll(variable, "-", "_")]))
 }
 
