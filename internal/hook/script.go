@@ -125,18 +125,18 @@ func sameFile(a, b string) bool {
 }
 
 // Foreign returns what a hook of that file name holds besides our own unchanged
-// lines, and how many lines those were. It is empty if nothing else runs. Lines
-// that run some other program than this taintgate are not ours.
-func Foreign(name, script string) (rest string, removed int) {
+// lines, which is "" if nothing else runs. Lines that run some other program
+// than this taintgate are not ours.
+func Foreign(name, script string) string {
 	name = strings.TrimSuffix(name, legacySuffix)
 	rest, program, _ := withoutBlock(script, name)
 	if program == "" || !isSelf(program) {
-		return script, 0
+		return script
 	}
 	if rest == created || rest == forwarder(name) {
-		return "", 0
+		return ""
 	}
-	return rest, strings.Count(script, "\n") - strings.Count(rest, "\n")
+	return rest
 }
 
 func isSelf(program string) bool {

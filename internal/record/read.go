@@ -27,8 +27,6 @@ type Noted struct {
 	provenance.Result
 	// Merges leaves out those of a record that was written for another commit.
 	Merges []provenance.Merge
-	// Unreadable is why the commit's note is no record.
-	Unreadable error
 }
 
 // Notes is what the notes say of some commits.
@@ -50,7 +48,7 @@ func Read(ctx context.Context, repo *gitrepo.Repo, classifier *provenance.Classi
 		notes.Of[note.Commit] = notes.Of[note.Commit].withRecord(note)
 	})
 	if err != nil {
-		return Notes{}, fmt.Errorf("reading %s: %w", provenance.RecordRef, err)
+		return Notes{}, unread(repo, provenance.RecordRef, err)
 	}
 	err = repo.Notes(ctx, tips[provenance.GitAIRef], commits, func(note gitrepo.Note) {
 		result := classifier.GitAINote(note.Data)
@@ -63,9 +61,17 @@ func Read(ctx context.Context, repo *gitrepo.Repo, classifier *provenance.Classi
 		}
 	})
 	if err != nil {
-		return Notes{}, fmt.Errorf("reading %s: %w", provenance.GitAIRef, err)
+		return Notes{}, unread(repo, provenance.GitAIRef, err)
 	}
 	return notes, nil
+}
+
+func unread(repo *gitrepo.Repo, ref string, cause error) error {
+	if repo.Partial() && errors.Is(cause, gitrepo.ErrMissingObject) {
+		// The usual advice fetches only the branches again.
+		return fmt.Errorf("%w: this partial clone lacks some of %s; run `git fetch --refetch --no-filter origin %[2]s`", gitrepo.ErrMissingObject, ref)
+	}
+	return fmt.Errorf("reading %s: %w", ref, cause)
 }
 
 var errTooLarge = errors.New("the note is too large to read")
@@ -80,7 +86,7 @@ func parse(note gitrepo.Note) (provenance.Record, error) {
 func (n Noted) withRecord(note gitrepo.Note) Noted {
 	record, err := parse(note)
 	if err != nil {
-		n.Result, n.Unreadable = Add(n.Result, shown("", provenance.RecordRef+": "+err.Error())), err
+		n.Result = Add(n.Result, shown("", provenance.RecordRef+": "+err.Error()))
 		return n
 	}
 	if record.Commit == note.Commit.String() {

@@ -24,9 +24,9 @@ const (
 )
 
 // Write joins records to the notes that a server holds, in one commit made at
-// the given time. It reports whether that changed any. A note that is no record,
-// as one by a newer taintgate, is kept, and an error once the rest are written.
-func Write(ctx context.Context, repo *gitrepo.Repo, records map[gitrepo.Hash]provenance.Record, message string, at time.Time) (changed bool, err error) {
+// the given time. A note that is no record, such as one
+// by a newer taintgate, is kept, and an error once the rest are written.
+func Write(ctx context.Context, repo *gitrepo.Repo, records map[gitrepo.Hash]provenance.Record, message string, at time.Time) error {
 	update := gitrepo.NotesUpdate{
 		Ref: provenance.RecordRef, Message: message + "\n",
 		By: gitrepo.Signature{Name: "taintgate", Email: "record@taintgate.invalid", When: at},
@@ -34,7 +34,7 @@ func Write(ctx context.Context, repo *gitrepo.Repo, records map[gitrepo.Hash]pro
 	for races, refusals := 0, 0; ; races++ {
 		tips, err := repo.Refs(ctx, update.Ref)
 		if err != nil {
-			return false, err
+			return err
 		}
 		if races > 0 && tips[update.Ref] == update.Tip {
 			refusals++
@@ -42,22 +42,22 @@ func Write(ctx context.Context, repo *gitrepo.Repo, records map[gitrepo.Hash]pro
 		update.Tip = tips[update.Ref]
 		var kept error
 		if update.Notes, kept, err = joined(ctx, repo, update.Tip, records); err != nil {
-			return false, err
+			return err
 		}
 		if len(update.Notes) == 0 {
-			return false, kept
+			return kept
 		}
 		if err = repo.PushNotes(ctx, update); err == nil {
-			return true, kept
+			return kept
 		}
 		if !errors.Is(err, gitrepo.ErrRejected) || races == maxRaces || refusals == maxRefusals {
-			return false, err
+			return err
 		}
 		// A random pause keeps the losers from meeting again.
 		select {
 		case <-time.After(rand.N(50 * time.Millisecond << min(races, 5))):
 		case <-ctx.Done():
-			return false, ctx.Err()
+			return ctx.Err()
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -10,9 +11,13 @@ import (
 	"github.com/taintgate/taintgate/internal/policy"
 )
 
+// Untrusted returns the part of a checkout's state that needs a report. It may
+// leave out whole files, keys of a config, and lines just below a hook's first.
+type Untrusted func(*detectors.Local) *detectors.Local
+
 // Local returns what runs in the state of a checkout, whatever its tree holds.
-func Local(ctx context.Context, local *detectors.Local, p policy.Policy) ([]Finding, error) {
-	found, err := inspectLocal(ctx, local)
+func Local(ctx context.Context, local *detectors.Local, untrusted Untrusted, p policy.Policy) ([]Finding, error) {
+	found, err := inspectLocal(ctx, local, untrusted)
 	var findings []Finding
 	for _, f := range found {
 		if !p.Ignores(f.Rule, f.Path) {
@@ -22,13 +27,29 @@ func Local(ctx context.Context, local *detectors.Local, p policy.Policy) ([]Find
 	return findings, err
 }
 
-func inspectLocal(ctx context.Context, local *detectors.Local) ([]detectors.Finding, error) {
+func inspectLocal(ctx context.Context, local *detectors.Local, untrusted Untrusted) ([]detectors.Finding, error) {
 	empty, err := gitrepo.NewMemory().Tree(ctx, gitrepo.Hash{})
 	if err != nil {
 		return nil, err
 	}
-	found, err := inspect(ctx, detectors.Input{Base: empty, Head: empty, Local: local})
+	part := untrusted(local)
+	found, err := inspect(ctx, detectors.Input{Base: empty, Head: empty, Local: part})
+	for i := range found.Findings {
+		f := &found.Findings[i]
+		for _, line := range []*int{&f.Line, &f.EndLine} {
+			if *line > 1 {
+				*line += linesOf(local.Hooks, f.Path) - linesOf(part.Hooks, f.Path)
+			}
+		}
+	}
 	return found.Findings, err
+}
+
+func linesOf(files []detectors.LocalFile, path string) int {
+	if i := slices.IndexFunc(files, func(file detectors.LocalFile) bool { return file.Path == path }); i >= 0 {
+		return bytes.Count(files[i].Content.Data, []byte("\n"))
+	}
+	return 0
 }
 
 // withoutTrusted replaces the findings in the checkout's own state with those in
@@ -39,7 +60,7 @@ func (r Request) withoutTrusted(ctx context.Context, input detectors.Input, find
 	if r.Untrusted == nil || !slices.ContainsFunc(findings, local) {
 		return findings, nil
 	}
-	left, err := inspectLocal(ctx, r.Untrusted(input.Local))
+	left, err := inspectLocal(ctx, input.Local, r.Untrusted)
 	findings = append(slices.DeleteFunc(findings, local), slices.DeleteFunc(left, func(f detectors.Finding) bool { return !local(f) })...)
 	slices.SortStableFunc(findings, func(a, b detectors.Finding) int {
 		return cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(a.Path, b.Path))

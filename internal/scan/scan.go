@@ -27,8 +27,8 @@ type Request struct {
 	// then be the commit that is checked out.
 	Worktree bool
 	Policy   policy.Policy
-	// Untrusted, if set, drops from a checkout's hooks and config what needs no report.
-	Untrusted func(*detectors.Local) *detectors.Local
+	// Untrusted, if set, narrows the findings in the git config and the hooks.
+	Untrusted Untrusted
 	// Progress, if set, is told each step as it starts.
 	Progress func(step string)
 }

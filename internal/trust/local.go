@@ -9,10 +9,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitconfig"
@@ -22,27 +20,15 @@ import (
 	"github.com/taintgate/taintgate/internal/scan"
 )
 
-// lfsHook matches the hooks that `git lfs install` has written over the years.
-// Their message varies, and may hold nothing that a shell would expand.
-var lfsHook = sync.OnceValue(func() *regexp.Regexp {
-	const message = ` "(?:[\w .,;:'()/%-]|\\n)*"`
-	return regexp.MustCompile(`\A#!/bin/sh\n(?:command -v git-lfs >/dev/null 2>&1 \|\| \{ (?:echo|printf) >&2(?:` + message + `)+; exit [02]; \}\n)?` +
-		`git lfs (?:pre-push|post-checkout|post-commit|post-merge) "\$@"\n*\z`)
-})
-
-// Untrusted returns local without what is trusted, our own unchanged hooks and
-// those of Git LFS. What is left keeps its line numbers.
+// Untrusted returns local without what is trusted, and without our own unchanged
+// lines in hooks.
 func (s *Store) Untrusted(local *detectors.Local) *detectors.Local {
 	left := &detectors.Local{HooksDir: local.HooksDir}
 	for _, file := range local.Hooks {
-		script, removed := foreign(file)
-		if script == "" && whole(file) || whole(file) && lfsHook().MatchString(script) || s.Has(s.fileItem(file)) {
-			continue
+		if script := foreign(file); (script != "" || !whole(file)) && !s.Has(s.fileItem(file)) {
+			file.Content.Data = []byte(script)
+			left.Hooks = append(left.Hooks, file)
 		}
-		if removed > 0 {
-			file.Content.Data = []byte(strings.Replace(script, "\n", strings.Repeat("\n", 1+removed), 1))
-		}
-		left.Hooks = append(left.Hooks, file)
 	}
 	for _, file := range local.Configs {
 		if !s.Has(s.fileItem(file)) {
@@ -57,7 +43,7 @@ func whole(file detectors.LocalFile) bool {
 	return !file.Content.Truncated && file.Content.Problem == ""
 }
 
-func foreign(file detectors.LocalFile) (script string, removed int) {
+func foreign(file detectors.LocalFile) string {
 	return hook.Foreign(path.Base(file.Path), string(file.Content.Data))
 }
 
@@ -67,8 +53,7 @@ func (s *Store) fileItem(file detectors.LocalFile) Item {
 	if !whole(file) {
 		return NewItem(File, name, name, file.Content.Problem, s.sumOnDisk(file.Path))
 	}
-	text, _ := foreign(file)
-	return NewItem(File, name, name, text)
+	return NewItem(File, name, name, foreign(file))
 }
 
 // sumOnDisk digests a file that a scan does not read whole: a large program, or
@@ -147,7 +132,7 @@ func (s *Store) ItemsFor(ctx context.Context, local *detectors.Local, p policy.P
 	for _, file := range s.Untrusted(local).Configs {
 		entries, _ := gitconfig.Parse(file.Content.Data)
 		for _, entry := range entries {
-			found, err := scan.Local(ctx, &detectors.Local{Configs: []detectors.LocalFile{withKeys(file, entry)}}, p)
+			found, err := scan.Local(ctx, &detectors.Local{Configs: []detectors.LocalFile{withKeys(file, entry)}}, s.Untrusted, p)
 			if err != nil {
 				return nil, err
 			}
@@ -160,7 +145,7 @@ func (s *Store) ItemsFor(ctx context.Context, local *detectors.Local, p policy.P
 	then := &Store{places: s.places, digests: maps.Clone(s.digests)}
 	then.include(items)
 	for _, alone := range eachFile(local) {
-		found, err := scan.Local(ctx, then.Untrusted(alone), p)
+		found, err := scan.Local(ctx, alone, then.Untrusted, p)
 		if err != nil {
 			return nil, err
 		}
