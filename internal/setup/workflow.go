@@ -54,6 +54,15 @@ type Job struct {
 type Step struct {
 	ID, If, Uses, Run string
 	With, Env         Values
+	Parallel          []Step
+}
+
+// flatten lists the steps of each parallel group after the group itself.
+func flatten(steps []Step) (all []Step) {
+	for _, step := range steps {
+		all = append(append(all, step), flatten(step.Parallel)...)
+	}
+	return all
 }
 
 // Values are a step's inputs or variables. Where one expression supplies them
@@ -142,6 +151,10 @@ func (p Permissions) Level(scope string) string { return cmp.Or(p[scope], p["*"]
 func ParseWorkflow(path string, data []byte) (Workflow, error) {
 	w := Workflow{Path: path}
 	err := yaml.Unmarshal(data, &w)
+	for id, job := range w.Jobs {
+		job.Steps = flatten(job.Steps)
+		w.Jobs[id] = job
+	}
 	return w, err
 }
 

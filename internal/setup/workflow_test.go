@@ -28,6 +28,7 @@ func TestGatesAndTheirApps(t *testing.T) {
 	}
 	for job, want := range map[string]found{
 		"steps: [{uses: Acme/TaintGate@v1}]":                               {gate: true},
+		"steps: [{parallel: [{uses: acme/taintgate@v1}]}]":                 {gate: true},
 		"steps: [{id: taintgate, uses: acme/gate@v1, with: {app-id: 7}}]":  {true, true, 7},
 		"steps: [{uses: acme/taintgate@v1, with: {app-id: '${{ x }}'}}]":   {true, true, 0},
 		"steps: [{run: ./taintgate action, env: {INPUT_APP_ID: 7}}]":       {true, true, 7},
