@@ -280,7 +280,7 @@ func TestANamedPipeBlocksNothing(t *testing.T) {
 	for _, path := range []string{"package.json", "package-lock.json", "README.md", ".gitignore", ".gitattributes", ".git/config", ".git/hooks/pre-push"} {
 		t.Run(path, func(t *testing.T) { pipe(t, path).flags(path) })
 	}
-	for _, path := range []string{".git/index", ".git/packed-refs", ".git/objects/info/alternates"} {
+	for _, path := range []string{".git/HEAD", ".git/refs/heads/feature", ".git/index", ".git/packed-refs", ".git/objects/info/alternates"} {
 		t.Run(path, func(t *testing.T) { pipe(t, path).refuses("not a regular file") })
 	}
 }

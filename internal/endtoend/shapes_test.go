@@ -264,6 +264,16 @@ func TestALostObjectIsNeverACleanScan(t *testing.T) {
 	}
 }
 
+func TestADamagedRefIsNotAnEmptyHistory(t *testing.T) {
+	for _, ref := range []string{"HEAD", "refs/heads/feature", "refs/heads/main"} {
+		for _, content := range []string{"", strings.Repeat("0", 40), strings.Repeat("\x00", 41)} {
+			g := gittest.Build(t, shop)
+			g.Write(".git/"+ref, content)
+			scan(t, g.Dir, "--fail-on", "agent").refuses("git fsck")
+		}
+	}
+}
+
 // This is what actions/checkout leaves by default: one commit, and no base.
 func TestACheckoutWithoutItsBaseIsNotClean(t *testing.T) {
 	g := gittest.Build(t, shop).Clone("--depth=1")

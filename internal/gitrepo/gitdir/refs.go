@@ -2,7 +2,6 @@ package gitdir
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -55,7 +54,7 @@ func (r refReader) follow(name string) (object.Ref, error) {
 		}
 		target, symbolic := strings.CutPrefix(text, "ref:")
 		if !symbolic {
-			if ref.ID, err = object.ParseHash(strings.Fields(text)[0]); err != nil {
+			if ref.ID, err = object.ParseHash(strings.Fields(text)[0]); err != nil || ref.ID.IsZero() {
 				break
 			}
 			return ref, nil
@@ -63,7 +62,16 @@ func (r refReader) follow(name string) (object.Ref, error) {
 		name = strings.TrimSpace(target)
 		ref.Target = name
 	}
-	return object.Ref{}, fmt.Errorf("%w: the ref %q is damaged; run `git fsck`", object.ErrMalformed, ref.Name)
+	return object.Ref{}, damagedRef(ref.Name)
+}
+
+func damagedRef(name string) error {
+	return fmt.Errorf("%w: the ref %q is damaged; run `git fsck`", object.ErrMalformed, name)
+}
+
+func isDirectory(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // read returns the text of a ref, or "" if there is none.
@@ -80,8 +88,13 @@ func (r refReader) read(name string) (string, error) {
 		return "ref: " + target, nil // core.preferSymlinkRefs
 	}
 	data, err := safefile.Read(path, object.MaxPrefix) // FETCH_HEAD has a line for each branch.
-	if !safefile.Absent(err) && !errors.Is(err, safefile.ErrIrregular) {
-		return strings.TrimSpace(string(data)), err
+	if !safefile.Absent(err) && !isDirectory(path) {
+		text := strings.TrimSpace(string(data))
+		if err == nil && text == "" && name != "FETCH_HEAD" {
+			// A crash leaves this behind. It must not pass for a branch with no commits.
+			err = damagedRef(name)
+		}
+		return text, err
 	}
 	packed, err := r.packed()
 	before, _, found := bytes.Cut(packed, []byte(" "+name+"\n"))
