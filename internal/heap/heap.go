@@ -14,7 +14,7 @@ const (
 	// floor is the size below which the heap is not collected.
 	floor = 32 << 20
 	// ceiling is the memory that the process keeps to, while what is live fits.
-	ceiling = 150 << 20
+	ceiling = 140 << 20
 	// goFloor is Go's own floor, which it scales by GOGC.
 	goFloor = 4 << 20
 )
@@ -23,24 +23,33 @@ const (
 // GOMEMLIMIT.
 func Pace() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		adjust(0)
+		adjust(0, 0)
 	}
 }
 
 // adjust sets the targets, and has the next collection call it again.
-func adjust(live int64) {
-	percent, limit := targets(live)
+func adjust(live, overhead int64) {
+	percent, limit := targets(live, overhead)
 	debug.SetGCPercent(percent)
 	debug.SetMemoryLimit(limit)
-	runtime.AddCleanup(new(*byte), func(struct{}) {
-		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(sample)
-		adjust(int64(sample[0].Value.Uint64()))
-	}, struct{}{})
+	runtime.AddCleanup(new(*byte), func(struct{}) { adjust(measure()) }, struct{}{})
+}
+
+// measure returns what the last collection kept, and the memory that counts
+// against the limit but cannot hold new objects.
+func measure() (live, overhead int64) {
+	const classes = "/memory/classes/"
+	samples := []metrics.Sample{
+		{Name: "/gc/heap/live:bytes"}, {Name: classes + "total:bytes"},
+		{Name: classes + "heap/objects:bytes"}, {Name: classes + "heap/free:bytes"}, {Name: classes + "heap/released:bytes"},
+	}
+	metrics.Read(samples)
+	value := func(i int) int64 { return int64(samples[i].Value.Uint64()) }
+	return value(0), value(1) - value(2) - value(3) - value(4)
 }
 
 // targets always leaves room above what is live, so that the collector cannot
 // run without pause.
-func targets(live int64) (percent int, limit int64) {
-	return int(max(100, min(100*floor/goFloor, 100*(floor-live)/max(live, 1)))), max(ceiling, live+live/4)
+func targets(live, overhead int64) (percent int, limit int64) {
+	return int(max(100, min(100*floor/goFloor, 100*(floor-live)/max(live, 1)))), max(ceiling, overhead+live+live/4)
 }
