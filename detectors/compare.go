@@ -64,7 +64,7 @@ func newComparison(in Input) *comparison {
 	}
 	for _, change := range in.Changes {
 		c.changed[change.Path], c.folded[catalog.Fold(change.Path)] = change, change.Path
-		c.base.entries[change.Path], c.head.entries[change.Path] = change.Base, change.Head
+		c.head.entries[change.Path] = change.Head
 	}
 	return c
 }

@@ -13,10 +13,17 @@ import (
 // no finding, since a policy could silence that and so hide all the others.
 var ErrTooLarge = errors.New("the change is too large to inspect")
 
-// maxWatchedChanges bounds the changed files that may each bring findings.
-const maxWatchedChanges = 10_000
+const (
+	// maxChanges bounds memory, of which each changed file takes a kilobyte.
+	maxChanges = 110_000
+	// maxWatchedChanges bounds the changed files that may each bring findings.
+	maxWatchedChanges = 10_000
+)
 
 func (c *comparison) checkSize(context.Context) error {
+	if len(c.Changes) > maxChanges {
+		return fmt.Errorf("%w: it touches more than %d files", ErrTooLarge, maxChanges)
+	}
 	if len(c.Changes) <= maxWatchedChanges {
 		return nil
 	}

@@ -35,6 +35,9 @@ func (c *comparison) survey(ctx context.Context) error {
 		return mode == ModeSymlink || filter.Match(dir, name) || isNamesake(name)
 	})
 	for _, file := range files {
+		if known := c.head.entries[file.Path]; known == file {
+			file = known // One copy of its strings is enough.
+		}
 		c.head.entries[file.Path] = file
 		dir, name := path.Split(file.Path)
 		if file.Mode == ModeSymlink {

@@ -122,7 +122,7 @@ func BenchmarkTenfold(b *testing.B) {
 		empty := g.Git("commit-tree", "-m", "Empty", g.Git("mktree"))
 		return scanJob(g, "--base", empty, "--head", g.Git("commit-tree", "-m", "Import", "-p", empty, "HEAD^{tree}"))
 	})
-	scale("5 MB lockfile", 5<<20, func(b *testing.B, size int) job {
+	scale("5 MB lockfile", 5e6, func(b *testing.B, size int) job {
 		g := gittest.Init(b)
 		for _, host := range []string{npmRegistry, "example.invalid"} {
 			g.CommitWith(gittest.Commit{Files: map[string]string{"package-lock.json": lockfile(size, host)}})

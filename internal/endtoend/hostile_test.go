@@ -93,8 +93,8 @@ func TestOneLargeFileUnderManyNamesIsRefused(t *testing.T) {
 
 func TestAFiftyMegabyteLockfileIsRead(t *testing.T) {
 	g := onBranch(t)
-	base := g.CommitWith(gittest.Commit{Files: map[string]string{"package-lock.json": lockfile(50<<20, npmRegistry)}})
-	g.Write("package-lock.json", lockfile(50<<20, "example.invalid"))
+	base := g.CommitWith(gittest.Commit{Files: map[string]string{"package-lock.json": lockfile(50e6, npmRegistry)}})
+	g.Write("package-lock.json", lockfile(50e6, "example.invalid"))
 	expect := func(o outcome) {
 		t.Helper()
 		if found := o.report().Findings; len(found) != 1 || found[0].Rule != "lockfile-source-swapped" {
@@ -125,6 +125,7 @@ func TestTreeBombsEnd(t *testing.T) {
 	}
 	// These stay under the limits of a tree, so every path is inspected.
 	scanTree(t, g, multiply(plain, 5)).flags()
+	scanTree(t, g, rawTree(t, g, "40000 a "+multiply(plain, 5), "40000 b "+multiply(plain, 5))).refuses("split the change")
 	for _, leaf := range []string{watched, rawTree(t, g, "120000 link "+blob(g, "/etc"))} {
 		if paths := scanTree(t, g, multiply(leaf, 4)).paths(); len(paths) != 10_000 {
 			t.Errorf("%d paths have findings", len(paths))
