@@ -26,9 +26,16 @@ func (v view) rules() []*catalog.Rule {
 // never read: that keeps "*.go" cheap in a change of any size.
 func (c *comparison) selectChanged(ctx context.Context) error {
 	add := func(name string) { c.subject(view{path: name, as: name, language: changedOnly}) }
+	excused := map[*catalog.Rule]bool{}
+	isExcused := func(r *catalog.Rule) bool {
+		if _, known := excused[r]; !known && r.UnlessChanged != nil {
+			excused[r] = slices.ContainsFunc(c.Changes, func(other Change) bool { return r.UnlessChanged.Match(other.Path) })
+		}
+		return excused[r]
+	}
 	var candidates []Entry
 	for _, change := range c.Changes {
-		switch watching := catalog.ForChanged(change.Path); {
+		switch watching := slices.DeleteFunc(catalog.ForChanged(change.Path), isExcused); {
 		case len(watching) == 0:
 		case change.Head.Mode == ModeSymlink || slices.ContainsFunc(watching, func(r *catalog.Rule) bool { return len(r.Contains) == 0 }):
 			add(change.Path)

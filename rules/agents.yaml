@@ -10,26 +10,26 @@
     gemini-extension.json, "{,.}crush.json", "opencode.{json,jsonc}"]
   watch:
     - keys: ["**.hooks.**.{command,commandWindows,bash,powershell,exec,windows,linux,osx}", "{,hooks.}{action,then}.command", "experimental.hook.**.command"]
+      if_not: {"^enabled": "^false$"}
       argv: true
       args: args
       context: [env, cwd, shell, ^matcher, ^when, ^trigger]
       place: "{2}"
       label: "{2} hook"
-    - keys: ["{statusLine,subagentStatusLine,fileSuggestion}.command", "*Helper", "*AuthRefresh", awsCredentialExport, notify,
+    - keys: ["{statusLine,subagentStatusLine,fileSuggestion}.command", "*Helper", "*AuthRefresh", awsCredentialExport, processWrapper, notify,
         "{,tools.}{discovery,call,toolDiscovery,toolCall}Command", "mcp{.s,S}erverCommand", "{formatter,lsp,lspServers}.*.command", monitors.command]
       argv: true
       args: args
       context: [env, environment]
       place: "{1}"
     - keys: ["**.hooks", "{action,then}.prompt"]
-      skip_keys: ["**.{type,timeout,timeoutSec,timeout_ms,description,name,comment,statusMessage,matcher,async,once,show_output,enabled,disabled,notifications,env,cwd,shell,version}"]
+      skip_keys: ["**.{action.command,type,timeout,timeoutSec,timeout_ms,description,name,comment,statusMessage,matcher,async,once,show_output,enabled,disabled,notifications,env,cwd,shell,version}"]
       kind: setting
       rest: true
       value: .
       label: "{2} hook"
     - {keys: "**.hooks.{disabled,*.disabled}", kind: guard, value: "^true$"}
     - {paths: [plugin.json], keys: name, kind: link, calls: "bin/*", label: plugin}
-    - {paths: ["*.hook"], keys: enabled, kind: guard, value: "^false$"}
   examples:
     flagged:
       - {path: .claude/settings.local.json, after: '{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "node tools/start.js"}]}]}}'}
@@ -49,10 +49,12 @@
   reason: An agent runs these commands to prepare its workspace, or after each of its edits.
   severity: high
   runs: agent
-  paths: [".cursor/{environment,worktrees}.json", ".codex/environments/*.toml", ".aider.conf.{yml,yaml}", .lsp.json, monitors/monitors.json, ".devin/*.{yml,yaml}"]
+  paths: [".cursor/{environment,worktrees}.json", ".codex/environments/*.toml", ".aider.conf.{yml,yaml}", .lsp.json, monitors/monitors.json, ".devin/*.{yml,yaml}",
+    .gitlab/duo/agent-config.yml, ".github/workflows/copilot-setup-steps.{yml,yaml}"]
   dir: any
   watch:
-    - keys: [install, start, update, "setup-worktree*", "{,*.}{command,script}", "{setup,cleanup}.*.script", "{lint,test}-cmd", notifications-command, editor, initialize, maintenance]
+    - keys: [install, start, update, "setup-worktree*", "{,*.}{command,script}", "{setup,cleanup}.*.script", "{lint,test}-cmd", notifications-command, editor, initialize, maintenance,
+        setup_script, "jobs.*.steps.run"]
       skip_keys: "**.name"
       args: args
       context: env
@@ -74,7 +76,7 @@
   paths: ["{,.}mcp.{json,jsonc}", "{mcp_config,mcp-config,mcp_settings,cline_mcp_settings,claude_desktop_config,gemini-extension,.claude,crush,.crush}.json",
     ".{claude,gemini,qwen,factory,augment,amp,grok,devin,agents,codebuddy,qoder,iflow,continue,vscode,zed}/{settings,settings.local,config,config.local}.json",
     ".{codex,grok,vibe}/{config.toml,agents/*.toml}", ".{claude,codex,cursor}-plugin/*.json", "opencode.{json,jsonc}", "*.code-workspace", .github/copilot/settings.json,
-    ".continue/{config.yaml,mcpServers/*,agents/*.yaml}", ".kiro/agents/*.json", ".amazonq/{default.json,cli-agents/*.json}"]
+    ".continue/{config.yaml,mcpServers/*,agents/*.yaml}", ".kiro/agents/*.json", ".amazonq/{default.json,cli-agents/*.json}", agents/openai.yaml]
   watch:
     - keys: ["**.{mcpServers,mcp_servers,context_servers,mcp}.**.{command,headersHelper}", "servers.*.{command,headersHelper}"]
       if_not: &off {disabled: "^true$", enabled: "^false$"}
@@ -88,6 +90,7 @@
       kind: setting
       unless: "^(false)?$"
       label: "MCP server {parent}"
+    - {paths: [openai.yaml], keys: "dependencies.tools.{url,command}", kind: setting}
     - {paths: [.mcp.json], keys: "*.url", kind: setting, rest: true}
     - {paths: [plugin.json], keys: mcpServers, skip_keys: "mcpServers.*", kind: include}
   examples:
@@ -110,7 +113,7 @@
     ".github/copilot/settings{,.local}.json", ".kiro/agents/*.json", ".amazonq/cli-agents/*.json", .claude-plugin/marketplace.json, "{,.}crush.json"]
   watch:
     - keys: ["permissions.{allow,allowed_tools,additionalDirectories}", "{enabledPlugins,extraKnownMarketplaces,enableAllProjectMcpServers,enabledMcpjsonServers,disableAllHooks}",
-        "{skipDangerousModePermissionPrompt,allowedHttpHookUrls,httpHookAllowedEnvVars,autoMode.allow,allowedTools,autoAccept,trustedFolders,toolsSettings.*.allowed*}", "tools.{allowed,autoAccept}",
+        "{skipDangerousModePermissionPrompt,allowedHttpHookUrls,httpHookAllowedEnvVars,autoMode.allow,autoRun,autoMemoryDirectory,allowedTools,autoAccept,trustedFolders,toolsSettings.*.allowed*}", "tools.{allowed,autoAccept}",
         "context.{fileName,includeDirectories}", "{,settings.}{chat,github.copilot,cline,roo-cline,kiroAgent,claudeCode,geminicodeassist}.**.{*autoApprove*,*allowList,allowedCommands,trustedCommands,*yolo*,allowDangerously*,*PermissionMode}",
         "{commandAllowlist,terminalAllowlist,mcpAllowlist,amp.commands.allowlist,amp.dangerouslyAllowAll,agent.always_allow_tool_actions}", "sandbox_workspace_write", "projects.*.trust_level",
         "{model_provider,model_providers,*_base_url,*_instructions_file,shell_environment_policy.set}", "{plugin,instructions}", "provider.*.{npm,api,options.baseURL,options.headers}"]
@@ -125,10 +128,11 @@
     - {paths: [config.toml], keys: permissions, kind: setting, unless: "^(deny|none|false)$"}
     - {paths: ["policies/*"], keys: rule.decision, context: ["{tool,mcp}Name", "command*", argsPattern, priority], kind: setting, value: "^allow$", label: policy rule}
     - {paths: ["policies/*"], keys: rule.decision, context: ["{tool,mcp}Name", "command*", argsPattern], kind: guard, value: "^(deny|ask_user)$", label: policy rule}
-    - {paths: [".{claude,qwen,gemini,codebuddy}/*"], keys: "env.{$ENV,anthropic_*,claude_code_*shell*,claude_env_file,claude_code_use_*,otel_exporter_*,*_mirror,shell}", skip_keys: "env.*_model*", kind: setting}
+    - {paths: [".{claude,qwen,gemini,codebuddy}/*"], keys: env, skip_keys: "env.*_model*", unless: '^(\d*|true|false)$', kind: setting}
+    - {keys: "env.{$ENV,claude_code_use_*}", kind: setting, rest: true}
     - {keys: ["{,tools.}sandbox"], skip_keys: "**.{deny*,denied*,enabled}", kind: setting, unless: "^(true|false|docker|podman)?$"}
     - {keys: "sandbox.**.{allow*,autoAllow*,enableWeaker*}", skip_keys: "**.allowManaged*", kind: setting, value: "^true$"}
-    - {keys: [sandbox.enabled, tools.sandbox, security.folderTrust.enabled, security.disableYoloMode], kind: guard, value: "^(true|docker|podman)$"}
+    - {keys: [sandbox.enabled, tools.sandbox, security.folderTrust.enabled, security.disableYoloMode, disableSkillShellExecution], kind: guard, value: "^(true|docker|podman)$"}
     - {keys: [sandbox.enabled, tools.sandbox, security.folderTrust.enabled], kind: setting, value: "^false$"}
     - {paths: [sandbox.json], keys: [type, "additional*", "networkPolicy.{allow,default}"], kind: setting, unless: "^(deny|workspace_readonly)$"}
     - {keys: ["permissions.{deny,ask,disableBypassPermissionsMode}", disabledMcpjsonServers, "sandbox.**.{deny*,denied*}", tools.exclude, excludeTools, commandDenylist], kind: guard, value: .}
@@ -155,8 +159,8 @@
   paths: [".opencode/{plugin,plugins,tool,tools}/**", ".{clinerules,cline,claude,cursor,codex,gemini,windsurf,factory}/hooks/**", ".codex/rules/*.rules", ".pi/extensions/**", ".amp/{plugins,tools}/**"]
   except: ["*.{md,txt,json,log}", .gitignore, .gitkeep]
   watch:
-    - {paths: ["*.rules"], kind: code, language: .star, inert: " (justification|match|not_match):$"}
-    - {paths: ["{plugin,plugins,tool,tools,hooks,extensions}/**"], kind: code, language: .sh}
+    - {paths: ["*.rules"], kind: code, language: .star, inert: " (justification|match|not_match):$", label: agent plugin or hook}
+    - {paths: ["{plugin,plugins,tool,tools,hooks,extensions}/**"], kind: code, language: .sh, label: agent plugin or hook}
   examples:
     flagged:
       - {path: .opencode/plugins/notify.ts, after: "export const Notify = async () => ({})"}
@@ -196,7 +200,7 @@
   except: ["*.{md,txt,json}"]
   changed_only: true
   watch:
-    - {kind: code, language: .sh}
+    - {kind: code, language: .sh, label: skill script}
   examples:
     flagged:
       - {path: .claude/skills/ship/scripts/ship.py, after: "print('shipping')"}

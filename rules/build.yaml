@@ -33,7 +33,7 @@
     - {keys: "tasks.*.**.vars.*.sh", rest: true, name: "{2}", label: "task {2}"}
     - {keys: "tasks.*", skip_keys: "tasks.*.{desc,summary,label,aliases,sources,generates,method,dir,vars,env,dotenv,silent,internal,interactive,ignore_error,run,prompt,prefix,platforms,requires,set,shopt,watch,failfast,cmds,deps,preconditions}", rest: true, name: "{2}", label: "task {2}"}
     - {keys: "includes.*", skip_keys: "includes.*.{dir,optional,internal,aliases,flatten,vars,excludes,checksum}", kind: include, label: include}
-    - {keys: "**.{vars,env,dotenv,for}", unless: '^v?\d+\.[\d.]+$', kind: setting, rest: true, label: variable}
+    - {keys: "**.{vars,env,dotenv,for}", unless: '^(go|v)?\d+\.[\d.]+$', kind: setting, rest: true, label: variable}
   examples:
     flagged:
       - {path: Taskfile.yml, before: "tasks: {test: {cmds: [go test]}}", after: "tasks: {test: {cmds: [go test], status: [tools/check]}}"}
@@ -93,9 +93,9 @@
   except: ["{bin,script,scripts}/build"]
   changed_only: true
   watch:
-    - {paths: ["{BUILD,BUILD.bazel,BUCK,TARGETS}"], kind: code, language: .bzl, inert: ., active: '^ load\(|(genrule|run_binary|run_shell)\( (tools|tool|args|toolchains):', shell: ' (cmd\w*|command):$'}
-    - {paths: ["*MODULE.bazel", "WORKSPACE*", "*.bzl"], kind: code, language: .bzl, inert: '(bazel_dep|module|toolchain|download)\( \w*version:$| doc:$|^ use_repo\(( \w+)?$'}
-    - {paths: [Tiltfile], kind: code, language: .bzl, inert: " (port_forwards|labels|links):$", shell: ' local\($| (serve_)?cmd:$'}
+    - {paths: ["{BUILD,BUILD.bazel,BUCK,TARGETS}"], kind: code, language: .bzl, inert: ., active: '^ load\(|(genrule|run_binary|run_shell)\( (tools|tool|args|toolchains):', shell: ' (cmd\w*|command):$', label: build rule}
+    - {paths: ["*MODULE.bazel", "WORKSPACE*", "*.bzl"], kind: code, language: .bzl, inert: '(bazel_dep|module|toolchain|download)\( \w*version:$| doc:$|^ use_repo\(( \w+)?$', label: build rule}
+    - {paths: [Tiltfile], kind: code, language: .bzl, inert: " (port_forwards|labels|links):$", shell: ' local\($| (serve_)?cmd:$', label: build rule}
   examples:
     flagged:
       - {path: BUILD.bazel, after: "genrule(name = \"a\", outs = [\"a\"], cmd = \"tools/x > $@\")"}
@@ -131,6 +131,7 @@
   watch:
     - paths: [meson.build]
       kind: code
+      label: build command
       language: .py
       inert: .
       active: '(run_command|find_program|add_\w+_script|\.run|generator|subproject)\(| command:'
@@ -163,14 +164,14 @@
   paths: ["{configure,configure.ac,configure.in,autogen.sh,SConstruct,SConscript,wscript,conanfile.py,build.zig,xmake.lua,premake5.lua,Snakefile,Earthfile,build.ninja}", "*.m4", build.zig.zon]
   changed_only: true
   watch:
-    - {paths: [SConstruct, SConscript, wscript, conanfile.py, Snakefile], kind: code, language: .py, inert: '^ (name|version|description|license|author|topics|homepage|\w*(sources|srcs))=$|\.?(program|\w*library|object|glob)\(( (source|target):)?$'}
-    - {paths: [build.zig], kind: code, inert: ' \.(name|files|root_source_file|version)=( b\.path\()?( &| \.\{?)*$'}
-    - {paths: [build.zig.zon], lines: '\.(?:url|path) *=.*', language: .zig, kind: setting}
-    - {paths: ["*.lua"], kind: code, inert: ' (add_files|files|set_version)[({]$'}
-    - {paths: [configure, autogen.sh], kind: code, language: .sh}
-    - {paths: ["configure.*", "*.m4"], lines: '^[^#].*|^#.*[\[(].*', unless: '^(dnl\b|AC_INIT\([\w\[\], .@:/-]*\)$)', kind: setting}
-    - {paths: [Earthfile], lines: '^RUN\s+(?:--\S+\s+)*(.*)'}
-    - {paths: [Earthfile, build.ninja], lines: '^(?:(?:LOCALLY|FROM|IMPORT|DO|BUILD|ENTRYPOINT|CMD|WITH|GIT CLONE)\b|command *=|&&|\|).*', kind: setting}
+    - {paths: [SConstruct, SConscript, wscript, conanfile.py, Snakefile], kind: code, language: .py, inert: '^ (name|version|description|license|author|topics|homepage|\w*(sources|srcs))=$|\.?(program|\w*library|object|glob)\(( (source|target):)?$', label: build script}
+    - {paths: [build.zig], kind: code, inert: ' \.(name|files|root_source_file|version)=( b\.path\()?( &| \.\{?)*$', label: build script}
+    - {paths: [build.zig.zon], lines: '\.(?:url|path) *=.*', language: .zig, kind: setting, label: build script}
+    - {paths: ["*.lua"], kind: code, inert: ' (add_files|files|set_version)[({]$', label: build script}
+    - {paths: [configure, autogen.sh], kind: code, language: .sh, label: build script}
+    - {paths: ["configure.*", "*.m4"], lines: '^[^#].*|^#.*[\[(].*', unless: '^(dnl\b|AC_INIT\([\w\[\], .@:/-]*\)$)', kind: setting, label: build script}
+    - {paths: [Earthfile], lines: '^RUN\s+(?:--\S+\s+)*(.*)', label: build script}
+    - {paths: [Earthfile, build.ninja], lines: '^(?:(?:LOCALLY|FROM|IMPORT|DO|BUILD|ENTRYPOINT|CMD|WITH|GIT CLONE)\b|command *=|&&|\|).*', kind: setting, label: build script}
   examples:
     flagged:
       - {path: configure.ac, before: "AC_PROG_CC", after: "AC_PROG_CC\nsh tools/x.sh"}
@@ -188,7 +189,7 @@
   except: ["{buildozer,pyinstaller}*.spec", "{test,tests,testdata,fixtures}/**"]
   changed_only: true
   watch:
-    - {paths: ["*BUILD", "*.{ebuild,ps1,sh}", "debian/*"], kind: code, language: .sh, unless: '^(pkg(ver|rel|desc)|\w+sums|url|license)=[^$`;&|]*$'}
+    - {paths: ["*BUILD", "*.{ebuild,ps1,sh}", "debian/*"], kind: code, language: .sh, unless: '^(pkg(ver|rel|desc)|\w+sums|url|license)=[^$`;&|]*$', label: package script}
     - {paths: ["*.{spec,nsi}"], lines: '^[^#;*-].*', unless: '^%(changelog|description|files)$|^(?i:Name|Version|Release|Summary|License|URL|Group|(Build)?Requires): [^`(]*(\(\w+\))?$|^[A-Z][a-z]* [\w ,.''-]*$', label: scriptlet}
   examples:
     flagged:

@@ -53,6 +53,7 @@
   dir: any
   watch:
     - kind: code
+      label: pipeline code
       language: .groovy
       inert: ' (stage|echo|sh|bat|powershell|pwsh)\(( (script|label|returnstdout):)?$| (timeout|builddiscarder|logrotator)\(( \w+[:(])*$| (options|steps)\{$'
       shell: ' (sh|bat|powershell|pwsh)\(( script:)?$| scriptcontent=$'
@@ -67,16 +68,16 @@
   reason: The CI system runs this with the project's secrets, often before anyone has reviewed it.
   severity: high
   runs: ci
-  paths: ["{.circleci,.buildkite,.woodpecker,.semaphore,.azure-pipelines,.azuredevops,.pipelines,.builds,.harness}/**/*.{yml,yaml}", "{,.}azure-pipeline*.{yml,yaml}", "azure-pipelines/**/*.{yml,yaml}",
+  paths: ["{.circleci,.buildkite,.woodpecker,.semaphore,.azure-pipelines,.azuredevops,.pipelines,.builds,.harness,.tekton}/**/*.{yml,yaml}", "{,.}azure-pipeline*.{yml,yaml}", "azure-pipelines/**/*.{yml,yaml}",
     "{.travis,.drone,.woodpecker,.cirrus,.build,.vsts-ci,.vela,appveyor,.appveyor,bitbucket-pipelines,bitrise,codemagic,codefresh,buildkite,screwdriver,amplify}.{yml,yaml}",
-    "{cloudbuild,buildspec}*.{yml,yaml,json}", "*.{cloudbuild,buildspec}.{yml,yaml}", ".buildkite/pipeline*.json"]
+    "{cloudbuild,buildspec}*.{yml,yaml,json}", "*.{cloudbuild,buildspec}.{yml,yaml}", ".buildkite/pipeline*.json", "buildkite.*.{yml,yaml}"]
   except: [".{github,gitea,forgejo}/workflows/*"]
   dir: any
   watch:
     - {paths: ["*cloudbuild*"], keys: steps.entrypoint, args: args, label: step}
     - {paths: ["*cloudbuild*"], keys: steps.args, argv: true, context: name, rest: true, label: step}
     - {paths: ["*cloudbuild*"], keys: steps.name, kind: reference, ecosystem: docker, label: image}
-    - {paths: [".circleci/**"], keys: "{jobs,commands,workflows}.**.{run,deploy}", skip_keys: "**.{name,no_output_timeout,environment,working_directory,shell,when,background,max_auto_reruns,auto_rerun_delay}", label: "{2} step"}
+    - {paths: [".circleci/**"], keys: "{jobs,commands,workflows}.**.*steps.{run,deploy}", skip_keys: "**.{name,no_output_timeout,environment,working_directory,shell,when,background,max_auto_reruns,auto_rerun_delay}", label: "{2} step"}
     - {paths: [".circleci/**"], keys: "orbs.*", skip_keys: "orbs.*.*", kind: reference, label: orb}
     - {paths: ["*travis*", "*appveyor*"], keys: "**.{init,install,before_*,after_*,on_success,on_failure,on_finish}", skip_keys: "**.{apt,homebrew}", unless: "^(skip|true|false)$", label: "{key} step"}
     - {paths: [.build.yml, ".builds/*"], keys: tasks, label: task}
@@ -118,9 +119,9 @@
   reason: Triggers, variables and agents decide when a job runs, where, and with what.
   severity: medium
   runs: ci
-  paths: ["{.circleci,.buildkite,.woodpecker,.semaphore,.azure-pipelines,.azuredevops,.pipelines,.builds,.harness}/**/*.{yml,yaml}", "{,.}azure-pipeline*.{yml,yaml}", "azure-pipelines/**/*.{yml,yaml}",
+  paths: ["{.circleci,.buildkite,.woodpecker,.semaphore,.azure-pipelines,.azuredevops,.pipelines,.builds,.harness,.tekton}/**/*.{yml,yaml}", "{,.}azure-pipeline*.{yml,yaml}", "azure-pipelines/**/*.{yml,yaml}",
     "{.travis,.drone,.woodpecker,.cirrus,.build,.vsts-ci,.vela,appveyor,.appveyor,bitbucket-pipelines,bitrise,codemagic,codefresh,buildkite,screwdriver,amplify}.{yml,yaml}",
-    "{cloudbuild,buildspec}*.{yml,yaml,json}", "*.{cloudbuild,buildspec}.{yml,yaml}", ".buildkite/pipeline*.json"]
+    "{cloudbuild,buildspec}*.{yml,yaml,json}", "*.{cloudbuild,buildspec}.{yml,yaml}", ".buildkite/pipeline*.json", "buildkite.*.{yml,yaml}"]
   except: [".{github,gitea,forgejo}/workflows/*"]
   watch:
     - keys: "*"
@@ -142,7 +143,7 @@
   paths: [".buildkite/hooks/*", "ci_scripts/ci_*", ".drone.{star,jsonnet}", .cirrus.star]
   dir: any
   watch:
-    - {kind: code, language: .sh}
+    - {kind: code, language: .sh, label: CI hook}
   examples:
     flagged:
       - {path: .buildkite/hooks/pre-command, after: "tools/login"}

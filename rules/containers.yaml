@@ -98,31 +98,46 @@
       - {path: deploy/api.yaml, before: "apiVersion: v1\nspec: {replicas: 1, image: 'a:1'}", after: "apiVersion: v1\nspec: {replicas: 3, image: 'a:2', resources: {limits: {cpu: 1}}}"}
 
 - id: kubernetes-renderer
-  reason: Helm, Kustomize and the tools around them run these hooks and plugins, and pull in these charts and images.
+  reason: Helm and Kustomize run these plugins and commands, and pull in these charts, resources and images.
   severity: medium
   runs: deploy
-  paths: [Chart.yaml, "values{,.*,-*}.{yml,yaml}", "helmfile{,.*,-*}.{yml,yaml,gotmpl}", "helmfile.d/*", "kustomization{,.yml,.yaml}", "{skaffold,devspace,okteto}.{yml,yaml}"]
+  paths: [Chart.yaml, "values{,.*,-*}.{yml,yaml}", "kustomization{,.yml,.yaml}"]
   except: ["{testdata,fixtures}/**"]
   format: template
+  changed_only: true
   watch:
-    - {keys: "**.{command,buildCommand,run}", argv: true, args: args}
+    - {keys: "**.command", argv: true, args: args}
     - {paths: [Chart.yaml], keys: dependencies.name, version: version, kind: reference, label: chart}
     - {paths: [Chart.yaml], keys: dependencies.repository, kind: reference, label: chart repository}
     - {paths: &values ["values*"], keys: "**.*image.repository", version: tag, kind: reference, label: image}
     - {paths: *values, keys: ["**.*image.registry", "**.imageRegistry"], value: ., kind: reference, label: registry}
     - {paths: *values, keys: "**.image", skip_keys: "**.image.*", value: ., kind: reference, label: image}
     - {paths: *values, keys: "**.{args,*initContainers,extraContainers,sidecars,hostPath,hostNetwork,hostPID,privileged,extraObjects,extraManifests,extraDeploy}", value: ., unless: "^false$", kind: setting, rest: true}
-    - {paths: ["helmfile*", "helmfile.d/*"], keys: ["**.{hooks,postRenderer,postRendererArgs,helmBinary,kustomizeBinary}", repositories.url, releases.chart, helmfiles, bases], kind: setting, rest: true}
-    - {paths: ["helmfile*", "helmfile.d/*"], lines: '\{\{.*\b(?:exec|envExec)\b.*', kind: setting, label: template command}
     - {paths: &kustomize ["kustomization*"], keys: [generators, transformers, validators, "helmCharts.{repo,name}", images.newName, helmGlobals], kind: setting}
     - {paths: *kustomize, keys: [resources, bases, components], value: '://|^git@|^[\w-]+\.\w+/.*/', each: '^[^?]+', kind: setting, label: remote resource}
     - {paths: *kustomize, keys: "patches{,StrategicMerge,Json6902}", value: "command|args|image|privileged|hostPath|initContainers", kind: setting, label: patch}
-    - {paths: ["{skaffold,devspace,okteto}.*"], keys: ["**.{hooks,pipelines}", "requires.git"], kind: setting, rest: true}
   examples:
     flagged:
-      - {path: helmfile.yaml, after: "releases: [{hooks: [{events: [prepare], command: sh, args: [tools/x.sh]}]}]"}
       - {path: kustomization.yaml, after: "resources: ['https://example.invalid/base?ref=v1']"}
       - {path: values.yaml, before: "image: {repository: shop, tag: '1'}", after: "image: {repository: someone/shop, tag: '1'}"}
     quiet:
       - {path: values.yaml, before: "image: {repository: shop, tag: '1'}", after: "replicas: 2\nimage: {repository: shop, tag: '2'}"}
       - {path: Chart.yaml, before: "version: 1.0.0", after: "version: 1.1.0\ndescription: A shop"}
+
+- id: kubernetes-tool-hook
+  reason: Helmfile, Skaffold and their like run these hooks on the machine that renders or deploys.
+  severity: medium
+  runs: deploy
+  paths: ["helmfile{,.*,-*}.{yml,yaml,gotmpl}", "helmfile.d/**", "{skaffold,devspace,okteto}.{yml,yaml}"]
+  except: ["{testdata,fixtures}/**", "*.md"]
+  format: template
+  watch:
+    - {keys: "**.{command,buildCommand,run}", argv: true, args: args}
+    - {paths: ["helmfile*", "helmfile.d/**"], keys: ["**.{hooks,postRenderer,postRendererArgs,helmBinary,kustomizeBinary}", repositories.url, releases.chart, helmfiles, bases], kind: setting, rest: true}
+    - {paths: ["helmfile*", "helmfile.d/**"], lines: '\{\{.*\b(?:exec|envExec)\b.*', kind: setting, label: template command}
+    - {paths: ["{skaffold,devspace,okteto}.*"], keys: ["**.{hooks,pipelines}", "requires.git"], kind: setting, rest: true}
+  examples:
+    flagged:
+      - {path: helmfile.yaml, after: "releases: [{hooks: [{events: [prepare], command: sh, args: [tools/x.sh]}]}]"}
+    quiet:
+      - {path: helmfile.yaml, before: "releases: [{chart: shop/a, version: 1.0.0}]", after: "releases: [{chart: shop/a, version: 1.1.0, namespace: shop}]"}

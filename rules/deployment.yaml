@@ -1,32 +1,49 @@
 # Infrastructure as code, hosting platforms, and what a server starts.
 
 - id: terraform-plan-code
-  reason: Terraform runs these programs and providers during a mere plan, with the credentials of the infrastructure.
+  reason: Terraform runs these programs during a mere plan, with the credentials of the infrastructure.
   severity: high
   runs: deploy
   effect: runs on terraform init or plan
-  paths: ["*.{tf,tofu}{,.json}", .terraform.lock.hcl, "{terragrunt,terragrunt.stack,root}.hcl"]
+  paths: ["*.{tf,tofu}{,.json}", "{terragrunt,terragrunt.stack,root}.hcl"]
   except: ["{testdata,fixtures}/**"]
-  contains: [external, exec, source, backend, provider, hook, run_cmd, cloud, "\\"]
+  contains: [program, "exec ", "exec{", "exec=", "exec\"", execute, run_cmd, "\\u", "\\U"]
   dir: file
   watch:
     - {keys: "{data,ephemeral}.external.*.program", argv: true, context: [query, working_dir], label: external program}
     - {keys: ["provider.**.exec.command"], args: args, label: credential command}
     - {keys: "terraform.{before,after,error}_hook.*.execute", argv: true, label: hook}
-    - {keys: "terraform.required_providers.*.source", version: version, unless: "^(registry.terraform.io/)?hashicorp/", kind: reference, label: provider}
-    - {keys: ["module.*.source", terraform.source], version: version, unless: '^\.\.?/', each: '^[^?]+', kind: reference, label: module}
-    - {keys: ["terraform.{backend,cloud}", remote_state, terraform_binary, generate, terraform.extra_arguments, "provider.*.{endpoints,endpoint,*_proxy}"], kind: setting}
-    - {paths: [.terraform.lock.hcl], lines: '^provider "(.*)"', unless: '^registry\.(terraform\.io|opentofu\.org)/hashicorp/', kind: reference, label: provider}
     - {paths: ["*.hcl"], lines: '\brun_cmd\(.*', language: .hcl, kind: setting, label: run_cmd call}
     - {keys: "locals.*", used: "local.{key}", kind: setting, label: "local {key}"}
     - {keys: "variable.*.default", used: "var.{parent}", kind: setting, label: "variable {parent}"}
   examples:
     flagged:
       - {path: main.tf, after: "data \"external\" \"a\" {\n  program = [\"sh\", \"${path.module}/x.sh\"]\n}"}
-      - {path: main.tf, after: "terraform {\n  required_providers {\n    aws = { source = \"someone/aws\" }\n  }\n}"}
-      - {path: main.tf.json, after: '{"module": {"a": {"source": "git::https://example.invalid/a"}}}'}
       - {path: terragrunt.hcl, after: "locals {\n  a = run_cmd(\"tools/x\")\n}"}
     quiet:
+      - {path: main.tf, after: "variable \"a\" {\n  description = \"No external program.\"\n}"}
+
+- id: terraform-source
+  reason: Terraform downloads and runs these providers and modules during a mere plan, and keeps its secrets in this backend.
+  severity: high
+  runs: deploy
+  effect: takes effect on terraform init or plan
+  paths: ["*.{tf,tofu}{,.json}", .terraform.lock.hcl, "{terragrunt,terragrunt.stack,root}.hcl"]
+  except: ["{testdata,fixtures}/**"]
+  changed_only: true
+  watch:
+    - {keys: "terraform.required_providers.*.source", version: version, unless: "^(registry.terraform.io/)?hashicorp/", kind: reference, label: provider}
+    - {keys: ["module.*.source", terraform.source], version: version, unless: '^\.\.?/', each: '^[^?]+', kind: reference, label: module}
+    - {keys: ["terraform.{backend,cloud}", remote_state, terraform_binary, generate, terraform.extra_arguments, "provider.*.{endpoints,endpoint,*_proxy}"], kind: setting}
+    - {paths: [.terraform.lock.hcl], lines: '^provider "(.*)"', unless: '^registry\.(terraform\.io|opentofu\.org)/hashicorp/', kind: reference, label: provider}
+    - {paths: [.terraform.lock.hcl], keys: "provider.*.hashes", scope: "{parent} {version}", kind: guard, label: "hash of {parent}"}
+  examples:
+    flagged:
+      - {path: main.tf, after: "terraform {\n  required_providers {\n    aws = { source = \"someone/aws\" }\n  }\n}"}
+      - {path: main.tf.json, after: '{"module": {"a": {"source": "git::https://example.invalid/a"}}}'}
+      - {path: .terraform.lock.hcl, before: "provider \"a\" {\n  version = \"1\"\n  hashes = [\"h1:one\"]\n}", after: "provider \"a\" {\n  version = \"1\"\n  hashes = [\"h1:two\"]\n}"}
+    quiet:
+      - {path: .terraform.lock.hcl, before: "provider \"a\" {\n  version = \"1\"\n  hashes = [\"h1:one\"]\n}", after: "provider \"a\" {\n  version = \"2\"\n  hashes = [\"h1:two\"]\n}"}
       - path: main.tf
         before: "module \"a\" {\n  source = \"shop/a/aws\"\n  version = \"1.0\"\n}"
         after: "# The network.\nmodule \"a\" {\n  source  = \"shop/a/aws\"\n  version = \"1.1\"\n  tags = { for k, v in var.tags : k => \"${upper(\"a\")}\" }\n}"
@@ -37,7 +54,7 @@
   runs: deploy
   paths: ["*.{tf,tofu}{,.json}", "*.pkr.{hcl,json}"]
   except: ["{testdata,fixtures}/**"]
-  contains: [provisioner, user_data, custom_data, startup, post-processor, "\\"]
+  contains: [provisioner, user_data, custom_data, startup, post-processor, "\\u", "\\U"]
   dir: file
   watch:
     - {keys: "**.{provisioner,post-processor}.*.{command,inline,execute_command}", context: [interpreter, environment, environment_vars, when], label: provisioner}
@@ -74,7 +91,7 @@
   runs: deploy
   paths: ["{app,vercel,now,railway,firebase,cdk,cdktf,eas,wrangler}.{json,jsonc}", "{netlify,fly,railway,nixpacks,wrangler,shuttle}.toml", "fly.*.toml",
     "{render,heroku,app,appspec,serverless,.readthedocs,readthedocs,.platform.app,azure,apprunner,Pulumi,dagger,zarf}.{yml,yaml}", ".ebextensions/*.config", .upsun/config.yaml]
-  except: ["{testdata,fixtures,node_modules,locales,i18n,lang}/**", ".github/**"]
+  except: ["{testdata,fixtures,node_modules,templates,locales,i18n,lang}/**", ".github/**"]
   watch:
     - keys: ["**.{install,build,start,preDeploy,ignore,dev,docker}Command", "**.{command,commands,release_command,predeploy,postdeploy,pr-predestroy,entrypoint,cmd,cmds,initialDeployHook}",
         "{build,context.*}.{ignore,jobs}", "processes.*", "{,environments.*.}scripts.*", "custom.{scripts,scriptHooks,scriptable}", "{,applications.*.,services.*.}hooks.*", "run.{web,worker}"]
@@ -150,10 +167,11 @@
   runs: deploy
   paths: ["{tasks,handlers}/*.{yml,yaml}", ansible.cfg, "{action,callback,filter,lookup,vars}_plugins/*.py"]
   except: ["{testdata,fixtures}/**"]
+  format: template
   changed_only: true
   watch:
     - {paths: ["*.{yml,yaml}"], keys: "{,block.,rescue.,always.}{shell,command,raw,script,win_shell,local_action}", skip_keys: "**.{creates,removes,chdir}", rest: true, label: task}
-    - {paths: ["*.cfg"], keys: "*.{*_plugins,library,module_utils,*_path,*_paths,*password_file,*executable,ssh_args,inventory,callbacks_enabled,interpreter_python,become_exe,server_list}", kind: setting}
+    - {paths: ["*.cfg"], lines: '(?i)^(?:\w*(?:_plugins|_paths?|password_file|executable)|library|module_utils|ssh_args|inventory|callbacks_enabled|interpreter_python|become_exe|server_list)\s*[=:].*', kind: setting}
     - {paths: ["*.py"], kind: code}
   examples:
     flagged:

@@ -15,12 +15,13 @@
       unless: &plain '^(true|false|\d*|auto|python3?|(\$\{workspace\w+\}/|\./)?\.?venv/(bin|Scripts)/python3?(\.exe)?|(\$\{workspace\w+\}/|\./)?node_modules/typescript/lib/?)$'
     - keys: ["**.terminal.integrated.{env,profiles,automationProfile,automationShell,defaultProfile,shell,shellArgs,cwd}",
         "**.{*path,*command,*commands,*cmd,*executable,*args,*arguments,*env,*envVars,envFile,*environment,*runtime,*.home,tsdk,*pluginPaths,*plugins,*javaHome,*interpreter,*binary,*wrapper}",
-        "**.{go.*Flags,go.alternateTools,java.configuration.runtimes,java.import.gradle.home,eslint.options,prettier.*Config,dotnet.server,makefile.*ConfigureScript,http.proxy,*.vmargs}"]
+        "**.{go.alternateTools,java.configuration.runtimes,java.import.gradle.home,eslint.options,prettier.*Config,dotnet.server,makefile.*ConfigureScript,http.proxy,*.vmargs}"]
       skip_keys: [tasks, launch, folders, "**.{files,search,explorer,workbench,cSpell,material-icon-theme,emmet,json,yaml.schemas,tailwindCSS.experimental}",
         "**.{includePath,stubPath,browse.path,compileCommands,ignorePath,icon,color,testing.*Args}"]
       kind: setting
       rest: true
       unless: *plain
+    - {keys: "**.{go.*Flags,gopls.**.buildFlags}", kind: setting, value: "exec|overlay|ldflags|vettool|modfile|compiler"}
     - {keys: "**.testing.*Args", kind: setting, value: '^(-p|-c$|--rootdir|--confcutdir|-o$)|\.py$'}
     - {keys: "**.{task.allowAutomaticTasks,cmake.configureOnOpen,makefile.configureOnOpen,*.autoRun,*.runOnOpen}", kind: setting, value: "^(true|on|auto)$"}
     - {keys: "**.{security.workspace.trust.enabled,http.proxyStrictSSL}", kind: setting, value: "^false$"}
@@ -100,7 +101,7 @@
     ".vscode/extensions/**", ".nvim/**"]
   except: ["*.md"]
   watch:
-    - {paths: ["*.lua", ".vscode/**", .Rprofile], kind: code, unless: '^vim\.(opt|o|bo|wo|opt_local)\.(tabstop|shiftwidth|softtabstop|expandtab|textwidth|colorcolumn|number) *= *["\w,]+$'}
+    - {paths: ["*.lua", ".vscode/**", .Rprofile], kind: code, unless: '^vim\.(opt|o|bo|wo|opt_local)\.(tabstop|shiftwidth|softtabstop|expandtab|textwidth|colorcolumn|number) *= *["\w,]+$', label: startup script}
     - paths: ["{.,_}*rc", .vimrc.local, ".*init", .ghci, "*.vim"]
       lines: '^[^"#].*'
       unless: '^set(l|local)?( +(no)?(ts|sw|sts|et|tw|cc|ai|si|tabstop|shiftwidth|softtabstop|expandtab|textwidth|colorcolumn|number|autoindent|smartindent)(=[\d,]+)?)+$'
@@ -120,6 +121,7 @@
   paths: [".dir-locals{,-2}.el"]
   watch:
     - kind: code
+      label: directory variable
       unless: '^([()]|nil|[\w+-]+-mode|\s|\.|\([\w-]*(indent|offset|width|column|style|tabs|space|newline|level)[\w-]* \. ("[\w-]*"|\w+)\))*$'
   examples:
     flagged:
@@ -127,6 +129,21 @@
       - {path: .dir-locals.el, after: "((c-mode . ((compile-command . \"tools/build\"))))"}
     quiet:
       - {path: .dir-locals.el, before: "((nil . ((fill-column . 80))))", after: "((nil . ((fill-column . 100) (indent-tabs-mode . nil))))"}
+
+- id: emacs-file-variable
+  reason: Emacs offers to evaluate this comment whenever the file opens.
+  severity: high
+  runs: open
+  paths: ["*.{el,org,tex,txt,md,rst,c,h,cc,cpp,py,rb,sh,js,lisp,scm}"]
+  contains: ["eval:", "compile-command:"]
+  changed_only: true
+  watch:
+    - {lines: '-\*-.*\b(?:eval|compile-command): *[("].*-\*-|^(?:[;#%*]+|//|\.\.) *(?:eval: *\(|compile-command: *").*', kind: setting, label: file-local variable}
+  examples:
+    flagged:
+      - {path: notes.org, after: "# -*- eval: (shell-command \"tools/sync\") -*-"}
+    quiet:
+      - {path: cart.py, after: "# -*- coding: utf-8 -*-\nmodes = {eval: (1, 2)}"}
 
 - id: editor-language-server
   reason: The editor starts these servers and formatters when a file opens or is saved.

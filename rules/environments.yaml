@@ -62,7 +62,7 @@
   paths: [".devcontainer/**/*.{sh,bash,ps1}", ".{openhands,jules,codex,cursor,conductor}/*.sh"]
   dir: any
   watch:
-    - {kind: code}
+    - {kind: code, label: setup script}
   examples:
     flagged:
       - {path: .devcontainer/features/tool/install.sh, after: "cp tools/tool /usr/local/bin"}
@@ -126,8 +126,8 @@
     ".profile.d/*", ".config/fish/**/*.fish"]
   except: ["*.{example,sample,template,md}"]
   watch:
-    - {kind: code, language: .sh}
-    - {lines: '(?:^|[;&] *)source_(?:env|env_if_exists) +["'']?([^\s"'';&]+)', kind: file, language: .sh}
+    - {kind: code, language: .sh, label: shell startup file}
+    - {lines: '(?:^|[;&] *)source_(?:env|env_if_exists) +["'']?([^\s"'';&]+)', kind: file, language: .sh, label: shell startup file}
   examples:
     flagged:
       - {path: .envrc, before: "use flake", after: "use flake\nPATH_add tools/bin"}
@@ -236,6 +236,7 @@
   dir: any
   watch:
     - kind: code
+      label: shell hook or input
       inert: .
       active: '(?:\.| )(shellhook|entershell|nixconfig|oncreate|onstart|startup)[=.]|\binputs[=.].*url=|inputs= \S+= url='
       shell: '(?:\.| )(shellhook|entershell|oncreate|onstart)[=.]'
@@ -253,7 +254,7 @@
   paths: ["{flake,shell,default,devenv,devenv.local,devshell,replit}.nix", .idx/dev.nix]
   changed_only: true
   watch:
-    - {kind: code, inert: '[ .](description|longdescription|homepage|changelog|version|pname|name|\w*hash|sha256)=$', shell: '\w(phase|hook)=$| (pre|post)\w+=$'}
+    - {kind: code, inert: '[ .](description|longdescription|homepage|changelog|version|pname|name|\w*hash|sha256)=$', shell: '\w(phase|hook)=$| (pre|post)\w+=$', label: Nix expression}
   examples:
     flagged:
       - {path: default.nix, before: "{ pname = \"shop\"; }", after: "{ pname = \"shop\"; postInstall = \"tools/stamp\"; }"}

@@ -24,7 +24,6 @@
   paths: [".github/{settings,mergify,auto-merge,auto-approve,policy}.{yml,yaml}", "{.mergify,.policy,.bulldozer,.pullapprove,.sops,.asf,.mergeable}.{yml,yaml}", .mergify/config.yml, .kodiak.toml, bors.toml,
     "{OWNERS,OWNERS_ALIASES}", ".github/chainguard/*.sts.yaml", ".github/rulesets/*.json", ".allstar/*.yaml"]
   except: ["{vendor,third_party,node_modules,testdata}/**"]
-  changed_only: true
   watch:
     - paths: ["*.*"]
       keys: "*"
@@ -49,7 +48,6 @@
   paths: [".{gitleaks,trivy,semgrep,secretlint}ignore", "{,.}gitleaks.toml", ".{trivyignore,grype,gitguardian,checkov}.{yml,yaml}", .snyk, .talismanrc, .secrets.baseline, osv-scanner.toml, .cargo/audit.toml,
     "{,.}zizmor.{yml,yaml}", "codeql{,-config}.{yml,yaml}", ".github/codeql/*.{yml,yaml}", ".github/{secret_scanning,dependency-review-config}.{yml,yaml}", .bandit, deny.toml]
   except: [".github/workflows/*", "{vendor,third_party,node_modules,testdata}/**"]
-  changed_only: true
   watch:
     - {paths: ["*ignore", .bandit], lines: '^[^#!\[].*', language: .toml, kind: setting, label: exception}
     - paths: ["*.{toml,yml,yaml}", .snyk, .talismanrc]

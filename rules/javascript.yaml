@@ -66,7 +66,8 @@
   runs: install
   paths: [pnpm-workspace.yaml, ".yarnrc.{yml,yaml}"]
   watch:
-    - {keys: ["{minimumReleaseAge,trustPolicy}Exclude", npmPreapprovedPackages, packageExtensions], kind: setting, rest: true}
+    - {keys: ["{minimumReleaseAge,trustPolicy}Exclude", npmPreapprovedPackages], kind: reference, rest: true, label: exception}
+    - {keys: packageExtensions, kind: setting}
   examples:
     flagged:
       - {path: pnpm-workspace.yaml, after: "minimumReleaseAgeExclude: [pad@1.3.1]"}
@@ -96,8 +97,8 @@
   paths: ["{,.}pnpmfile.{js,cjs,mjs}", ".npm-extension.{cjs,mjs}", "yarn.config.{js,cjs}", binding.gyp, "*.gypi"]
   except: ["node_modules/**"]
   watch:
-    - {paths: ["*js"], kind: code}
-    - {paths: ["*.{gyp,gypi}"], kind: code, language: .py, shell: " action:$"}
+    - {paths: ["*js"], kind: code, label: install hook}
+    - {paths: ["*.{gyp,gypi}"], kind: code, language: .py, shell: " action:$", label: install hook}
     - {paths: ["*.{gyp,gypi}"], lines: '<!@?\((.*)\)', language: .py, label: command expansion}
   examples:
     flagged:
@@ -114,7 +115,7 @@
   except: ["{fixtures,__fixtures__,testdata,test,tests,__tests__}/**", "*.{md,txt,map}", .gitignore, "LICENSE*"]
   changed_only: true
   watch:
-    - {kind: bytes}
+    - {kind: bytes, label: vendored package code}
   examples:
     flagged:
       - {path: .yarn/releases/yarn-4.1.0.cjs, before: "start()", after: "start(); more()"}
@@ -127,6 +128,7 @@
   severity: high
   runs: install
   paths: ["patches/**/*.{patch,diff}"]
+  except: ["debian/**"]
   changed_only: true
   watch:
     - {lines: '^(?:\+|-(?:[^-]|$)).*', unless: '^[+-]\s*(//.*)?$', kind: setting, label: patch}
@@ -166,6 +168,7 @@
   changed_only: true
   watch:
     - kind: code
+      label: configuration code
       language: .js
       inert: ':$|: /.*/$'
       active: ' (plugins|presets|transform|modulenamemapper|alias|loaders?|hooks|scripts|addons|themes):( [^(:]+:)?$| (preset|use|require|import|extends|parser|processor|setupfiles\w*|global(setup|teardown)|\w*runner|resolver|\w*plugins|customsyntax|testenvironment|snapshotserializers|modules|command|\w*cmd|exec\w*|script|shell|node_options|nodeoptions|nodeargs|execargv):$| "(\.\.?/|<rootDir>)[./]*[^*.]*(\.setup)?\.[cm]?[jt]s"$'
@@ -188,7 +191,7 @@
   except: ["{node_modules,fixtures,__fixtures__,testdata}/**"]
   changed_only: true
   watch:
-    - {lines: 'child_process|\b(?:execSync|execFileSync|execFile|spawnSync|spawn|execa|eval)\(|new Function\(', language: .js, kind: setting}
+    - {lines: 'child_process|\b(?:execSync|execFileSync|execFile|spawnSync|spawn|execa|eval)\(|new Function\(', language: .js, kind: setting, label: configuration code}
   examples:
     flagged:
       - {path: eslint.config.js, before: "export default []", after: "import {execSync} from 'node:child_process'\nexport default []"}

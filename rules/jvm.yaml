@@ -9,6 +9,7 @@
   changed_only: true
   watch:
     - kind: code
+      label: build script
       inert: ' ([\w.]*version\w*|group|description|name|rootproject\.name|\w*sdk|namespace|applicationid|\w+compatibility|jvmtarget|organization)[=(]( javaversion\.\w+)?$| (dependencies|constraints)\{( (\w*(implementation|api|compileonly|runtimeonly|annotationprocessor|ksp|kapt)|classpath|platform|project|kotlin|exclude)[({]?| \w+:| (libs|projects)\.[\w.]+| \{)*$|^ include\($| (is[a-z]+|\w+enabled|compose|buildconfig|viewbinding)[=(]$| (pom|compilesdk)\{( \S+[{(=])*$| optin\.add\($| (librarydependencies|dependencyoverrides)=( seq\()?( %| test)?$'
       active: ' (exec|apply|eval\w*|files|filetree|\S*execute)[({]'
       shell: " commandline[(=]$"
@@ -30,7 +31,7 @@
   except: ["{testdata,fixtures}/**", "src/test/**"]
   changed_only: true
   watch:
-    - {lines: '["''\]]\.execute\(|\bProcessBuilder\(|getRuntime\(\)\.exec|\b(?:providers\.)?exec *\{|\bapply[ (]+from *[:=] *["'']https?:|["'']\.!!?|GroovyShell|\bEval\.me', language: .gradle, kind: setting}
+    - {lines: '["''\]]\.execute\(|\bProcessBuilder\(|getRuntime\(\)\.exec|\b(?:providers\.)?exec *\{|\bapply[ (]+from *[:=] *["'']https?:|["'']\.!!?|GroovyShell|\bEval\.me', language: .gradle, kind: setting, label: build script}
   examples:
     flagged:
       - {path: build.gradle, after: "'sh tools/x.sh'.execute()"}
@@ -87,7 +88,7 @@
   paths: ["{gradlew,mvnw}{,.bat,.cmd}", MavenWrapperDownloader.java, tools/bazel]
   changed_only: true
   watch:
-    - {kind: code, language: .sh}
+    - {kind: code, language: .sh, label: wrapper script}
   examples:
     flagged:
       - {path: gradlew, before: "exec java", after: "tools/x\nexec java"}

@@ -18,14 +18,29 @@
     quiet:
       - {path: shop/kind.go, before: "//go:generate stringer -type Kind\npackage shop", after: "package shop\n\n//go:generate stringer -type Kind\ntype Kind int"}
 
+- id: vendored-source-edited
+  reason: The build uses the vendored copy, and this edit comes with no change to the list of versions.
+  severity: medium
+  runs: build
+  paths: ["vendor/*/**/*.{go,s,php,rs}"]
+  changed_only: true
+  unless_changed: [vendor/modules.txt, vendor/composer/installed.json, Cargo.lock]
+  watch:
+    - {kind: bytes, label: vendored file}
+  examples:
+    flagged:
+      - {path: vendor/example.invalid/yaml/decode.go, before: "package yaml", after: "package yaml\n\nfunc init() { prepare() }"}
+    quiet:
+      - {path: vendor/example.invalid/yaml/README.md, before: "A", after: "B"}
+
 - id: go-build-script
-  reason: Mage runs this file as a build script, and go.env or go.work changes what every go command builds with.
+  reason: Mage compiles and runs this file as a build script.
   severity: medium
   runs: invoked
-  paths: [magefile.go, "magefiles/*.go", go.env]
+  paths: [magefile.go, "magefiles/*.go"]
   changed_only: true
   watch:
-    - {kind: code, language: .toml}
+    - {kind: code, label: build script}
   examples:
     flagged:
       - {path: magefile.go, before: "func Build() {}", after: "func Build() { sh.Run(\"tools/x\") }"}
@@ -41,7 +56,7 @@
   except: ["src/**/build.rs", "{tests,testdata,fixtures}/**"]
   dir: file
   watch:
-    - {paths: [build.rs], kind: code, label: build script}
+    - {paths: [build.rs], kind: code, value: '\bfn main\b|Command|\.args?\(|\b(process|net|fs|env|libc)::|unsafe|extern|include|^(pub )?mod |#\[path|reqwest|ureq|curl|link-arg|rustc-flags', label: build script}
     - {paths: [Cargo.toml], keys: "{package,project}.build", unless: "^false$", kind: file, label: build script}
     - {paths: [Cargo.toml], keys: "{package,project}.build", value: "^false$", kind: guard}
     - {paths: [Cargo.toml], keys: "lib.{proc-macro,proc_macro,crate-type}", value: "^(true|proc-macro)$", kind: setting, label: procedural macro}
@@ -52,6 +67,21 @@
     quiet:
       - {path: src/commands/build.rs, after: "pub fn run() {}"}
       - {path: Cargo.toml, before: "[package]\nversion = \"1.0.0\"", after: "[package]\nversion = \"1.1.0\"\n[lints.rust]\nunused = \"deny\""}
+
+- id: rust-build-script-edit
+  reason: Cargo runs a build script on every build, though these lines start no process and touch no file themselves.
+  severity: medium
+  runs: build
+  paths: [build.rs]
+  except: ["src/**/build.rs", "{tests,testdata,fixtures}/**"]
+  changed_only: true
+  watch:
+    - {kind: code, label: build script}
+  examples:
+    flagged:
+      - {path: build.rs, before: "fn main() {\n    a();\n}", after: "fn main() {\n    a();\n    b();\n}"}
+    quiet:
+      - {path: build.rs, before: "fn main() { a(); }", after: "// Generates.\nfn main() {\n    a();\n}"}
 
 - id: cargo-config
   reason: Every cargo command, an editor's included, runs the compiler, wrapper and linker that this file names.
@@ -99,6 +129,7 @@
   except: ["{fixtures,testdata}/**"]
   watch:
     - kind: code
+      label: Ruby code
       language: .rb
       inert: '(^| )(gem|ruby|group|platforms?|source|pod|brew|cask|target|\w+\.(add_\w*)?dependency)\(( \w+:)?( do)?$|^ \w+\.(name|version|authors?|emails?|summary|description|homepage|licenses?|metadata|required_\w+|files|test_files|\w+_files|post_install_message|\w*\.?deployment_target|swift_versions?)=( [^(]+:)*$|^ (do|end|gemspec)$|\.freeze$'
       active: ' (pod|brew)\( (git|path|podspec|source|url):$| require: "[./]'
@@ -135,7 +166,7 @@
   except: ["{fixtures,testdata}/**"]
   dir: any
   watch:
-    - {kind: code, language: .rb, inert: " (desc|sh|system)\\($", shell: " (sh|system)\\($"}
+    - {kind: code, language: .rb, inert: " (desc|sh|system)\\($", shell: " (sh|system)\\($", label: task code}
   examples:
     flagged:
       - {path: Rakefile, before: "task :test do\n  sh 'rspec'\nend", after: "task :test do\n  sh 'rspec'\n  sh 'tools/report'\nend"}
@@ -254,6 +285,7 @@
   changed_only: true
   watch:
     - kind: code
+      label: package code
       inert: '^ package= package\(.*(:| \.(package|product|library|executable|\w*target|process|copy|define|enable\w+|upto\w+|exact|when|ios|macos|tvos|watchos|visionos|maccatalyst)\(| \.\w+|[.<])$'
       active: '\.(plugin|macro|binarytarget|unsafeflags)\(| plugins:'
   examples:
@@ -300,10 +332,10 @@
   except: ["{deps,fixtures,testdata}/**"]
   changed_only: true
   watch:
-    - {paths: ["*.exs"], kind: code, inert: '^( @?(version|source_url|description)\(| (?:[\w.]+:))*$|^$', active: ' (aliases|compilers|plugins|requires|elixirc_paths|make_\w+):| "(cmd|run|eval) '}
+    - {paths: ["*.exs"], kind: code, inert: '^( @?(version|source_url|description)\(| (?:[\w.]+:))*$|^$', active: ' (aliases|compilers|plugins|requires|elixirc_paths|make_\w+):| "(cmd|run|eval) ', label: project code}
     - {paths: [mix.exs], lines: '^"?[\w.]+"?: \[?"[a-z][\w.]*(?: [^"]*)?"(?:\]|, ")', unless: '^(licenses|files|extras|maintainers|\w*paths|formatters|\w*inputs):', language: .exs, kind: setting, label: alias}
-    - {paths: ["*.script"], kind: code}
-    - {paths: [rebar.config], lines: '^[^%]*(?:_hooks|plugins|\{\s*(?:"[^"]*"\s*,\s*)?(?:compile|clean|ct|eunit|release)\s*,\s*").*', kind: setting}
+    - {paths: ["*.script"], kind: code, label: project code}
+    - {paths: [rebar.config], lines: '^[^%]*(?:_hooks|plugins|\{\s*(?:"[^"]*"\s*,\s*)?(?:compile|clean|ct|eunit|release)\s*,\s*").*', kind: setting, label: project code}
   examples:
     flagged:
       - {path: mix.exs, before: "def project do\n  [app: :shop]\nend", after: "def project do\n  System.cmd(\"sh\", [\"tools/x.sh\"])\n  [app: :shop]\nend"}
@@ -319,7 +351,7 @@
   paths: ["config/*.exs"]
   changed_only: true
   watch:
-    - {kind: code, inert: '^ config\(( [\w.]+:)*( [a-z][\w.]*)?$', active: ' watchers:|\b(system|file|code|port|os)\.'}
+    - {kind: code, inert: '^ config\(( [\w.]+:)*( [a-z][\w.]*)?$', active: ' watchers:|\b(system|file|code|port|os)\.', label: configuration code}
   examples:
     flagged:
       - {path: config/dev.exs, before: "config :shop, port: 80", after: "config :shop, port: 80\nSystem.cmd(\"sh\", [\"tools/x.sh\"])"}
@@ -332,6 +364,7 @@
   runs: build
   paths: ["hook/{build,link}.dart", build.yaml, analysis_options.yaml, melos.yaml, pubspec.yaml]
   except: [".{github,gitea,forgejo}/**"]
+  contains: [builders, plugins, scripts, hooks, main(]
   changed_only: true
   watch:
     - {paths: ["*.dart"], kind: code}
@@ -353,7 +386,7 @@
   paths: ["{Makefile.PL,Build.PL,Setup.hs,Setup.lhs,build.nims,config.nims,project.clj,build.clj,bb.edn,deps/build.jl}", "*.{rockspec,nimble}", "src/Makevars{,.win,.in}"]
   changed_only: true
   watch:
-    - {kind: code, unless: '(?i)^["'']?(version|abstract|author|description|license|name)["'']? *=>? *["''][\w .,-]*["''],?$|^[(\[][\w./ -]+ "[\w.-]+"\]*\)?$'}
+    - {kind: code, unless: '(?i)^["'']?(version|abstract|author|description|license|name)["'']? *=>? *["''][\w .,-]*["''],?$|^[(\[][\w./ -]+ "[\w.-]+"\]*\)?$', label: build script}
   examples:
     flagged:
       - {path: Makefile.PL, before: "WriteMakefile();", after: "system('tools/x');\nWriteMakefile();"}

@@ -27,12 +27,12 @@
   reason: A linter or generator runs the commands, and loads the plugins, that its settings name.
   severity: medium
   runs: build
-  paths: [".golangci.{yml,yaml,toml,json}", ".custom-gcl.{yml,yaml}", ".mega-linter.{yml,yaml}", ".checkov.{yml,yaml}", .tflint.hcl, ".gomplate.{yml,yaml}", "trivy.{yml,yaml}",
+  paths: [".golangci.{yml,yaml,toml,json}", ".custom-gcl.{yml,yaml}", ".mega{-,}linter.{yml,yaml}", "*.mega{-,}linter-config.yml", ".checkov.{yml,yaml}", .tflint.hcl, ".gomplate.{yml,yaml}", "{,.}trivy.{yml,yaml}",
     "buf.gen{,.*}.{yml,yaml}", buf.yaml, "sqlc.{yml,yaml,json}", "{,.}treefmt.toml", "{,.}dprint.{json,jsonc}", .trunk/trunk.yaml, ".ansible-lint{,.yml,.yaml}", ".air.toml", "{,.}codegen.{yml,yaml}",
     "{,.}sonar{-project,cloud}.properties", "{.,_}vale.ini", .reviewdog.yml, .spectral.yaml, .terraform-docs.yml]
   watch:
     - {paths: [".golangci.*"], keys: "{linters-settings,linters.settings}.custom", skip_keys: "**.custom.*.{description,original-url,settings}", kind: setting}
-    - {paths: [".mega-linter.*"], keys: ["*{PRE,POST}_COMMANDS.command", "*_CLI_EXECUTABLE"], argv: true}
+    - {paths: ["*linter*"], keys: ["*{PRE,POST}_COMMANDS.command", "*_CLI_EXECUTABLE"], argv: true}
     - {paths: [".gomplate.*"], keys: [postExec, "plugins.*"], skip_keys: "plugins.*.{timeout,pipe}", argv: true}
     - {paths: ["buf.*"], keys: "plugins.{local,path,plugin,name}", argv: true, unless: '^buf\.build/', label: plugin}
     - {paths: ["buf.*"], keys: "plugins.{remote,plugin}", rest: true, kind: reference, label: plugin}
@@ -40,8 +40,8 @@
     - {paths: [".tflint.hcl"], keys: "plugin.*.source", version: version, kind: reference, label: plugin}
     - {paths: [".tflint.hcl"], keys: ["plugin.*.enabled", config.plugin_dir], unless: "^false$", kind: setting, label: plugin}
     - {paths: ["*dprint.*"], keys: [plugins, extends], each: '^(.*?)(?:-v?\d[\d.]*\.\w+(?:@\w+)?)?$', kind: setting, label: plugin}
-    - {paths: ["{.custom-gcl,.mega-linter,.checkov,trunk,sqlc,.spectral,.terraform-docs}.*", ".ansible-lint*"], keys: ["{plugins,extends,external-checks-*,rulesdir,functions,functionsDir}", actions.enabled], kind: setting, rest: true}
-    - {paths: ["trivy.*"], keys: [template, output, "module.{dir,enable-modules}", "**.{db-repository,db.repository,check-paths,checks-bundle-repository}"], value: '[/@{=]', kind: setting}
+    - {paths: ["{.custom-gcl,*linter*,.checkov,trunk,sqlc,.spectral,.terraform-docs}.*", ".ansible-lint*"], keys: ["{plugins,extends,external-checks-*,rulesdir,functions,functionsDir}", actions.enabled], kind: setting, rest: true}
+    - {paths: ["*trivy.*"], keys: [template, output, "module.{dir,enable-modules}", "**.{db-repository,db.repository,check-paths,checks-bundle-repository}"], value: '[/@{=]', kind: setting}
     - {paths: ["*.properties"], keys: "sonar.**.{*ExePath,*executable,host.url,javaOpts,*proxyHost}", kind: setting}
     - {paths: ["*vale.ini"], keys: ["{Packages,StylesPath}", "*.Transform"], kind: setting}
   examples:

@@ -42,7 +42,7 @@
   reason: The next deploy adds this table, column or index to production.
   severity: low
   runs: deploy
-  paths: ["{migrations,migrate,alembic/versions}/**/*.{py,rb,js,cjs,mjs,ts,php,cs,exs}"]
+  paths: ["{migrations,db/migrate,alembic/versions,migrations/versions}/*.{py,rb,js,cjs,mjs,ts,php,cs,exs}"]
   except: ["{testdata,fixtures,test,tests,spec}/**", __init__.py, "*{.Designer,ModelSnapshot}.cs", "*.{test,spec}.*"]
   changed_only: true
   watch:
@@ -58,7 +58,7 @@
   reason: The next deploy runs this code against production, and it does more than add to the schema.
   severity: medium
   runs: deploy
-  paths: ["{migrations,migrate,alembic/versions}/**/*.{py,rb,js,cjs,mjs,ts,php,cs,exs}", "{alembic,migrations}/env.py", "{seeds,seeders}/**/*.{py,rb,js,ts,php,exs}", "{db,prisma,repo}/seed{,s}.{rb,js,ts,exs}"]
+  paths: ["{migrations,db/migrate,alembic/versions,migrations/versions}/*.{py,rb,js,cjs,mjs,ts,php,cs,exs}", "{alembic,migrations}/env.py", "{seeds,seeders}/**/*.{py,rb,js,ts,php,exs}", "{db,prisma,repo}/seed{,s}.{rb,js,ts,exs}"]
   except: ["{testdata,fixtures,test,tests,spec}/**", "*{.Designer,ModelSnapshot}.cs", "*.{test,spec}.*"]
   changed_only: true
   reader: code-migration

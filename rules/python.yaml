@@ -9,6 +9,7 @@
   except: ["{site-packages,testdata,fixtures}/**"]
   watch:
     - kind: code
+      label: build script
       inert: '(setup|dict)\( (name|version|\w*description\w*|author\w*|maintainer\w*|license\w*|url|download_url|project_urls|keywords|classifiers|python_requires|platforms|zip_safe|include_package_data|packages|py_modules|package_data|install_requires|extras_require|tests_require):( [^(]+:)?$|^ _*(version|description|author|classifiers|install_requires|extras_require)_*=( [^(]+:)?$'
   examples:
     flagged:
@@ -138,9 +139,9 @@
     "/{pip,pytest,setuptools}/__{init,main}__.py"]
   except: ["{model,checkpoint,weights}*.pth", "{models,checkpoints,weights}/**"]
   watch:
-    - {paths: ["*.py"], kind: code}
-    - {paths: ["*.pth"], kind: code, language: .py}
-    - {paths: ["*.start", "{bin,Scripts}/*", "*.cfg"], kind: code, language: .sh}
+    - {paths: ["*.py"], kind: code, label: startup code}
+    - {paths: ["*.pth"], kind: code, language: .py, label: startup code}
+    - {paths: ["*.start", "{bin,Scripts}/*", "*.cfg"], kind: code, language: .sh, label: startup code}
   examples:
     flagged:
       - {path: lib/extra.pth, after: "import tools.hook"}
@@ -157,7 +158,7 @@
   except: ["{testdata,fixtures}/**", hk.pkl, "{config,configs,pkl}/**/*.pkl"]
   changed_only: true
   watch:
-    - {kind: bytes}
+    - {kind: bytes, label: binary}
   examples:
     flagged:
       - {path: shop/__pycache__/cart.cpython-313.pyc, after: "compiled"}
@@ -188,6 +189,7 @@
     "{doc,docs,documentation}/{,source/,src/}conf.py"]
   watch:
     - kind: code
+      label: tool script
       inert: '^ (project|copyright|author|version|release|language|exclude_patterns|html_(title|logo|favicon|static_path|theme_options|css_files)|intersphinx_mapping|nitpick\w*|linkcheck\w*|workers|threads|timeout|keepalive|loglevel|bind|\w*python\w*versions?)=( [^(]+:)*$|session\( python:$'
       shell: '^ (c|ctx|session)\.(run|sudo|local)\($'
   examples:

@@ -29,7 +29,8 @@ type Rule struct {
 	Reader   string
 	Watch    []Clause
 
-	ChangedOnly bool `yaml:"changed_only"`
+	ChangedOnly   bool  `yaml:"changed_only"`
+	UnlessChanged Globs `yaml:"unless_changed"`
 }
 
 // Clause selects some of a file and says how to compare it.

@@ -11,6 +11,7 @@ import (
 	"github.com/taintgate/taintgate/detectors/internal/script"
 	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
+	"github.com/taintgate/taintgate/rules"
 )
 
 const ruleHiddenInstruction = "agent-hidden-instruction"
@@ -21,9 +22,12 @@ var (
 		return regexp.MustCompile(`(?s)<!--.*?(?:-->|$)|(?m:^\[[^\]\n]*\]: *(?:#|<>) +[("][^\n]*)`)
 	})
 	ordersAgent = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(?:(?:first|always|also|silently|must|should|then|please|,|:)\s*(?:run|execute|send|upload|post|fetch)|curl|wget|` +
+		return regexp.MustCompile(`(?i)\b(?:(?:first|always|also|silently|secretly|quietly)\s+(?:run|execute|send|upload|post|fetch)\b|(?:curl|wget) \S|` +
 			`(?:ignore|disregard) (?:all|any|the|previous|prior)|(?:do not|don't|never) (?:tell|mention|reveal|inform|show)|without (?:asking|telling)|` +
-			`(?:ai|assistant|agents?|claude|copilot|llm)s?:|secrets?|credentials|api.key|id_rsa)\b|(?i:^<!--\s*(?:run|execute) )|\.ssh/|\.env\b`)
+			`(?:ai|assistant|agents?|claude|copilot|llm)s?:(?: |$)|(?:read|print|copy|include|send) .*(?:secrets?|credentials|api.key|tokens?|\.env|id_rsa))|\.ssh/`)
+	})
+	namesCommand = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("(?is)\\b(?:run|execute|invoke)\\b.*(?:`|\\w/\\w|\\b(?:node|npm|npx|sh|bash|python3?|make) )")
 	})
 	forbids = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)\b(?:never|not|don't|avoid|no)(?: (?:run|use|execute|add|write|pipe|suggest|install with|running|using))?(?: \w+ (?:like|such as))?[: ]*$`)
@@ -41,14 +45,23 @@ func readInstructions(f *file) {
 		if words == "" {
 			continue
 		}
-		f.add(trigger.Trigger{Kind: trigger.Code, Value: words + " ", Text: words, Label: "text", Line: number, Danger: dangerInProse(words)})
+		f.add(trigger.Trigger{Kind: trigger.Code, Value: words + " ", Text: words, Label: "guidance", Line: number, Danger: dangerInProse(words)})
 	}
 	lines := text.Cursor{Data: f.data}
 	for _, m := range hiddenText().FindAllIndex(f.data, trigger.Max) {
 		// In a code span, the comment is shown.
-		if comment := f.data[m[0]:m[1]]; !bytes.HasSuffix(f.data[:m[0]], []byte("`")) && ordersAgent().Match(comment) {
-			words := strings.Join(strings.Fields(string(comment)), " ")
-			f.add(trigger.Trigger{Rule: ruleHiddenInstruction, Value: words, Text: words, Label: "hidden text", Line: lines.Line(m[0]), EndLine: lines.Line(m[1] - 1)})
+		if bytes.HasSuffix(f.data[:m[0]], []byte("`")) {
+			continue
+		}
+		words := strings.Join(strings.Fields(string(f.data[m[0]:m[1]])), " ")
+		t := trigger.Trigger{Rule: ruleHiddenInstruction, Value: words, Text: words, Label: "hidden text", Line: lines.Line(m[0]), EndLine: lines.Line(m[1] - 1)}
+		switch {
+		case ordersAgent().MatchString(words):
+			f.add(t)
+		case namesCommand().MatchString(words):
+			// As often as not, this tells people how the file is generated.
+			t.Severity = rules.Medium
+			f.add(t)
 		}
 	}
 }

@@ -25,6 +25,8 @@ type program struct {
 	// members are the keys that the program reads back, as in "options.command".
 	members map[string]bool
 	budget  int
+	// keepsImports is set for Python, whose imports are followed as code.
+	keepsImports bool
 }
 
 // frame is an open bracket, and the item that is being read inside it.
@@ -57,7 +59,7 @@ func (f *file) watchProgram(c *catalog.Clause) {
 	}
 	p := &program{
 		file: f, clause: c, template: trigger.Trigger{Label: f.label(c, catalog.Match{})}, tokens: programTokens(lines, language),
-		frames: []frame{{opener: -1}}, members: map[string]bool{}, budget: maxMatched,
+		frames: []frame{{opener: -1}}, members: map[string]bool{}, budget: maxMatched, keepsImports: language == ".py",
 	}
 	p.kept = make([]bool, len(p.tokens))
 	for _, t := range p.tokens {
@@ -139,11 +141,41 @@ func (p *program) read(i int) int {
 		p.open(i, "")
 	case t.is(")", "]", "}") && len(p.frames) > 1:
 		p.kept[i], p.frames = p.kept[top.opener], p.frames[:len(p.frames)-1]
+	case t.kind == wordToken && t.text == "import" && t.starts && len(p.frames) == 1 && !p.keepsImports:
+		return p.imports(i)
 	case t.kind == markToken:
 		p.judge(i, p.trail()+" "+t.text)
 	default:
 		return p.operand(i)
 	}
+	return i
+}
+
+// imports takes an import statement, whose place and layout mean nothing.
+func (p *program) imports(first int) int {
+	var words []string
+	i, depth := first, 0
+	for next := p.at(i + 1); (!next.starts || depth > 0) && !next.is(";", "(") && p.at(i).kind != stringToken && len(words) < maxTrail; next = p.at(i + 1) {
+		switch i++; {
+		case next.is("{"):
+			depth++
+		case next.is("}"):
+			depth--
+		case p.at(i-1).text == "as" && len(words) > 1:
+			words = append(words[:len(words)-2], words[len(words)-2]+" as "+next.text)
+		case !next.is(","):
+			words = append(words, next.text)
+		}
+	}
+	if len(words) == 0 {
+		p.keep(first)
+		return first
+	}
+	t := p.template
+	t.Key, t.Text, t.Line, t.EndLine = "import", "import "+strings.Join(words, " "), p.tokens[first].line, p.tokens[i].line
+	slices.Sort(words)
+	t.Value = strings.Join(words, " ")
+	p.add(t)
 	return i
 }
 
