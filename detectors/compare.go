@@ -90,6 +90,7 @@ func (c *comparison) result() Result {
 	result.Findings = slices.DeleteFunc(result.Findings, func(f Finding) bool { return f.Rule == "dependency-file-unreadable" && unreadable[f.Path] })
 	for i := range result.Findings {
 		f := &result.Findings[i]
+		f.Before, f.After = focus(f.Before, f.After)
 		f.Message, f.Before, f.After = clip(f.Message), bound(f.Before), bound(f.After)
 		f.EndLine = max(f.EndLine, f.Line)
 		f.Via = append([]Step{}, f.Via...)

@@ -109,6 +109,9 @@ func (c *comparison) judge(v view) []verdict {
 		if severity, old := known[d.Danger]; d.Op != trigger.Removed && (!old || severity < d.Severity) {
 			w.escalate()
 		}
+		if d.Op == trigger.Switched {
+			w.severity = min(w.severity, rules.Medium)
+		}
 		if w.severity != 0 {
 			verdicts = append(verdicts, w)
 		}
@@ -155,7 +158,11 @@ func (w *verdict) escalate() {
 		}
 	}
 	rule := catalog.Get(w.Danger.Rule)
-	w.rule, w.severity, w.runs, w.danger = rule.ID, max(w.severity, rule.Severity), cmp.Or(w.runs, rules.OnInvoke), true
+	// A policy that ignores a common danger must not thereby ignore new hooks.
+	if rule.Severity > w.severity || rule.Severity == rules.Critical {
+		w.rule, w.severity = rule.ID, rule.Severity
+	}
+	w.runs, w.danger = cmp.Or(w.runs, rules.OnInvoke), true
 }
 
 // madeExecutable stands for a script that could not be run before.

@@ -8,17 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/taintgate/taintgate/detectors/internal/mask"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 	"github.com/taintgate/taintgate/rules"
 )
 
-// What a finding shows is bounded, and so are a file's findings for one rule.
-const (
-	maxShownLines = 8
-	maxShownBytes = 300
-	maxPerRule    = 5
-)
+// maxPerRule bounds a file's findings for one rule.
+const maxPerRule = 5
 
 // summarise groups the verdicts on one file into findings.
 func summarise(file string, verdicts []verdict) []Finding {
@@ -26,11 +21,12 @@ func summarise(file string, verdicts []verdict) []Finding {
 		rule, label string
 		severity    rules.Severity
 		op          trigger.Op
+		danger      bool
 	}
 	var keys []groupKey
 	groups := map[groupKey][]verdict{}
 	for _, w := range gravest(verdicts) {
-		key := groupKey{w.rule, w.Label, w.severity, w.Op}
+		key := groupKey{w.rule, w.Label, w.severity, w.Op, w.danger}
 		switch {
 		case w.Op == trigger.Bumped:
 			key.label = ""
@@ -101,9 +97,6 @@ func gravest(verdicts []verdict) []verdict {
 
 // describe writes one finding. base and head are the triggers with its label.
 func describe(file string, group []verdict, base, head []*trigger.Trigger) Finding {
-	// Commands come before the settings around them, as only a few lines are shown.
-	rank := func(w verdict) int { return 2*int(w.severity) + telling(w.Trigger) }
-	slices.SortStableFunc(group, func(a, b verdict) int { return rank(b) - rank(a) })
 	w := group[0]
 	f := Finding{Rule: w.rule, Severity: w.severity, Path: file, Runs: w.runs, Via: w.via, Message: message(group, len(base) > 0)}
 	var before, after lineSet
@@ -114,7 +107,7 @@ func describe(file string, group []verdict, base, head []*trigger.Trigger) Findi
 		f.EndLine = max(f.EndLine, end)
 	}
 	keys := map[string]bool{}
-	for _, w := range group {
+	for _, w := range mostTellingFirst(group) {
 		switch w.Op {
 		case trigger.Removed:
 			before.add(w.Text)
@@ -155,13 +148,6 @@ func describe(file string, group []verdict, base, head []*trigger.Trigger) Findi
 	}
 	f.Before, f.After = before.String(), after.String()
 	return f
-}
-
-func telling(t *trigger.Trigger) int {
-	if (t.Kind == trigger.Command || t.Kind == trigger.Code) && !strings.HasPrefix(t.Text, "#!") && !strings.HasPrefix(t.Text, "set -") {
-		return 1
-	}
-	return 0
 }
 
 func missingFacts(from, in *trigger.Trigger) []trigger.Fact {
@@ -269,42 +255,3 @@ func mergeRepeats(findings []Finding) []Finding {
 	}
 	return kept
 }
-
-// lineSet collects pieces of text in order, once each.
-type lineSet struct {
-	texts []string
-	seen  map[string]bool
-}
-
-func (s *lineSet) add(text string) {
-	if s.seen == nil {
-		s.seen = map[string]bool{}
-	}
-	if text != "" && !s.seen[text] {
-		s.seen[text], s.texts = true, append(s.texts, text)
-	}
-}
-
-func (s *lineSet) String() string { return strings.Join(s.texts, "\n") }
-
-// bound masks text, and cuts it to what a reviewer will read.
-func bound(text string) string {
-	lines := strings.SplitN(text, "\n", maxShownLines+2)
-	if len(lines) > maxShownLines+1 {
-		lines = append(lines[:maxShownLines], fmt.Sprintf("… %d more lines", strings.Count(text, "\n")+1-maxShownLines))
-	}
-	for i, line := range lines {
-		// A credential may straddle the cut, so masking sees more than is shown.
-		lines[i] = line[:min(len(line), 16*maxShownBytes)]
-	}
-	lines = strings.Split(mask.Credentials(strings.Join(lines, "\n")), "\n")
-	for i, line := range lines {
-		if len(line) > maxShownBytes {
-			lines[i] = strings.ToValidUTF8(line[:maxShownBytes], "") + "…"
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-// clip is bound for text that must stay on one line.
-func clip(text string) string { return bound(strings.ReplaceAll(text, "\n", " ")) }

@@ -110,8 +110,10 @@ func excerpt(f scan.Finding, width int) []diffLine {
 	if len(removed)+len(added) == 0 {
 		added = after
 	}
-	if len(removed) == 1 && len(added) == 1 {
-		removed[0], added[0] = fromDifference(removed[0], added[0], width)
+	if len(removed) == len(added) {
+		for i := range added {
+			removed[i], added[i] = fromDifference(removed[i], added[i], width)
+		}
 	}
 	var lines []diffLine
 	show := func(sign byte, texts []string, most int, what string) {

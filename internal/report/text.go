@@ -53,6 +53,10 @@ func (t terminal) findings(s Scan) {
 			if i > 0 {
 				t.blank()
 			}
+			if len(s.Commits) == 1 && !s.Worktree {
+				// The lone commit made everything.
+				f.Commits = nil
+			}
 			t.finding(f, by)
 		}
 		t.more(left)

@@ -92,6 +92,23 @@ func TestAFindingOfSeveralLinesNamesTheAuthorOfEach(t *testing.T) {
 	wantAuthors(t, r, false, map[string]string{"npx upload": "person agent"})
 }
 
+func TestTheCommitThatMakesATaskAutomaticIsAnAuthor(t *testing.T) {
+	r := onBranch(t)
+	task := func(options string) map[string]string {
+		return map[string]string{".vscode/tasks.json": "{\"tasks\": [{\n" + options + "\"command\": \"make seed\"\n}]}"}
+	}
+	r.CommitWith(gittest.Commit{Message: "person", Files: task("")})
+	r.CommitWith(gittest.Commit{Message: "agent", Author: byAgent, Files: task("\"runOptions\": {\"runOn\": \"folderOpen\"},\n")})
+	wantAuthors(t, r, false, map[string]string{"make seed": "person agent"})
+}
+
+func TestAReachedFileAndItsCallerNameTheirOwnAuthors(t *testing.T) {
+	r := onBranch(t)
+	r.CommitWith(gittest.Commit{Message: "person", Files: manifest("1", postinstall)})
+	r.CommitWith(gittest.Commit{Message: "agent", Author: byAgent, Files: map[string]string{"one.js": "upload();\n"}})
+	wantAuthors(t, r, false, map[string]string{"one.js": "person", "upload()": "agent"})
+}
+
 func TestReformattingMakesNobodyAnAuthor(t *testing.T) {
 	r := onBranch(t)
 	r.CommitWith(gittest.Commit{Message: "agent", Author: byAgent, Files: manifest("1", postinstall)})

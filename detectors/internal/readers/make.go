@@ -213,8 +213,18 @@ func (m *makefile) variable(t trigger.Trigger, name, operator, value string) {
 	}
 	if implicit || m.used[name] || m.shared {
 		t.Danger = dangerIn(strings.ReplaceAll(m.expand(value, 0), "\n\t@", "\n"))
+		if words := fieldsOutside(value); !implicit && len(words) > 1 && !slices.ContainsFunc(words, func(word string) bool { return !isSource(word) }) {
+			t.Value = operator + "sources"
+		}
 		m.add(t)
 	}
+}
+
+// isSource reports whether a word is the plain name of something that is compiled
+// or typeset, and that is reviewed as any source is.
+func isSource(word string) bool {
+	return !strings.ContainsAny(word, "$;&|`=<>()") && word[0] != '-' &&
+		slices.Contains([]string{".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".m", ".S", ".o", ".md", ".rst", ".tex", ".1", ".3"}, path.Ext(word))
 }
 
 func (m *makefile) dependency(t trigger.Trigger, targets, rest string) {
@@ -249,6 +259,9 @@ func (m *makefile) dependency(t trigger.Trigger, targets, rest string) {
 		p.Key, p.Value, p.Calls = "prerequisite", word, uses
 		for name := range strings.FieldsSeq(m.expand(word, 0)) {
 			p.Calls = append(p.Calls, trigger.Call{Runner: trigger.Sibling, Name: name})
+		}
+		if isSource(word) {
+			p.Kind = trigger.Link
 		}
 		m.add(p)
 		uses = nil

@@ -63,6 +63,9 @@ func (f *file) readTask(root, task *doc.Node) {
 		return !strings.EqualFold(cmp.Or(n.Get("runOptions", "runOn").Value(), "default"), "default")
 	}) {
 		template.Rule = "vscode-folder-open-task"
+		for _, layer := range layers {
+			f.settings(template, layer.Get("runOptions"), "runOn")
+		}
 		// Hiding the terminal matters only for a task that nobody asked for.
 		for _, fact := range slices.Concat(facts(under(task, "presentation")), f.governing(under(root, "presentation"))) {
 			if slices.Contains([]string{"reveal: never", "reveal: silent", "echo: false", "close: true"}, strings.TrimPrefix(fact.Text, "presentation.")) {

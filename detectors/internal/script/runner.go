@@ -120,7 +120,8 @@ func (sh *shell) loadedByFlag(name string, args []string) {
 		flags += " -c -r"
 	}
 	for _, file := range values(args, flags) {
-		if language := Language(file, "", ""); among(".js .py .rb", language) {
+		// A tool's usual configuration has a rule of its own, whoever names it.
+		if language := Language(file, "", ""); among(".js .py .rb", language) && !strings.Contains(file, ".config.") {
 			sh.call(trigger.Call{Path: file, Language: language})
 		}
 	}

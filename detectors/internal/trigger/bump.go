@@ -69,3 +69,21 @@ func sameBesides(old, now *Trigger, before, after []pin) bool {
 	at := changedPins(before, after)[0]
 	return old.Value[:before[at].start] == now.Value[:after[at].start] && old.Value[before[at].end:] == now.Value[after[at].end:]
 }
+
+// compilerSwitches pairs the builds that differ only in flags that take no value.
+func (d *differ) compilerSwitches() {
+	d.pair(only(Command, func(t *Trigger) string {
+		// A command's Value begins with its conditions.
+		words := strings.Fields(t.Value[strings.IndexByte(t.Value, ' ')+1:])
+		if len(words) < 2 || !slices.Contains([]string{"cargo", "go"}, words[0]) || !slices.Contains([]string{"build", "check", "clippy", "test", "vet"}, words[1]) {
+			return ""
+		}
+		var kept []string
+		for i, word := range words {
+			if word[0] != '-' || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz-") != "" || i+1 < len(words) && words[i+1][0] != '-' {
+				kept = append(kept, word)
+			}
+		}
+		return identity(t.Scope, t.Key, strings.Join(kept, " "), context(t))
+	}), func(old, now *Trigger) (Op, bool) { return Switched, noWorse(old, now) })
+}
