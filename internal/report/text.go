@@ -53,8 +53,8 @@ func (t terminal) findings(s Scan) {
 			if i > 0 {
 				t.blank()
 			}
-			if len(s.Commits) == 1 && !s.Worktree {
-				// The lone commit made everything.
+			if len(s.Commits) == 1 && !s.Worktree && !s.Tainted() {
+				// The lone commit made everything, and there is no agent to name.
 				f.Commits = nil
 			}
 			t.finding(f, by)

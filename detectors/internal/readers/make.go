@@ -238,7 +238,7 @@ func (m *makefile) dependency(t trigger.Trigger, targets, rest string) {
 		m.hasDefault = true
 		goal := t
 		// It shares the target's scope, so that renaming the target is quiet.
-		goal.Key, goal.Value, goal.Label, goal.Names = "default goal", "", "default goal", []string{script.DefaultTarget}
+		goal.Key, goal.Value, goal.Effect, goal.Names = "default goal", "", "runs on a plain make, as the default goal", []string{script.DefaultTarget}
 		goal.Calls = []trigger.Call{{Runner: trigger.Sibling, Name: first}}
 		if m.variables[".DEFAULT_GOAL"] == "" {
 			m.add(goal)

@@ -3,6 +3,7 @@ package text
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -45,4 +46,14 @@ func TestLoneCarriageReturnSplitsWithoutRenumbering(t *testing.T) {
 	if got != "1a1b2c" {
 		t.Errorf("got %q", got)
 	}
+}
+
+func FuzzDecode(f *testing.F) {
+	f.Add([]byte("\xff\xfea\x00\r\x00\n\x00"))
+	f.Add([]byte("\ufeffa\r\nb"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if decoded, err := Decode(data); err == nil && strings.ContainsRune(string(decoded), 0) {
+			t.Fatalf("%q passes for text", decoded)
+		}
+	})
 }
