@@ -164,10 +164,10 @@ func (e Env) hookRepository() (*gitrepo.Repo, error) {
 	}
 	named, namedErr := gitrepo.Open(e.Getenv("GIT_DIR"))
 	switch {
-	case namedErr != nil:
-		return here, err
-	case err != nil:
-		return named, nil
+	case here == nil:
+		return named, namedErr
+	case named == nil:
+		return here, nil
 	case here.Places().Git == named.Places().Git:
 		return here, named.Close()
 	}

@@ -53,7 +53,11 @@ func (e *Evaluator) Record(ctx context.Context, number int) error {
 		return err
 	}
 	r := recorder{Evaluator: e, tried: map[int]error{}}
-	return r.recordMissing(ctx, []github.Pull{pull})
+	missing, err := r.unrecorded(ctx, []github.Pull{pull})
+	if err != nil || len(missing) == 0 {
+		return err
+	}
+	return r.record(ctx, pull)
 }
 
 // RecordMissing writes the records that lately merged pull requests lack, oldest
@@ -78,7 +82,9 @@ func (e *Evaluator) RecordMissing(ctx context.Context) (left int, err error) {
 		switch err := r.record(ctx, pull); {
 		case err == nil:
 			written++
-		case errors.Is(err, ErrNoWriteAccess), errors.Is(err, github.ErrRateLimited), ctx.Err() != nil:
+		case errors.Is(err, gitrepo.ErrMissingObject):
+			e.log.Info("a merge can no longer be recorded", "pull", pull.Number, "error", err)
+		case errors.Is(err, ErrNoWriteAccess), errors.Is(err, gitrepo.ErrRejected), errors.Is(err, github.ErrRateLimited), ctx.Err() != nil:
 			return len(missing) - i, err
 		default:
 			failures = append(failures, err)
@@ -112,12 +118,18 @@ func (r *recorder) unrecorded(ctx context.Context, pulls []github.Pull) ([]githu
 	}), err
 }
 
-func (r *recorder) recordMissing(ctx context.Context, pulls []github.Pull) error {
+// recordCarried passes over those that no later try could record.
+func (r *recorder) recordCarried(ctx context.Context, pulls []github.Pull) error {
 	missing, err := r.unrecorded(ctx, pulls)
-	for i := 0; err == nil && i < len(missing); i++ {
-		err = r.record(ctx, missing[i])
+	if err != nil {
+		return err
 	}
-	return err
+	for _, pull := range missing {
+		if err := r.record(ctx, pull); unlessUnreadable(err) != nil && !errors.Is(err, record.ErrInTheWay) {
+			return err
+		}
+	}
+	return nil
 }
 
 // record tries each pull request once.
@@ -206,7 +218,7 @@ func (r *recorder) judgeMerged(ctx context.Context, pull github.Pull, landed lan
 	}
 	carried, err := p.mergedInto(ctx, pull.Number, commits)
 	if r.closed = p.closed; err == nil {
-		err = r.recordMissing(ctx, carried)
+		err = r.recordCarried(ctx, carried)
 	}
 	if err == nil {
 		err = p.gather(ctx, s)

@@ -23,9 +23,11 @@ const (
 	maxRefusals = 4
 )
 
+// ErrInTheWay is a note that is no record, such as one by a newer taintgate.
+var ErrInTheWay = errors.New("a note was left as it is")
+
 // Write joins records to the notes that a server holds, in one commit made at
-// the given time. A note that is no record, such as one
-// by a newer taintgate, is kept, and an error once the rest are written.
+// the given time. With [ErrInTheWay], all the other records are written.
 func Write(ctx context.Context, repo *gitrepo.Repo, records map[gitrepo.Hash]provenance.Record, message string, at time.Time) error {
 	update := gitrepo.NotesUpdate{
 		Ref: provenance.RecordRef, Message: message + "\n",
@@ -70,7 +72,7 @@ func joined(ctx context.Context, repo *gitrepo.Repo, tip gitrepo.Hash, records m
 		record, pending := records[note.Commit]
 		earlier, err := parse(note)
 		if err != nil {
-			kept = fmt.Errorf("the note on %s was left as it is: %w", note.Commit.Short(), err)
+			kept = fmt.Errorf("%w, on %s: %w", ErrInTheWay, note.Commit.Short(), err)
 		}
 		if earlier.Commit != record.Commit {
 			earlier.Commit, earlier.Merges = record.Commit, nil

@@ -312,6 +312,33 @@ func TestSweepRecordsEachMissedMergeOnce(t *testing.T) {
 	})
 }
 
+func TestANoteInTheWayHoldsUpNoOtherRecord(t *testing.T) {
+	play(t, func(w *world) {
+		w.mayRecord()
+		squashed := w.squashIntoStaging("Tidy up" + agentMark)
+		gittest.At(w.t, w.repo.GitDir()).Git("notes", "--ref", provenance.RecordRef, "add", "-m", "Something else", squashed)
+		last := w.repo.Open(fakegithub.Proposal{By: "mei", Branch: "staging"}).Merge("mei", fakegithub.Squash)
+		w.loseEvents()
+		w.door.sweep()
+		w.same("the origin of the later merge", w.recordOn(last).Origin, provenance.OriginAgent)
+	})
+}
+
+func TestALongRebaseIsRecordedInFewRequests(t *testing.T) {
+	playWorkflow(t, func(w *world, _ *workflow) {
+		w.mayRecord()
+		pr := w.open(w.write(w.main(), series(60, 1, 7)...))
+		pr.Review("ravi", approved)
+		w.land(files{"b.js": "b();\n"})
+		pr.Merge("mei", fakegithub.Rebase)
+		w.run()
+		if requests := w.hub.TakeRequests(); len(requests) > 60 {
+			t.Errorf("it took %d requests: %v", len(requests), requests)
+		}
+		w.same("the numbers of agent commits, and of unapproved ones", []int{len(w.log(0)), len(w.log(0, "--unapproved"))}, []int{1, 0})
+	})
+}
+
 func TestNoFaultLeavesAWrongRecord(t *testing.T) {
 	paths := []string{"/reviews", "/comments", "/activity", "/statuses", "/permission", "History", "git-upload-pack", "git-receive-pack"}
 	playWorkflow(t, func(w *world, flow *workflow) {
@@ -377,9 +404,9 @@ func TestEachTaskDoesOnlyItsShare(t *testing.T) {
 		w.holds("the summary", flow.last.summary, "Recorded pull request 1", "without the approval")
 		w.stands(open.Head(), failure)
 
-		flow.env["INPUT_TASK"] = "recrod"
+		flow.env["INPUT_TASK"] = "notes"
 		flow.sweep()
-		w.same("the exit code of a misspelt task", flow.last.exit, 2)
+		w.same("the exit code of an unknown task", flow.last.exit, 2)
 	})
 }
 

@@ -1,6 +1,7 @@
 package trust
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -113,8 +114,8 @@ func withKeys(file detectors.LocalFile, entries ...gitconfig.Entry) detectors.Lo
 		}
 		if entry.Subsection != "" {
 			text = fmt.Appendf(text, `[%s "%s"] `, entry.Section, strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(entry.Subsection))
-		} else if entry.Section != "" {
-			text = fmt.Appendf(text, "[%s] ", entry.Section)
+		} else {
+			text = fmt.Appendf(text, "[%s] ", cmp.Or(entry.Section, ".")) // A lone dot names no section.
 		}
 		if text = append(text, entry.Name...); !entry.NoValue {
 			text = fmt.Appendf(text, ` = "%s"`, strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(entry.Value))

@@ -80,6 +80,7 @@ func FuzzParse(f *testing.F) {
 // Leaving trusted keys out must not change what the others say.
 func FuzzWithKeys(f *testing.F) {
 	f.Add("[core] pager = \" a\\tb \\\n c\" # d\n\tbare\n[url \"a\\\"b\"]\ninsteadOf=\\\\\n[a.b]c=\"\\n;\"")
+	f.Add("[ \"0\"]a\n[.]a")
 	f.Fuzz(func(t *testing.T, text string) {
 		entries, err := gitconfig.Parse([]byte(text))
 		if err != nil {
