@@ -167,6 +167,22 @@
         before: 'click==8.1.7 --hash=sha256:one'
         after: 'click==8.1.8 --hash=sha256:two'
 
+- id: dependency-vendor-edited
+  reason: The go command builds vendored code without checking it, and a pull request's page folds it away.
+  severity: high
+  runs: build
+  examples:
+    flagged:
+      - path: vendor/example.invalid/yaml/yaml.go
+        with: {vendor/modules.txt: "# example.invalid/yaml v1.2.0\nexample.invalid/yaml"}
+        before: 'package yaml'
+        after: "package yaml\nfunc init() {}"
+    quiet:
+      - path: vendor/example.invalid/yaml/yaml.go
+        with: {vendor/modules.txt: "# example.invalid/yaml v1.2.0 => ./yaml\nexample.invalid/yaml"}
+        before: 'package yaml'
+        after: "package yaml\nfunc init() {}"
+
 - id: dependency-index
   reason: Another index can supply any package, including those that the project already has.
   severity: high

@@ -73,10 +73,10 @@ func TestRepositoryErrorIsNeverACleanReport(t *testing.T) {
 
 func TestTyposResembleAndSiblingsDoNot(t *testing.T) {
 	for pairs, want := range map[string]bool{
-		"reqeusts=requests request=requests lodahs=lodash 1odash=lodash crossenv=cross-env expres=express":                true,
-		"colourama=colorama rnoment=moment @typcs/node=@types/node github.com/slrupsen/logrus=github.com/sirupsen/logrus": true,
-		"preact=react sha1=sha2 base32=base64 psycopg=psycopg2 lodash.gt=lodash.lt nuxt=next mssql=mysql":                 false,
-		"@scope/plugin=@scope/plugins github.com/a/errors=github.com/a/error org.x:alpha=org.x:alphas":                    false,
+		"acme-pda=acme-pad lod\u0430sh=lodash reqeusts=requests request=requests lodahs=lodash 1odash=lodash crossenv=cross-env expres=express": true,
+		"colourama=colorama rnoment=moment @typcs/node=@types/node github.com/slrupsen/logrus=github.com/sirupsen/logrus":                       true,
+		"preact=react sha1=sha2 base32=base64 psycopg=psycopg2 lodash.gt=lodash.lt nuxt=next mssql=mysql":                                       false,
+		"@scope/plugin=@scope/plugins github.com/a/errors=github.com/a/error org.x:alpha=org.x:alphas":                                          false,
 	} {
 		for pair := range strings.FieldsSeq(pairs) {
 			if a, b, _ := strings.Cut(pair, "="); resembles(a, b) != want {

@@ -61,6 +61,7 @@ const (
 	Foreign     Rule = "lockfile-foreign-source"
 	Misnamed    Rule = "lockfile-wrong-package"
 	Moved       Rule = "lockfile-commit-moved"
+	Patched     Rule = "dependency-vendor-edited"
 	Unlocked    Rule = "lockfile-deleted"
 
 	// removed gives a row and no finding.
@@ -114,11 +115,13 @@ func Compare(ctx context.Context, repo Repository, changed []string) (Report, er
 	changes = c.settleLocal(changes)
 	changes = reconcile(changes)
 	c.markDirect(changes)
+	changes = slices.DeleteFunc(changes, c.wasDeclared)
 	c.markLookalikes(changes)
 	report := summarise(changes)
 	for _, p := range c.pairs {
 		report.Findings = append(report.Findings, c.fileFindings(p)...)
 	}
+	report.Findings = append(report.Findings, c.vendorFindings(changed)...)
 	if c.err != nil {
 		return Report{}, c.err
 	}

@@ -126,7 +126,20 @@ func (d *packageDiff) run() []*change {
 			d.newVersion(h)
 		}
 	}
+	if !d.pair.isLock() && !d.moved && !slices.ContainsFunc(d.changes, func(ch *change) bool { return ch.rule == Redirected }) {
+		d.checkSourceKept()
+	}
 	return d.changes
+}
+
+// checkSourceKept finds a manifest that gave a package's source apart from its
+// version, and no longer does. The public registry then supplies that name.
+func (d *packageDiff) checkSourceKept() {
+	hasSource := func(p *inventory.Package) bool { return p.Source != "" || p.Is(inventory.Local|inventory.Inherited) }
+	if i := slices.IndexFunc(d.base, func(b *inventory.Package) bool { return b.Source != "" && !b.Is(inventory.Local) }); i >= 0 && !slices.ContainsFunc(d.head, hasSource) {
+		d.changes = nil // A new source says more than a new version.
+		d.sourceChanged(d.base[i], d.head[0])
+	}
 }
 
 func withVersion(packages []*inventory.Package, v string) []*inventory.Package {
@@ -146,11 +159,22 @@ func sameSource(from, to *inventory.Package, ecosystem *inventory.Ecosystem) boo
 		return from.Is(inventory.Local) && (to.Is(inventory.Local) || to.Is(inventory.Inherited))
 	case from.Source == to.Source || to.Is(inventory.Inherited):
 		return true
+	case isNextRelease(from, to):
+		return true
 	case to.Is(inventory.Unsourced):
 		return !strings.HasPrefix(from.Source, inventory.AliasSource)
 	}
 	rest, insecure := strings.CutPrefix(from.Source, "http://")
 	return insecure && ecosystem.Registry("https://"+rest) == to.Source
+}
+
+// isNextRelease reports whether two downloads differ only by their versions. The
+// first folder of an address must stay, since it often names the publisher.
+func isNextRelease(from, to *inventory.Package) bool {
+	parts := strings.SplitN(from.Source, "/", 5) // scheme, "", host, folder, rest
+	last := parts[len(parts)-1]
+	return len(parts) > 3 && from.Version != to.Version && strings.Contains(from.Version, ".") && !strings.ContainsAny(to.Version, `/\%?#`) &&
+		to.Source == strings.TrimSuffix(from.Source, last)+strings.ReplaceAll(last, from.Version, to.Version)
 }
 
 // fromKnownSource returns the pins that have the source of h.
@@ -162,11 +186,17 @@ func (d *packageDiff) sourceChanged(from, to *inventory.Package) {
 	switch {
 	case to.Is(inventory.Mismatch):
 		d.report(Misnamed, from, to).row = rowFor(Swapped)
-	case d.pair.isLock():
+	case d.pair.isLock() && !d.isTransfer(from, to):
 		d.report(Swapped, from, to)
 	default:
 		d.report(Redirected, from, to)
 	}
+}
+
+// isTransfer reports whether a new release lies in another repository of the same
+// host, as it does when a project is renamed or handed over.
+func (d *packageDiff) isTransfer(from, to *inventory.Package) bool {
+	return d.pair.ecosystem().ByRepository && place(d.pair, from) == place(d.pair, to) && version.Move(from.Version, to.Version) == version.Up
 }
 
 func (d *packageDiff) sameVersion(same []*inventory.Package, h *inventory.Package) {
@@ -192,7 +222,7 @@ func (d *packageDiff) newVersion(h *inventory.Package) {
 	switch {
 	case len(kin) == 0 && len(d.gone) > 0:
 		d.sourceChanged(d.gone[len(d.gone)-1], h)
-	case len(kin) == 0 && len(d.base) > 0 && !d.pair.isLock():
+	case len(kin) == 0 && len(d.base) > 0 && (!d.pair.isLock() || h.Is(inventory.Linked)):
 		d.sourceChanged(d.base[0], h)
 	case len(kin) == 0:
 		d.added(h)

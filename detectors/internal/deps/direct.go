@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/deps/inventory"
+	"github.com/taintgate/taintgate/detectors/internal/deps/version"
 )
 
 // markDirect works out which changes are to packages that the project asks for.
@@ -18,7 +19,7 @@ func (c *comparison) markDirect(changes []*change) {
 		}
 		switch key := ch.id().key; {
 		case ch.subject().Is(inventory.Indirect | inventory.Override):
-		case ch.pair.isLock() && isExtraCopy(ch):
+		case ch.pair.isLock() && isRoutine(ch.rule) && isExtraCopy(ch):
 		case !ch.pair.isLock() || f.Direct[key]:
 			ch.direct = true
 		case len(f.Direct) == 0:
@@ -37,6 +38,18 @@ func isExtraCopy(ch *change) bool {
 		return false
 	}
 	return ch.from == nil || ch.from.Version != ch.to.Version && len(withVersion(copies, ch.from.Version)) > 0
+}
+
+// wasDeclared reports whether a project's first lockfile only pins a package that
+// its manifest asked for already.
+func (c *comparison) wasDeclared(ch *change) bool {
+	if ch.rule != Added || !ch.direct || !ch.pair.isLock() || ch.pair.base.exists {
+		return false
+	}
+	manifest := c.manifestOf(ch.pair, Base)
+	return manifest != nil && slices.ContainsFunc(manifest.Packages[ch.id().key], func(p *inventory.Package) bool {
+		return p.Source == ch.to.Source && version.Compare(ch.to.Version, version.ParseRange(p.Version).Floor) >= 0
+	})
 }
 
 // manifestOf returns the manifest beside a lockfile, or nil if its name is unknown.

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -15,11 +16,14 @@ import (
 // counts only if the head has that directory, whose files are then in the diff.
 func (c *comparison) settleLocal(changes []*change) []*change {
 	members := map[string]map[string]string{}
+	modules := sync.OnceValue(c.mavenModules)
 	return slices.DeleteFunc(changes, func(ch *change) bool {
 		pin := ch.subject()
 		switch {
 		case ch.pair.isLock() || ch.rule == Redirected:
 			return false
+		case pin.Is(inventory.Local) && ch.pair.ecosystem() == inventory.Maven:
+			return modules().hold(pin.Name)
 		case pin.Is(inventory.Local):
 			return c.isLocal(pin)
 		case pin.Is(inventory.Inherited):
@@ -32,6 +36,26 @@ func (c *comparison) settleLocal(changes []*change) []*change {
 		}
 		release, isMember := members[ch.pair.path][pin.Name]
 		return isMember && (ch.rule == removed || version.Admits(pin.Version, release))
+	})
+}
+
+// mavenModules are the artifact ids that the head builds. Their group often comes
+// from a property, and a local pin has the project's group already.
+type mavenModules []string
+
+func (c *comparison) mavenModules() (modules mavenModules) {
+	for _, pom := range c.load(Head, c.manifests(func(name string, _ *inventory.Format) bool { return path.Base(name) == "pom.xml" })) {
+		_, artifact, _ := strings.Cut(pom.Self.Name, ":")
+		modules = append(modules, artifact)
+	}
+	return modules
+}
+
+func (m mavenModules) hold(name string) bool {
+	_, artifact, _ := strings.Cut(name, ":")
+	return slices.ContainsFunc(m, func(module string) bool {
+		fixed, _, varies := strings.Cut(module, "${")
+		return module == artifact || varies && fixed != "" && strings.HasPrefix(artifact, fixed)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/taintgate/taintgate/detectors/internal/deps/inventory"
 )
@@ -67,6 +68,9 @@ func (c *comparison) knownNames(p *pair) *knownNames {
 // name of its own.
 func resembles(a, b string) bool {
 	const shortest = 5
+	if isHomograph(a, b) {
+		return true
+	}
 	if len(a) > len(b)+2 || len(b) > len(a)+2 || max(len(a), len(b)) < shortest || a == b {
 		return false
 	}
@@ -88,7 +92,23 @@ func resembles(a, b string) bool {
 		from := strings.LastIndexAny(s[:start], separators) + 1
 		return start - from + strings.IndexAny(s[start:]+"/", separators)
 	}
-	return strings.ContainsAny(x+y, separators) || max(word(a), word(b)) > 3 && (len(x) != len(y) || swapped || word(a) > 4)
+	return strings.ContainsAny(x+y, separators) || swapped && word(a) > 2 || max(word(a), word(b)) > 3 && (len(x) != len(y) || word(a) > 4)
+}
+
+// isHomograph reports whether a is b with some letters taken from other scripts.
+func isHomograph(a, b string) bool {
+	if len(a) <= len(b) || utf8.RuneCountInString(a) != len(b) {
+		return false
+	}
+	shared := 0
+	for i, r := range []rune(a) {
+		if r == rune(b[i]) {
+			shared++
+		} else if r < utf8.RuneSelf {
+			return false
+		}
+	}
+	return shared*2 >= len(b)
 }
 
 // difference strips what a and b share at both ends.

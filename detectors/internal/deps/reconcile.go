@@ -111,7 +111,7 @@ func accountsFor(m, ch *change) bool {
 		return false
 	case ch.rule == removed:
 		return true
-	case ch.rule == Swapped:
+	case ch.rule == Swapped || ch.rule == Redirected:
 		return m.rule == Redirected || m.rule == Added && m.to.Source != ""
 	case ch.rule == Downgraded:
 		return m.rule == Downgraded || m.rule == Redirected || m.rule == Unpinned

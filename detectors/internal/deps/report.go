@@ -39,7 +39,10 @@ func (ch *change) versions() (previous, current string) {
 		}
 		return version
 	}
-	locked := cmp.Or(ch.locked, &change{})
+	locked := ch.locked
+	if locked == nil || ch.rule == Unpinned {
+		locked = &change{}
+	}
 	current = told(ch.to, locked.to)
 	if ch.from != nil {
 		previous = told(ch.from, locked.from)

@@ -49,7 +49,7 @@ var (
 	composer = &Ecosystem{Name: "composer", Key: strings.ToLower, ByRepository: true, public: []string{
 		"https://repo.packagist.org", "https://packagist.org",
 	}}
-	maven = &Ecosystem{
+	Maven = &Ecosystem{
 		Name: "maven", Key: verbatim,
 		public:        []string{"https://repo.maven.apache.org/maven2", "https://repo1.maven.org/maven2"},
 		VariableFiles: []string{"pom.xml", "build.gradle", "build.gradle.kts", "gradle.properties"},
@@ -117,11 +117,11 @@ var formats = []struct {
 	{[]string{"composer.json"}, &Format{Ecosystem: composer, read: readComposerJSON}},
 	{[]string{"composer.lock"}, lockOf(composer, "composer.json", readComposerLock)},
 
-	{[]string{"pom.xml"}, &Format{Ecosystem: maven, read: readPOM}},
-	{[]string{"*.gradle", "*.gradle.kts"}, &Format{Ecosystem: maven, read: readGradleScript}},
-	{[]string{"gradle.properties"}, &Format{Ecosystem: maven, read: readGradleProperties}},
-	{[]string{"*.versions.toml"}, &Format{Ecosystem: maven, Central: true, read: readGradleCatalog}},
-	{[]string{"*gradle.lockfile"}, lockOf(maven, "build.gradle", readGradleLock)},
+	{[]string{"pom.xml"}, &Format{Ecosystem: Maven, read: readPOM}},
+	{[]string{"*.gradle", "*.gradle.kts"}, &Format{Ecosystem: Maven, read: readGradleScript}},
+	{[]string{"gradle.properties"}, &Format{Ecosystem: Maven, read: readGradleProperties}},
+	{[]string{"*.versions.toml"}, &Format{Ecosystem: Maven, Central: true, read: readGradleCatalog}},
+	{[]string{"*gradle.lockfile"}, lockOf(Maven, "build.gradle", readGradleLock)},
 
 	{[]string{"*.csproj", "*.fsproj", "*.vbproj", "*.vcxproj", "*.proj"}, &Format{Ecosystem: nuget, read: readMSBuild}},
 	{[]string{"*.props", "*.targets"}, &Format{Ecosystem: nuget, Central: true, read: readMSBuild}},

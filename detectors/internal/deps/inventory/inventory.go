@@ -43,6 +43,8 @@ const (
 	Bundled
 	// Mismatch is an entry whose download names another package or version.
 	Mismatch
+	// Linked is a local package that stands in for a range of the registry.
+	Linked
 	// Script runs code when installed. NoScript is known not to; with neither,
 	// the format does not say.
 	Script
@@ -111,8 +113,8 @@ type File struct {
 	Settings []Setting
 	// Variables are the properties that this and other files may use.
 	Variables map[string][]Variable
-	// Self is the package that an npm manifest describes, and Members are the
-	// globs of its workspaces.
+	// Self is the package that an npm manifest or a POM describes, and Members
+	// are the globs of its workspaces.
 	Self    Pin
 	Members []string
 
@@ -207,6 +209,9 @@ func (f *File) add(line int, pin Pin) {
 	key := f.Format.Ecosystem.Key(pin.Name)
 	if pin.Is(Override) {
 		key = overridePrefix + key
+	}
+	if !f.Lock && pin.Version == "" && strings.Contains(pin.Source, "://") && isArchive(pin.Source) {
+		pin.Version = versionInName(path.Base(pin.Source))
 	}
 	f.addAs(key, line, pin)
 }

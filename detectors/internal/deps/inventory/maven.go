@@ -13,6 +13,7 @@ func readPOM(f *File) error {
 	parent := project.Get("parent")
 	group := cmp.Or(project.Get("groupId").Value(), parent.Get("groupId").Value())
 	release := cmp.Or(project.Get("version").Value(), parent.Get("version").Value())
+	f.Self = Pin{Name: group + ":" + project.Get("artifactId").Value(), Version: release}
 	var visit func(n *doc.Node)
 	visit = func(n *doc.Node) {
 		switch n.Key {
@@ -38,7 +39,7 @@ func readPOM(f *File) error {
 }
 
 // addArtifact reads coordinates in a project of the given group and release. An
-// artifact that shares both is another module of the same build.
+// artifact that shares both may be another module of the same build.
 func (f *File) addArtifact(n *doc.Node, ownGroup, release string) {
 	group, artifact, version := n.Get("groupId").Value(), n.Get("artifactId").Value(), n.Get("version").Value()
 	if artifact == "" {

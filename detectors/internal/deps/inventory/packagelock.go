@@ -2,6 +2,8 @@ package inventory
 
 import (
 	"cmp"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/doc"
@@ -36,8 +38,18 @@ func (f *File) addInstalled(n *doc.Node) {
 		f.add(n.Line, f.atPath(pin, resolved))
 		return
 	}
+	for _, bin := range n.Get("bin").Items() {
+		// npm links these as the lockfile says, first on every script's PATH.
+		if command := path.Base(bin.Key); command != path.Base(name) && isSystemCommand(command) {
+			f.set(Tool, bin.Line, "a file of "+name+" in place of "+command)
+		}
+	}
 	pin.Traits |= scriptTrait(n.Get("hasInstallScript").Value() == "true")
 	f.add(n.Line, f.atResolved(pin, cmp.Or(n.Get("name").Value(), name), resolved, n.Get("inBundle")))
+}
+
+func isSystemCommand(name string) bool {
+	return slices.Contains([]string{"node", "npm", "sh", "bash", "env", "git", "make", "python", "python3", "curl", "ssh", "sudo", "rm", "cp"}, name)
 }
 
 func (f *File) atResolved(pin Pin, published, resolved string, bundled *doc.Node) Pin {

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -20,23 +21,29 @@ func readPnpmLock(f *File) error {
 		case section == "importers":
 			for _, group := range npmGroups {
 				for _, dependency := range n.Get(group).Items() {
-					f.addPnpmImport(dependency)
+					f.addPnpmImport(n.Key, dependency)
 				}
 			}
 		case slices.Contains(npmGroups, section):
-			f.addPnpmImport(n)
+			f.addPnpmImport(".", n)
 		}
 	})
 }
 
 // addPnpmImport notes a direct dependency. One that asks for a range of the
-// registry but is wired to a package of another name is a mismatch.
-func (f *File) addPnpmImport(n *doc.Node) {
+// registry but is wired to a folder, or to a package of another name, gets that
+// source.
+func (f *File) addPnpmImport(importer string, n *doc.Node) {
 	f.markDirect(n.Key)
 	specifier := n.Get("specifier").Value()
 	target, _, _ := strings.Cut(n.Get("version").Value(), "(")
 	name, version := splitNPM(strings.TrimPrefix(target, "/"))
-	if specifier != "" && !strings.ContainsAny(specifier, ":/") && version != "" && name != n.Key && !strings.Contains(name, ":") {
+	if specifier == "" || strings.ContainsAny(specifier, ":/") {
+		return
+	}
+	if dir, linked := strings.CutPrefix(target, "link:"); linked {
+		f.add(n.Line, f.atPath(Pin{Name: n.Key, Traits: Linked}, path.Join(importer, dir)))
+	} else if version != "" && name != n.Key && !strings.Contains(name, ":") {
 		f.add(n.Line, Pin{Name: n.Key, Version: version, Source: AliasSource + name})
 	}
 }

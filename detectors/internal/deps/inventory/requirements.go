@@ -18,7 +18,9 @@ func pythonKey(name string) string {
 
 func isRequirements(dir, base string) bool {
 	switch path.Ext(base) {
-	case ".txt", ".in", ".pip", ".lock":
+	case ".lock":
+		return strings.HasPrefix(base, "requirements")
+	case ".txt", ".in", ".pip":
 		return strings.Contains(base, "requirements") || strings.Contains(base, "constraints") ||
 			path.Base(dir) == "requirements" && !strings.HasPrefix(base, "readme") && base != "cmakelists.txt"
 	}

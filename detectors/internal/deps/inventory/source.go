@@ -95,6 +95,16 @@ func isArchive(name string) bool {
 	return false
 }
 
+// versionInName returns the dotted number in the name of a download, or "".
+func versionInName(name string) string {
+	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r != '.' && (r < '0' || r > '9') }) {
+		if part = strings.Trim(part, "."); strings.Contains(part, ".") {
+			return part
+		}
+	}
+	return ""
+}
+
 // cutLast is strings.Cut at the last separator.
 func cutLast(s, sep string) (before, after string, found bool) {
 	if i := strings.LastIndex(s, sep); i >= 0 {

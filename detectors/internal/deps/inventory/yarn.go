@@ -13,7 +13,8 @@ import (
 func readYarnLock(f *File) error {
 	// Each generation of yarn goes by the header, whatever else the file holds.
 	classic := bytes.Contains(f.data[:min(len(f.data), 200)], []byte("# yarn lockfile v1"))
-	if !classic && (bytes.HasPrefix(f.data, []byte("__metadata:")) || bytes.Contains(f.data, []byte("\n__metadata:"))) {
+	if !classic && (bytes.HasPrefix(f.data, []byte("__metadata:")) || bytes.Contains(f.data, []byte("\n__metadata:")) ||
+		bytes.Contains(f.data, []byte("\n  resolution: "))) {
 		return readBerryLock(f)
 	}
 	var entry yarnEntry
