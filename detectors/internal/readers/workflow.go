@@ -42,7 +42,8 @@ func readWorkflow(f *file) {
 		events := f.readEvents(root.Get("on"))
 		executed := executedNames(root)
 		shared := job{file: f, label: "workflow environment", executed: executed}
-		runsGate := false
+		// The signal workflow only tells the gate of a review, but the gate depends on it.
+		runsGate := strings.EqualFold(root.Get("name").Value(), gateName+"-signal")
 		inherited := secretsUnder(root.Get("env"))
 		for _, node := range root.Get("jobs").Items() {
 			if len(f.triggers) >= trigger.Max-1 {
@@ -179,7 +180,7 @@ func (j *job) read(inherited []secret) {
 		})
 	}
 	j.steps(j.node.Get("steps"))
-	if name := cmp.Or(j.node.Get("name").Value(), j.node.Key); strings.EqualFold(strings.TrimSpace(name), gateName) && !j.runsGate {
+	if name := cmp.Or(j.node.Get("name").Value(), j.node.Key); strings.EqualFold(strings.TrimSpace(name), gateName) {
 		j.add(trigger.Trigger{
 			Rule: ruleGateName, Key: "name", Value: j.node.Canonical(), Text: name, Line: cmp.Or(j.node.Get("name"), j.node).Line,
 			Label: j.label, Message: j.label + " is named like the required status, and can pass in its place",

@@ -84,7 +84,10 @@ func (j *job) steps(steps *doc.Node) {
 	for _, step := range flatSteps(steps) {
 		for _, field := range step.Items() {
 			switch field.Key {
-			case "name", "id", "timeout-minutes", "shell", "working-directory", "parallel":
+			case "id":
+				// A copy of the gate's Action may have any name.
+				j.runsGate = j.runsGate || field.Text == gateName
+			case "name", "timeout-minutes", "shell", "working-directory", "parallel":
 			case "run":
 				j.run(step, field)
 			case "uses":
