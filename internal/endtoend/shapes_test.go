@@ -95,7 +95,7 @@ func shapes() map[string]shape {
 			clone.Git("diff", "main...feature") // This fetches the two sides, and nothing between them.
 			return clone
 		},
-		"eol=crlf, touched": func(t *testing.T, g *repo) *repo {
+		"eol=crlf, touched": func(_ *testing.T, g *repo) *repo {
 			g.Write(".git/info/attributes", "* text eol=crlf\n")
 			g.Remove("docs")
 			g.Git("checkout", "--quiet", ".")
