@@ -42,7 +42,7 @@ type yamlLine struct {
 }
 
 func splitYAML(data []byte) []yamlLine {
-	var lines []yamlLine
+	lines := make([]yamlLine, 0, bytes.Count(data, []byte("\n"))+1)
 	start, number := 0, 1
 	for i, r := range string(data) {
 		switch r {

@@ -11,6 +11,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/taintgate/taintgate/detectors/internal/catalog"
 	"github.com/taintgate/taintgate/detectors/internal/doc"
@@ -50,6 +51,13 @@ func ReadChanged(name string, data []byte) ([]trigger.Trigger, error) {
 
 func read(rules []*catalog.Rule, name string, data []byte) ([]trigger.Trigger, error) {
 	f := &file{name: name, raw: data, parsed: map[string][]*doc.Node{}, picked: picked{nodes: map[*doc.Node]bool{}, words: map[string]bool{}}}
+	scratch := scratches.Get().(*[]trigger.Trigger)
+	f.triggers = *scratch
+	defer func() {
+		clear(f.triggers)
+		*scratch = f.triggers[:0]
+		scratches.Put(scratch)
+	}()
 	decoded, undecodable := text.Decode(data)
 	f.data = decoded
 	for _, f.rule = range rules {
@@ -67,8 +75,12 @@ func read(rules []*catalog.Rule, name string, data []byte) ([]trigger.Trigger, e
 			f.watch()
 		}
 	}
-	return f.triggers, f.err
+	return append([]trigger.Trigger(nil), f.triggers...), f.err
 }
+
+// scratches hold a file's triggers while they grow, which would otherwise leave
+// behind twice their size in garbage.
+var scratches = sync.Pool{New: func() any { return new([]trigger.Trigger) }}
 
 // Script returns the triggers of a file that a command runs. language is what
 // the caller takes it for, if anything. The triggers have no rule.

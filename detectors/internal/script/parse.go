@@ -4,6 +4,7 @@ import (
 	"errors"
 	"runtime"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -18,11 +19,19 @@ const (
 
 var errTooDeep = errors.New("nested too deeply")
 
+// Parsers and printers have buffers that are larger than most scripts.
+var (
+	parsers  = sync.Pool{New: func() any { return syntax.NewParser() }}
+	printers = sync.Pool{New: func() any { return syntax.NewPrinter(syntax.Minify(true)) }}
+)
+
 func parse(src string) (*syntax.File, bool) {
 	if len(src) > maxScript {
 		return nil, false
 	}
-	file, err := syntax.NewParser().Parse(shallowReader{strings.NewReader(src)}, "")
+	parser := parsers.Get().(*syntax.Parser)
+	file, err := parser.Parse(shallowReader{strings.NewReader(src)}, "")
+	parsers.Put(parser)
 	if err != nil {
 		return nil, false
 	}

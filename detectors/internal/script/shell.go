@@ -39,7 +39,8 @@ type Session struct {
 func (s *Session) Shell(template trigger.Trigger, src, dir string) []trigger.Trigger {
 	template.Kind, template.Calls = trigger.Command, slices.Clip(template.Calls)
 	sh := s.start(dir)
-	sh.template, sh.printer = template, syntax.NewPrinter(syntax.Minify(true))
+	sh.template, sh.printer = template, printers.Get().(*syntax.Printer)
+	defer printers.Put(sh.printer)
 	if len(s.Env) <= maxEnv {
 		maps.Copy(sh.vars, s.Env)
 	}
