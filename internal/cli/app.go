@@ -39,7 +39,7 @@ For GitHub Enterprise, set GITHUB_SERVER_URL.`,
 	flags.StringVar(&options.Name, "name", "", "the App's `name` (default: ORG-taintgate)")
 	flags.BoolVar(&options.ReadOnlyContents, "read-only-contents", false, "do without the record, and without turning off auto-merge")
 	flags.StringVar(&options.Dir, "dir", ".", "the `directory` for the key and the settings")
-	flags.StringVar(&options.Listen, "listen", "127.0.0.1:0", "the local `address` that the browser comes back to")
+	flags.StringVar(&options.Listen, "listen", "127.0.0.1:0", "the local `address` that the browser\ncomes back to")
 
 	parent := &cobra.Command{
 		Use: "app", Short: "Set up the GitHub App", Example: example, Args: cobra.NoArgs,

@@ -45,6 +45,9 @@ until a person has read it and run "taintgate trust".`,
 			Short:   "Run as git's hook of that name; it always exits 0",
 			Example: `  taintgate hook prepare-commit-msg "$@"`,
 			RunE: func(command *cobra.Command, args []string) error {
+				if len(args) == 1 && (args[0] == "--help" || args[0] == "-h") {
+					return command.Help()
+				}
 				if len(args) == 0 {
 					env.note(`the commit is not marked: pass the hook's arguments on, as in "$@"`)
 				} else if err := hook.PrepareMessage(command.Context(), args[0], env.Getenv); err != nil {
