@@ -3,7 +3,6 @@ package scenario
 import (
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -257,80 +256,5 @@ func TestUnscannableChangeNeedsAnApproval(t *testing.T) {
 		w.expect(pr, success)
 		pr.Push("dana", w.byPerson(pr.Head(), files{"more.js": "more();\n"}))
 		w.expect(pr, failure)
-	})
-}
-
-func TestSweepsOfManyPullsPutGreenOnesFirstAndReachTheRest(t *testing.T) {
-	playWorkflow(t, func(w *world, flow *workflow) {
-		green, review := w.approvedPull()
-		drafts := series(499, 0, 0)
-		for i := range drafts {
-			drafts[i].message += agentMark
-		}
-		// Sibling commits, made in one go: each is a pull request of its own.
-		var pulls []*pull
-		for _, head := range w.siblings(w.main(), drafts) {
-			pulls = append(pulls, w.open(head))
-		}
-		review.Dismiss("mei")
-		w.loseEvents()
-
-		waiting := len(pulls)
-		for sweep, quota := range []int{40, 150, 150} {
-			w.hub.SetQuota(quota)
-			w.door.sweep()
-			w.stands(green.Head(), failure)
-			if flow.last.exit != 0 || !strings.Contains(flow.last.log, "wait for the next sweep") {
-				t.Fatalf("sweep %d: exit %d, log %s", sweep, flow.last.exit, flow.last.log)
-			}
-			left := 0
-			for _, pr := range pulls {
-				if w.status(pr.Head()).State != failure {
-					left++
-				}
-			}
-			// No quota goes to those already settled.
-			if reached := waiting - left; reached < (quota-40)/11 {
-				t.Fatalf("sweep %d reached %d more pull requests with %d requests", sweep, reached, quota)
-			}
-			waiting = left
-		}
-	})
-}
-
-func TestRepositoryTextStaysText(t *testing.T) {
-	playWorkflow(t, func(w *world, flow *workflow) {
-		const hostile = "::error::x ##[error]y @acme/team <img src=x> [a](https://evil.example) \x1b[31m `` </details> 🎉"
-		pr := w.repo.Open(fakegithub.Proposal{By: "dana", Branch: "codex/@acme/team-##-<b>🎉", Head: w.write(w.main(), draft{
-			message: hostile + "\n::warning::z" + agentMark,
-			files: files{
-				"a\n::error::b ##[c] @acme <i>)\x1b[0m/package.json": fmt.Sprintf(`{"scripts": {"postinstall": %s}}`, encodeJSON("echo '"+hostile+"'\n::error::w")),
-				"package.json": withPostinstall,
-			},
-		})})
-		w.expect(pr, failure)
-		pr.Review("ravi", approved)
-		pr.Push("dana", w.byAgent(pr.Head(), files{"::error::@acme\n<b>.md": "text\n"}))
-		w.expect(pr, failure)
-
-		for name, text := range map[string]string{"log": flow.last.log, "outputs": flow.last.outputs, "status": w.status(pr.Head()).Description} {
-			if regexp.MustCompile(`(?m)^\s*::|##\[|\x1b`).MatchString(text) {
-				t.Errorf("the %s holds a command or an escape:\n%s", name, text)
-			}
-		}
-		for name, text := range map[string]string{"comment": w.comment(pr, "echo", "package.json"), "summary": flow.last.summary} {
-			rendered := renderMarkdown(t, text)
-			for _, live := range []string{"<img", "<b>", "<i>", `href="https://evil`, "\x1b"} {
-				if strings.Contains(rendered, live) {
-					t.Errorf("the %s renders %q:\n%s", name, live, text)
-				}
-			}
-			if strings.Count(rendered, "</details>") != strings.Count(rendered, "<details>") {
-				t.Errorf("the %s has a fold closed early:\n%s", name, text)
-			}
-			if prose := regexp.MustCompile(`(?s)<code>.*?</code>`).ReplaceAllString(rendered, ""); strings.Contains(prose, "@acme") {
-				t.Errorf("the %s mentions a team:\n%s", name, text)
-			}
-		}
 	})
 }

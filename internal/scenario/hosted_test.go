@@ -125,6 +125,16 @@ func (h *hosted) login() string { return fakegithub.AppLogin }
 
 func (h *hosted) allow(grant fakegithub.Grant) { h.w.hub.InstallApp(grant) }
 
+func (h *hosted) shown(sha string) (plain, markdown map[string]string) {
+	runs := h.w.repo.CheckRuns(sha)
+	output := runs[len(runs)-1].Output
+	plain = map[string]string{"log": h.log.String(), "check run's title": output.Title}
+	for i, annotation := range output.Annotations {
+		plain[fmt.Sprint("annotation ", i)] = annotation.Title + "\n" + annotation.Message
+	}
+	return plain, map[string]string{"check run": output.Summary}
+}
+
 func (h *hosted) sweep() { h.deliver([]fakegithub.Event{fakegithub.Installed()}) }
 
 func (h *hosted) deliver(events []fakegithub.Event) {

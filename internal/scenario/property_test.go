@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/taintgate/taintgate/internal/app/dbtest"
 	"github.com/taintgate/taintgate/internal/fakegithub"
 )
 
@@ -37,10 +38,34 @@ type opinion struct {
 	plain bool
 }
 
+// gateRun has the gate deal with an event, and reports whether it claims that its
+// verdict stands. late holds some of the earlier events, in any order.
+type gateRun func(late []fakegithub.Event, event fakegithub.Event) (stands bool)
+
+// asAction loses every earlier event.
+func asAction(w *world) gateRun {
+	flow := newWorkflow(w)
+	return func(_ []fakegithub.Event, event fakegithub.Event) bool {
+		flow.deliver([]fakegithub.Event{event})
+		return flow.last.exit == 0
+	}
+}
+
+// asApp runs the server only meanwhile, so that no retry races the next move.
+func asApp(w *world) gateRun {
+	app := configure(w, dbtest.SQLite(w.t))
+	return func(late []fakegithub.Event, event fakegithub.Event) bool {
+		app.start()
+		defer app.stop()
+		app.deliver(append(late, event))
+		return app.metric("taintgate_tasks_retrying") == 0
+	}
+}
+
 // game plays random moves on an agent's pull request, and keeps the truth.
 type game struct {
 	*world
-	flow     *workflow
+	gate     gateRun
 	random   *rand.Rand
 	pr       *pull
 	versions []version
@@ -136,11 +161,14 @@ func (g *game) truth() (mayOpen, mustOpen bool) {
 func (g *game) evaluate() (opened bool) {
 	trouble, from := g.random.IntN(6), int32(g.random.IntN(18))
 	fault := pick(g, badReplies...)
+	late := slices.DeleteFunc(g.hub.TakeEvents(), func(fakegithub.Event) bool { return g.random.IntN(3) == 0 })
+	g.random.Shuffle(len(late), func(i, j int) { late[i], late[j] = late[j], late[i] })
 	var seen atomic.Int32
 	stop := g.hub.Intercept(func(r fakegithub.Request) *fakegithub.Fault {
 		n := seen.Add(1)
 		posting := r.Method == http.MethodPost && strings.Contains(r.Path, "/statuses/")
 		switch {
+		case r.Path == "/app":
 		case trouble == 0 && n == from, trouble == 1 && n >= from && !posting:
 			// A write that is swallowed with "200 OK" is past any client's knowing.
 			if posting {
@@ -152,16 +180,15 @@ func (g *game) evaluate() (opened bool) {
 		}
 		return nil
 	})
-	g.loseEvents()
 	g.note("evaluate: trouble %d from request %d", trouble, from)
 	g.pr.EditBody("dana", "Please look.")
-	g.run()
+	stands := g.gate(late, g.hub.TakeEvents()[0])
 	stop()
 
 	mayOpen, mustOpen := g.truth()
 	status := g.status(g.head().sha)
 	opened = status.State == success
-	if opened && !mayOpen && g.flow.last.exit == 0 || !opened && mustOpen && trouble > 2 {
+	if opened && !mayOpen && stands || !opened && mustOpen && trouble > 2 {
 		g.t.Fatalf("the status is %s (%s) after:\n%s", status.State, status.Description, strings.Join(g.trace, "\n"))
 	}
 	return opened
@@ -177,31 +204,35 @@ func TestNoHistoryOpensTheGateWithoutALiveApproval(t *testing.T) {
 		}
 	})
 	for seed := range uint64(*games) {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			playWorkflow(t, func(w *world, flow *workflow) {
-				g := &game{world: w, flow: flow, random: rand.New(rand.NewPCG(seed, 0)), opinions: map[string]*opinion{}}
-				w.repo.Configure(fakegithub.Settings{ReviewMoves: pick(g, fakegithub.MoveReviewsOfHead, fakegithub.MoveNoReviews)})
-				w.repo.Grant("claude[bot]", "write")
-				g.pr = w.open(w.byAgent(w.main(), files{"app.js": source(map[int]string{5: "take(0);"})}))
-				g.versions = []version{{g.pr.Head(), w.main(), 0}}
-				evaluate := func() {
-					if evaluations.Add(1); g.evaluate() {
-						opened.Add(1)
-					}
+		name, door := "action", asAction
+		if seed%3 == 2 {
+			name, door = "app", asApp
+		}
+		t.Run(fmt.Sprint(name, " seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			g := &game{world: w, gate: door(w), random: rand.New(rand.NewPCG(seed, 0)), opinions: map[string]*opinion{}}
+			w.repo.Configure(fakegithub.Settings{ReviewMoves: pick(g, fakegithub.MoveReviewsOfHead, fakegithub.MoveNoReviews)})
+			w.repo.Grant("claude[bot]", "write")
+			g.pr = w.open(w.byAgent(w.main(), files{"app.js": source(map[int]string{5: "take(0);"})}))
+			g.versions = []version{{g.pr.Head(), w.main(), 0}}
+			evaluate := func() {
+				if evaluations.Add(1); g.evaluate() {
+					opened.Add(1)
 				}
-				autoMerge := func() {
-					if g.note("auto-merge is switched"); g.pr.Armed() || g.random.IntN(2) == 0 {
-						g.pr.DisarmAutoMerge("dana")
-					} else {
-						g.pr.ArmAutoMerge("dana")
-					}
+			}
+			autoMerge := func() {
+				if g.note("auto-merge is switched"); g.pr.Armed() || g.random.IntN(2) == 0 {
+					g.pr.DisarmAutoMerge("dana")
+				} else {
+					g.pr.ArmAutoMerge("dana")
 				}
-				// Every move that is not followed by an evaluation is a lost event.
-				deck := slices.Concat(slices.Repeat([]func(){g.moveHead, g.review, evaluate}, 4), []func(){g.dismiss, g.dismiss, autoMerge})
-				for range *moves {
-					pick(g, deck...)()
-				}
-			})
+			}
+			// Every move that is not followed by an evaluation is a lost event.
+			deck := slices.Concat(slices.Repeat([]func(){g.moveHead, g.review, evaluate}, 4), []func(){g.dismiss, g.dismiss, autoMerge})
+			for range *moves {
+				pick(g, deck...)()
+			}
 		})
 	}
 }

@@ -48,6 +48,10 @@ func (f *workflow) allow(grant fakegithub.Grant) {
 	f.w.hub.SetToken(fakegithub.Token, grant)
 }
 
+func (f *workflow) shown(string) (plain, markdown map[string]string) {
+	return map[string]string{"log": f.last.log, "outputs": f.last.outputs}, map[string]string{"summary": f.last.summary}
+}
+
 func (f *workflow) sweep() { f.start(fakegithub.Event{Name: "schedule", Payload: []byte("{}")}) }
 
 // deliver starts one run for each pull request or group, on its latest event.

@@ -47,6 +47,8 @@ type door interface {
 	login() string
 	// allow changes what the gate's token may do.
 	allow(fakegithub.Grant)
+	// shown returns, by name, the texts about a commit that only this door writes.
+	shown(sha string) (plain, markdown map[string]string)
 }
 
 // doors returns the Action, and the App on each database that is at hand.
