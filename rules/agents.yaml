@@ -13,6 +13,7 @@
       if_not: {"^enabled": "^false$"}
       argv: true
       args: args
+      cwd: cwd
       context: [env, cwd, shell, ^matcher, ^when, ^trigger]
       place: "{2}"
       label: "{2} hook"

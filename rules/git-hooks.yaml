@@ -104,7 +104,7 @@
   paths: [.lintstagedrc, ".lintstagedrc.*", "lint-staged.config.*", "{,.}nano-staged.*", "package.{json,yaml}"]
   except: ["node_modules/**"]
   watch:
-    - {paths: ["*.{js,cjs,mjs,ts,cts,mts}"], kind: code}
+    - {paths: ["*.{js,cjs,mjs,ts,cts,mts}"], kind: code, label: lint-staged configuration, shell: '\*[^ (]*:$'}
     - {paths: [.lintstagedrc, "{.lintstagedrc,*nano-staged}.{json,yaml,yml}"], keys: "*", skip_keys: $schema, label: lint-staged command}
     - {paths: ["package.*"], keys: "{lint,nano}-staged.*", label: lint-staged command}
   examples:

@@ -287,7 +287,8 @@ func (p *program) literal(i int) int {
 func (p *program) command(i int, trail string) int {
 	first := i
 	words := []string{script.Quote(p.tokens[i].text)}
-	for ; p.at(i+1).is(",") && p.at(i+2).kind == stringToken && !p.at(i+3).is(":", "=>"); i += 2 {
+	// A first string that is a whole command begins a list of commands, not of words.
+	for ; !strings.Contains(strings.TrimSpace(p.tokens[first].text), " ") && p.at(i+1).is(",") && p.at(i+2).kind == stringToken && !p.at(i+3).is(":", "=>"); i += 2 {
 		words = append(words, script.Quote(p.tokens[i+2].text))
 	}
 	src := strings.Join(words, " ")

@@ -177,6 +177,9 @@ func (f *file) emit(c *catalog.Clause, t trigger.Trigger, value, dir string) {
 		return
 	case "setting":
 		t.Danger = dangerIn(value)
+		if key := t.Key[strings.LastIndexByte(t.Key, '.')+1:]; strings.ContainsAny(key, "_-") {
+			t.Calls = append(t.Calls, script.Loads(key, value, dir)...)
+		}
 	case "file":
 		t.Calls = []trigger.Call{target}
 	case "include":

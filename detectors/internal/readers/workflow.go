@@ -129,6 +129,8 @@ type job struct {
 	runsGate   bool
 	// checkout governs the steps that follow a checkout of someone else's code.
 	checkout []trigger.Fact
+	// tree is the directory into which the job checks out, if not the root.
+	tree string
 	// executed holds the variables and matrix keys whose value some step runs.
 	executed map[string]bool
 }

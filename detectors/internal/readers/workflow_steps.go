@@ -106,6 +106,9 @@ func (j *job) steps(steps *doc.Node) {
 			// From here on, the files are the pull request's.
 			j.checkout = []trigger.Fact{{Text: "after the checkout of " + ref.Text, Line: ref.Line}}
 		}
+		if dir := step.Get("with", "path"); dir != nil && strings.HasPrefix(step.Get("uses").Value(), "actions/checkout@") && step.Get("with", "repository") == nil {
+			j.tree = trigger.Join(trigger.Root, dir.Text)
+		}
 		anchor := j.plain()
 		anchor.Kind, anchor.Scope = trigger.Link, j.scope+step.Get("run").Value()+step.Get("uses").Value()
 		j.add(anchor)
@@ -141,10 +144,24 @@ func (j *job) run(step, run *doc.Node) {
 	if language := script.Language("", "#!"+shell.Value(), ".sh"); language != ".sh" && language != ".ps1" {
 		j.program(t, run, language)
 	} else {
-		j.add(j.session.Shell(t, run.Text, trigger.Join(trigger.Root, anchor(dir.Value())))...)
+		j.add(j.inTree(j.session.Shell(t, run.Text, trigger.Join(trigger.Root, anchor(dir.Value()))))...)
 	}
 	j.injections(run)
 	j.runsGate = j.runsGate || strings.Contains(run.Text, gateName+" action")
+}
+
+// inTree rewrites calls for a job that has checked out into a directory.
+func (j *job) inTree(commands []trigger.Trigger) []trigger.Trigger {
+	for i := 0; i < len(commands) && j.tree != ""; i++ {
+		for k, call := range commands[i].Calls {
+			if rest, ok := strings.CutPrefix(call.Dir+"/", j.tree+"/"); ok {
+				commands[i].Calls[k].Dir = trigger.Join(trigger.Root, rest)
+			} else if rest, ok := strings.CutPrefix(trigger.Join(call.Dir, call.Path), j.tree+"/"); ok {
+				commands[i].Calls[k].Path = trigger.Join(trigger.Root, rest)
+			}
+		}
+	}
+	return commands
 }
 
 // program adds a step written in a language other than shell.
@@ -187,9 +204,7 @@ func (j *job) values(holder *doc.Node, key string) {
 		case isCode:
 			t = at(j.code(), leaf)
 			t.Danger = dangerIn(t.Value)
-			for _, command := range new(script.Session).Shell(trigger.Trigger{}, leaf.Node.Key+"="+script.Quote(t.Value), trigger.Root) {
-				t.Calls = append(t.Calls, command.Calls...)
-			}
+			t.Calls = script.Loads(name, t.Value, trigger.Root)
 			j.add(t)
 		case (strings.Contains(name, "version") || name == "toolchain") && isVersion(t.Value):
 			t.Kind, t.Value, t.Version = trigger.Reference, name, t.Value

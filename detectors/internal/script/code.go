@@ -67,6 +67,13 @@ func Program(template trigger.Trigger, src, language, dir string) []trigger.Trig
 	return found
 }
 
+// Loads returns the files that a variable such as NODE_OPTIONS makes programs load.
+func Loads(variable, value, dir string) []trigger.Call {
+	sh := new(Session).start(dir)
+	sh.environment(strings.ReplaceAll(strings.ToUpper(variable), "-", "_"), value)
+	return sh.current.Calls
+}
+
 // guards returns a guard for each early exit, without which the rest of a script
 // runs more often. They last only as long as the script has commands.
 func (s *Session) guards(commands []trigger.Trigger) []trigger.Trigger {

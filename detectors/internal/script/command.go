@@ -191,12 +191,15 @@ func (sh *shell) call(c trigger.Call) {
 	if c.Runner != "" && strings.Trim(c.Name, "*") == "" {
 		return
 	}
-	if c.Path = strings.ReplaceAll(anonymous(c.Path), `\`, "/"); strings.HasPrefix(c.Path, "$") || strings.HasPrefix(c.Path, "%") || strings.HasPrefix(c.Path, "{tox") {
+	if c.Path = strings.ReplaceAll(anonymous(c.Path), `\`, "/"); isPlaceholder(c.Path) {
 		// The tool that holds the command fills in a variable that no shell sees.
 		_, rest, _ := strings.Cut(c.Path, "/")
 		c.Path = trigger.Unknown + "/" + rest
 	}
 	paths := choices(c.Path)
+	if strings.HasPrefix(c.Path, "/") {
+		paths = mounted(c.Path)
+	}
 	for _, c.Dir = range choices(c.Dir) {
 		for _, c.Path = range paths {
 			if !strings.HasPrefix(c.Path, "/") && !isAddress(c.Path) && (c.Path != "" || c.Runner != "") &&
@@ -206,6 +209,26 @@ func (sh *shell) call(c trigger.Call) {
 			sh.calls++
 		}
 	}
+}
+
+// isPlaceholder reports whether a path begins with a variable of some template.
+func isPlaceholder(name string) bool {
+	dir, _, _ := strings.Cut(name, "/")
+	return dir != "" && (dir[0] == '$' || dir[0] == '%' || dir[0] == '{' && strings.HasSuffix(dir, "}") && !strings.Contains(dir, ","))
+}
+
+// mounted returns what an absolute path is if a container has the repository one
+// or two directories below its root, as in /src or /workspaces/shop.
+func mounted(name string) []string {
+	parts := strings.SplitN(name, "/", 4)
+	if len(parts) < 3 || among("bin sbin usr etc opt var tmp dev proc sys lib run home root HOME TMPDIR RUNNER_TEMP", parts[1]) {
+		return nil
+	}
+	names := []string{trigger.Join(trigger.Root, strings.Join(parts[2:], "/"))}
+	if len(parts) > 3 && among("workspaces workspace github builds", parts[1]) {
+		names = append(names, trigger.Join(trigger.Root, parts[3]))
+	}
+	return names
 }
 
 // choices expands the first brace group of s.

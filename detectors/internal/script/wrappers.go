@@ -33,6 +33,10 @@ func (sh *shell) unwrapOne(args []string, in stream) ([]string, bool) {
 	}
 	name, rest := programName(args[0]), args[1:]
 	switch name {
+	case "{envpython}", "{env_python}":
+		return append([]string{"python"}, rest...), true
+	case "docker", "podman":
+		return containerCommand(rest)
 	case "command":
 		if hasFlag(rest[:min(1, len(rest))], 'v') {
 			return []string{"which", last(rest)}, true
@@ -111,7 +115,21 @@ func (sh *shell) guessProgram(variable string, args []string) ([]string, bool) {
 	if _, ok := interpreterNamed(programName(next)); ok && next != "." || among("curl wget make", next) || strings.Contains(name, "sudo") {
 		return args[1:], true
 	}
+	runs := slices.ContainsFunc([]string{"run", "exec", "launch", "interp", "python", "node"}, func(word string) bool { return strings.Contains(name, word) })
+	if language := Language(next, "", ""); runs && among(".sh .py .js .rb .pl", language) && !isFlag(next) {
+		sh.runFile(interpreter{language: language}, next)
+	}
 	return nil, false
+}
+
+// containerCommand returns what "docker run" runs, if a volume may hold the repository.
+func containerCommand(args []string) ([]string, bool) {
+	const valued = "-v --volume --mount -w --workdir -e --env --env-file -u --user -p --publish --name --network --platform --entrypoint --cap-add --security-opt"
+	command := skipFlags(tail(args), valued)
+	if first(args) != "run" || len(values(args[:len(args)-len(command)], "-v --volume --mount")) == 0 {
+		return nil, false
+	}
+	return slices.Concat(values(args[:len(args)-len(command)], "--entrypoint"), tail(command)), true
 }
 
 func (sh *shell) xargs(args []string, in stream) []string {
