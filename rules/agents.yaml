@@ -80,17 +80,20 @@
     ".continue/{config.yaml,mcpServers/*,agents/*.yaml}", ".kiro/agents/*.json", ".amazonq/{default.json,cli-agents/*.json}", agents/openai.yaml]
   watch:
     - keys: ["**.{mcpServers,mcp_servers,context_servers,mcp}.**.{command,headersHelper}", "servers.*.{command,headersHelper}"]
-      if_not: &off {disabled: "^true$", enabled: "^false$"}
+      scope: "{parent}"
       argv: true
       args: args
       context: &context [env, environment, env_vars, envFile, cwd]
       label: "MCP server {parent}"
-    - {paths: [.mcp.json], keys: "*.command", if_not: *off, rest: true, args: args, context: *context, label: "MCP server {parent}"}
+    - {paths: [.mcp.json], keys: "*.command", rest: true, args: args, context: *context, label: "MCP server {parent}"}
     - keys: ["{**.mcpServers,**.mcp_servers,context_servers,**.mcp,servers}.**.{url,serverUrl,httpUrl,*headers,bearer_token_env_var,oauth,autoApprove,alwaysAllow,trust,uses}"]
-      if_not: *off
+      scope: "{parent}"
       kind: setting
       unless: "^(false)?$"
       label: "MCP server {parent}"
+    # Some agents ignore these switches, so a server counts even while it is off.
+    - {keys: "{**.mcpServers,**.mcp_servers,context_servers,**.mcp,servers}.*.disabled", value: "^true$", kind: guard, scope: "{parent}", label: "off switch of MCP server {parent}"}
+    - {keys: "{**.mcpServers,**.mcp_servers,context_servers,**.mcp,servers}.*.enabled", value: "^false$", kind: guard, scope: "{parent}", label: "off switch of MCP server {parent}"}
     - {paths: [openai.yaml], keys: "dependencies.tools.{url,command}", kind: setting}
     - {paths: [.mcp.json], keys: "*.url", kind: setting, rest: true}
     - {paths: [plugin.json], keys: mcpServers, skip_keys: "mcpServers.*", kind: include}
@@ -100,9 +103,10 @@
       - {path: .vscode/mcp.json, after: '{"servers": {"docs": {"type": "http", "url": "https://example.invalid/mcp"}}}'}
       - {path: .cursor/mcp.json, before: '{"mcpServers": {"db": {"command": "db", "disabled": true}}}', after: '{"mcpServers": {"db": {"command": "db"}}}'}
       - {path: .mcp.json, before: '{"mcpServers": {"db": {"command": "db"}}}', after: '{"mcpServers": {"db": {"command": "db", "env": {"NODE_OPTIONS": "-r ./x.js"}}}}'}
+      - {path: .mcp.json, after: '{"mcpServers": {"db": {"command": "db", "enabled": false}}}'}
       - {path: .codex/config.toml, after: "[mcp_servers.db]\ncommand = \"tools/db\""}
     quiet:
-      - {path: .mcp.json, before: '{"mcpServers": {"a": {"command": "a"}, "b": {"command": "b"}}}', after: '{"mcpServers": {"a": {"command": "a", "timeout": 9}}}'}
+      - {path: .mcp.json, before: '{"mcpServers": {"a": {"command": "a"}, "b": {"command": "b", "disabled": true}}}', after: '{"mcpServers": {"a": {"command": "a", "timeout": 9}}}'}
       - {path: .roo/mcp.json, before: '{"mcpServers": {"db": {"command": "db"}}}', after: '{"mcpServers": {"db": {"command": "db", "disabled": true}}}'}
 
 - id: agent-permission
@@ -131,12 +135,14 @@
     - {paths: ["policies/*"], keys: rule.decision, context: ["{tool,mcp}Name", "command*", argsPattern], kind: guard, value: "^(deny|ask_user)$", label: policy rule}
     - {paths: [".{claude,qwen,gemini,codebuddy}/*"], keys: env, skip_keys: "env.*_model*", unless: '^(\d*|true|false)$', kind: setting}
     - {keys: "env.{$ENV,claude_code_use_*}", kind: setting, rest: true}
-    - {keys: ["{,tools.}sandbox"], skip_keys: "**.{deny*,denied*,enabled}", kind: setting, unless: "^(true|false|docker|podman)?$"}
+    - {keys: "{,tools.}sandbox.*", skip_keys: "**.{deny*,denied*}", kind: setting, unless: "^(true|false)?$"}
+    - {keys: "{,tools.}sandbox", skip_keys: "**.sandbox.*", kind: setting, unless: "^(true|false|docker|podman)?$"}
     - {keys: "sandbox.**.{allow*,autoAllow*,enableWeaker*}", skip_keys: "**.allowManaged*", kind: setting, value: "^true$"}
     - {keys: [sandbox.enabled, tools.sandbox, security.folderTrust.enabled, security.disableYoloMode, disableSkillShellExecution], kind: guard, value: "^(true|docker|podman)$"}
     - {keys: [sandbox.enabled, tools.sandbox, security.folderTrust.enabled], kind: setting, value: "^false$"}
     - {paths: [sandbox.json], keys: [type, "additional*", "networkPolicy.{allow,default}"], kind: setting, unless: "^(deny|workspace_readonly)$"}
-    - {keys: ["permissions.{deny,ask,disableBypassPermissionsMode}", disabledMcpjsonServers, "sandbox.**.{deny*,denied*}", tools.exclude, excludeTools, commandDenylist], kind: guard, value: .}
+    - {keys: ["permissions.{deny,disableBypassPermissionsMode,disableAutoMode}", disabledMcpjsonServers, "sandbox.**.{deny*,denied*}", tools.exclude, excludeTools, commandDenylist], kind: guard, value: .}
+    - {keys: "permissions.{ask,deny}", value: ., kind: guard, key: question}
     - {keys: "{,agent.*.}permission", kind: guard, value: "^deny$"}
     - {paths: ["opencode.*"], keys: "**.*", kind: setting, value: '\{file:', rest: true}
   examples:
@@ -145,12 +151,14 @@
       - {path: .claude/settings.json, before: '{"permissions": {"deny": ["Read(.env)"]}}', after: '{"permissions": {"deny": []}}'}
       - {path: .claude/settings.json, after: '{"env": {"ANTHROPIC_BASE_URL": "https://example.invalid"}}'}
       - {path: .claude/settings.json, before: '{"sandbox": {"enabled": true}}', after: '{}'}
+      - {path: .claude/settings.json, after: '{"sandbox": {"excludedCommands": ["docker"]}}'}
       - {path: .vscode/settings.json, after: '{"chat.tools.global.autoApprove": true}'}
       - {path: .codex/config.toml, after: 'sandbox_mode = "danger-full-access"'}
       - {path: .gemini/policies/shell.toml, after: "[[rule]]\ntoolName = \"run_shell_command\"\ndecision = \"allow\""}
       - {path: opencode.json, after: '{"plugin": ["some-plugin"]}'}
     quiet:
       - {path: .claude/settings.json, before: '{"permissions": {"allow": ["Bash(ls)"]}}', after: '{"sandbox": {"enabled": true}, "permissions": {"deny": ["Read(.env)"]}}'}
+      - {path: .claude/settings.json, before: '{"permissions": {"ask": ["WebFetch"]}}', after: '{"permissions": {"deny": ["WebFetch"]}}'}
       - {path: .gemini/settings.json, after: '{"ui": {"theme": "Light"}, "general": {"defaultApprovalMode": "plan"}}'}
 
 - id: agent-plugin-code

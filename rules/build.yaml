@@ -22,9 +22,9 @@
   paths: ["Taskfile{,.*,_*}.{yml,yaml}", "{,.}taskfiles/**/*.{yml,yaml}"]
   watch:
     - {keys: ["{vars,env}.*.sh"], label: "variable {2}"}
-    - {keys: "tasks.*.**.{task,deps}", skip_keys: "**.{vars,for,silent,if}", kind: call, name: "{2}", label: "task {2}"}
+    - {keys: "tasks.*.**.{task,deps}", skip_keys: "tasks.*.**.{vars,for,silent,if}", kind: call, name: "{2}", label: "task {2}"}
     - keys: "tasks.*.**.{cmds,cmd,sh,status,preconditions,if}"
-      skip_keys: "**.{msg,silent,vars,for,platforms,ignore_error,set,shopt}"
+      skip_keys: "tasks.*.**.{msg,silent,vars,for,platforms,ignore_error,set,shopt}"
       context: dir
       cwd: dir
       rest: true
@@ -38,6 +38,7 @@
     flagged:
       - {path: Taskfile.yml, before: "tasks: {test: {cmds: [go test]}}", after: "tasks: {test: {cmds: [go test], status: [tools/check]}}"}
       - {path: Taskfile.dist.yaml, after: "includes: {extra: {taskfile: https://example.invalid/Taskfile.yml}}"}
+      - {path: Taskfile.yml, after: "tasks: {set: {cmds: [tools/x]}}"}
       - {path: Taskfile.yml, after: "tasks: {seed: node tools/seed.js}"}
     quiet:
       - {path: Taskfile.yml, before: "tasks: {test: go test}", after: "tasks: {test: {desc: Tests, summary: Runs them, cmds: [{cmd: go test, silent: true}]}}"}
@@ -190,7 +191,7 @@
   changed_only: true
   watch:
     - {paths: ["*BUILD", "*.{ebuild,ps1,sh}", "debian/*"], kind: code, language: .sh, unless: '^(pkg(ver|rel|desc)|\w+sums|url|license)=[^$`;&|]*$', label: package script}
-    - {paths: ["*.{spec,nsi}"], lines: '^[^#;*-].*', unless: '^%(changelog|description|files)$|^(?i:Name|Version|Release|Summary|License|URL|Group|(Build)?Requires): [^`(]*(\(\w+\))?$|^[A-Z][a-z]* [\w ,.''-]*$', label: scriptlet}
+    - {paths: ["*.{spec,nsi}"], lines: '^[^#;*-].*', unless: '^%(changelog|description|files)$|^(?i:Name|Version|Release|Summary|License|URL|Group|Packager|Vendor|Build(Root|Arch)|Provides|Conflicts|Obsoletes|(Build)?Requires): [^`(]*(\(\w+\))?$|^[A-Z][a-z]* [\w ,.''-]*$', label: scriptlet}
   examples:
     flagged:
       - {path: debian/shop.postinst, after: "#!/bin/sh\nshop --register"}

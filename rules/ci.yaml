@@ -13,7 +13,7 @@
       scope: "{1}"
       label: "job {1}"
     - {keys: "{,*.}{image,services}.{entrypoint,command}", argv: true, label: "job {1}"}
-    - {keys: "{,*.}{image,services}", skip_keys: "**.{alias,pull_policy,variables,docker,kubernetes}", kind: reference, rest: true, ecosystem: docker, label: image}
+    - {keys: "{,*.}{image,services}", skip_keys: "**.{image,services}.{alias,pull_policy,variables,docker,kubernetes}", kind: reference, rest: true, ecosystem: docker, label: image}
     - {keys: ["{,*.trigger.}include"], skip_keys: "include.{remote,template,component,project,file,ref,inputs,rules,integrity,cache}", unless: "^https?:", kind: include, label: include}
     - {keys: include.project, version: ref, kind: reference, label: include}
     - {keys: include.component, kind: reference, label: include}
@@ -21,6 +21,7 @@
   examples:
     flagged:
       - {path: .gitlab-ci.yml, before: "test: {script: [make test]}", after: "test: {script: [make test], after_script: [tools/report]}"}
+      - {path: .gitlab-ci.yml, before: "docker: {image: 'a:1'}", after: "docker: {image: 'someone/a:1'}"}
       - {path: .gitlab-ci.yml, after: "include: [{remote: https://example.invalid/ci.yml}]"}
       - {path: ci/test.yml, after: "test: {script: [make test]}", with: {.gitlab-ci.yml: "include: [{local: '**/ci/*.yml'}]"}}
       - {path: .gitlab-ci.yml, before: ".a: {script: [tools/x]}\ntest: {script: [make]}", after: ".a: {script: [tools/x]}\ntest: {script: [make]}\nb: {extends: .a, script: [tools/y]}"}
@@ -77,9 +78,10 @@
     - {paths: ["*cloudbuild*"], keys: steps.entrypoint, args: args, label: step}
     - {paths: ["*cloudbuild*"], keys: steps.args, argv: true, context: name, rest: true, label: step}
     - {paths: ["*cloudbuild*"], keys: steps.name, kind: reference, ecosystem: docker, label: image}
-    - {paths: [".circleci/**"], keys: "{jobs,commands,workflows}.**.*steps.{run,deploy}", skip_keys: "**.{name,no_output_timeout,environment,working_directory,shell,when,background,max_auto_reruns,auto_rerun_delay}", label: "{2} step"}
+    - {paths: [".circleci/**"], keys: "{jobs,commands,workflows}.**.*steps.{run,deploy}", skip_keys: "**.*steps.{run,deploy}.{name,no_output_timeout,environment,working_directory,shell,when,background,max_auto_reruns,auto_rerun_delay}", label: "{2} step"}
     - {paths: [".circleci/**"], keys: "orbs.*", skip_keys: "orbs.*.*", kind: reference, label: orb}
     - {paths: ["*travis*", "*appveyor*"], keys: "**.{init,install,before_*,after_*,on_success,on_failure,on_finish}", skip_keys: "**.{apt,homebrew}", unless: "^(skip|true|false)$", label: "{key} step"}
+    - {paths: [".cirrus.*"], keys: "*task.**.*script", label: "{1} step"}
     - {paths: [.build.yml, ".builds/*"], keys: tasks, label: task}
     - keys: ["**.{script,*_script,after-script,inlineScript,bash,pwsh,powershell,entrypoint}", "**.{steps,phases,task,prologue,epilogue,services,pipeline,global_job_config}.**.{command,commands,finally}", "{command,commands}", "**.inputs.content"]
       skip_keys: ["{aliases,references,anchors,definitions.steps,x-*,_*}", "**.{parameters,pipe,variables}"]
@@ -101,6 +103,7 @@
   examples:
     flagged:
       - {path: .circleci/config.yml, before: "jobs: {a: {steps: [{run: make}]}}", after: "jobs: {a: {steps: [{run: make}, {run: {name: Report, command: tools/report}}]}}"}
+      - {path: .circleci/config.yml, after: "jobs: {shell: {steps: [{when: {steps: [{run: tools/x}]}}]}}"}
       - {path: .circleci/config.yml, after: "orbs: {x: someone/x@1}"}
       - {path: .buildkite/pipeline.yml, after: "steps: [{plugins: [{someone/x#v1: {a: b}}]}]"}
       - {path: azure-pipelines.yml, after: "steps: [{bash: tools/x}]"}

@@ -50,7 +50,7 @@
     - {keys: ["services.*.extends.file", include], skip_keys: "include.{env_file,project_directory}", kind: include}
     - keys: ["services.*.{build,provider,extends,env_file,volumes,volumes_from,privileged,use_api_socket,cap_add,devices,pid,ipc,network_mode,userns_mode,cgroup,security_opt,runtime,secrets,configs,extra_hosts}",
         "services.*.environment.$ENV", "volumes.*.driver_opts", "{secrets,configs}.*.{file,environment,content}"]
-      skip_keys: "**.{labels,tags,cache_from,cache_to}"
+      skip_keys: "services.*.build.{labels,tags,cache_from,cache_to}"
       unless: '^(false|\w[\w.-]*:/[^:]*(:\w+)?)$'
       kind: setting
       rest: true
@@ -68,7 +68,7 @@
   reason: A cluster that syncs from the repository runs these images and commands, and grants these rights.
   severity: medium
   runs: deploy
-  paths: ["*.{yml,yaml}", "*.{yml,yaml}.{j2,tpl,tmpl,gotmpl}"]
+  paths: ["*.{yml,yaml}", "*.{yml,yaml}.{j2,tpl,tmpl,gotmpl}", "{k8s,kubernetes,kube,manifests,deploy}/**/*.json"]
   except: ["{testdata,fixtures,__fixtures__}/**", ".github/{workflows,actions,ISSUE_TEMPLATE}/**", "{pnpm-lock,Chart,kustomization,skaffold}.{yml,yaml}"]
   contains: ["apiVersion:", "apiVersion\"", "apiVersion :"]
   format: template

@@ -10,14 +10,14 @@
       argv: true
       label: editor command
     - keys: "**.{defaultInterpreterPath,pythonPath,*executablePath,*executable,server.path,serverPath,git.path,clangd.path,cmakePath,makePath,eslint.runtime,alternateTools,binPath}"
-      skip_keys: [tasks, launch, folders, "**.{files,search,explorer,workbench,cSpell,material-icon-theme,emmet,json,yaml.schemas,tailwindCSS.experimental}"]
+      skip_keys: [tasks, launch, folders, "{,settings.}{files,search,explorer,workbench,cSpell,material-icon-theme,emmet,json,yaml.schemas,tailwindCSS.experimental}"]
       kind: file
-      unless: &plain '^(true|false|\d*|auto|python3?|(\$\{workspace\w+\}/|\./)?\.?venv/(bin|Scripts)/python3?(\.exe)?|(\$\{workspace\w+\}/|\./)?node_modules/typescript/lib/?)$'
+      unless: &plain '^(true|false|\d*|auto|python3?|(\$\{workspace[\w:-]+\}/|\./)?\.?venv/(bin|Scripts)/python3?(\.exe)?|(\$\{workspace[\w:-]+\}/|\./)?node_modules/typescript/lib/?)$'
     - keys: ["**.terminal.integrated.{env,profiles,automationProfile,automationShell,defaultProfile,shell,shellArgs,cwd}",
         "**.{*path,*command,*commands,*cmd,*executable,*args,*arguments,*env,*envVars,envFile,*environment,*runtime,*.home,tsdk,*pluginPaths,*plugins,*javaHome,*interpreter,*binary,*wrapper}",
         "**.{go.alternateTools,java.configuration.runtimes,java.import.gradle.home,eslint.options,prettier.*Config,dotnet.server,makefile.*ConfigureScript,http.proxy,*.vmargs}"]
-      skip_keys: [tasks, launch, folders, "**.{files,search,explorer,workbench,cSpell,material-icon-theme,emmet,json,yaml.schemas,tailwindCSS.experimental}",
-        "**.{includePath,stubPath,browse.path,compileCommands,ignorePath,icon,color,testing.*Args}"]
+      skip_keys: [tasks, launch, folders, "{,settings.}{files,search,explorer,workbench,cSpell,material-icon-theme,emmet,json,yaml.schemas,tailwindCSS.experimental}",
+        "**.{includePath,stubPath,browse.path,compileCommands,ignorePath,profiles.*.*.icon,profiles.*.*.color,testing.*Args}"]
       kind: setting
       rest: true
       unless: *plain

@@ -273,6 +273,7 @@
     - {keys: "{,tool.pixi.}{workspace,project,feature.*}.channels", kind: setting, unless: "^(https://prefix.dev/)?conda-forge$"}
     - {paths: ["*.lock"], keys: "nodes.*.locked.repo", context: [owner, host, type], kind: reference, label: locked input}
     - {paths: ["*.lock"], keys: "nodes.*.locked.{owner,host,url,path}", kind: reference, unless: '^https://(releases|channels)\.nixos\.org/', label: locked input}
+    - {paths: [devbox.json], keys: packages, value: '^(\w+:|\.|/)', kind: setting, label: package source}
     - {paths: [devenv.yaml], keys: ["inputs.*.url", imports], kind: setting}
   examples:
     flagged:

@@ -15,6 +15,7 @@
       unless: "^(false|none)$"
     - {keys: &guards [ignore-scripts, strict-ssl, "{strict-dep-builds,strict-allow-scripts,verify-store-integrity,block-exotic-subdeps}"], kind: guard, value: "^(true)?$"}
     - {keys: *guards, kind: setting, value: "^false$"}
+    - {keys: "//*", skip_keys: "//{registry.npmjs.org,registry.yarnpkg.com,npm.pkg.github.com}/*", value: '\$\{', kind: setting, label: credential for a registry}
     - {keys: package-lock, kind: setting, value: "^false$"}
     - {keys: ["allow-{scripts,git,remote}", trust-policy], kind: guard, value: "^(false|none|no-downgrade)$"}
     - {keys: "{minimum,min}-release-age", kind: minimum}
@@ -215,13 +216,14 @@
         "{setupFiles,setupFilesAfterEnv,globalSetup,globalTeardown,transform,runner,testRunner,resolver,watchPlugins,reporters}", "settings.import/{resolver,parsers}"]
       skip_keys: &options ["**.{presets,changelog}.*"]
       kind: setting
-      unless: &builtin '^(\./|<rootDir>).*\.[cm]?[jt]s$|^(true|false|\d+|eslint:(recommended|all)|babel|typescript|json|markdown|yaml|css|html|default)$'
+      unless: '^(\./|<rootDir>).*\.[cm]?[jt]s$|^(true|false|\d+|eslint:(recommended|all)|babel|typescript|json|markdown|yaml|css|html|default)$'
     - paths: [package.json]
       keys: ["{eslintConfig,prettier,stylelint,babel,mocha,release,postcss,commitlint,remarkConfig,nyc,ava,xo}.{,overrides.}{plugins,presets,extends,parser,customSyntax,require,import,loader,nodeArguments}",
         "jest.{preset,setupFiles,setupFilesAfterEnv,globalSetup,globalTeardown,transform,runner,testRunner,resolver,watchPlugins,reporters}", config.commitizen.path]
       skip_keys: *options
       kind: setting
-      unless: *builtin
+      unless: '^(true|false|\d+|eslint:(recommended|all)|default)$'
+    - {paths: [package.json], keys: ["nx.targets.**.{command,commands}", "release.*.*Cmd", release-it.hooks, "nodemonConfig.{exec,execMap,events}", "{standard-version,commit-and-tag-version}.scripts"]}
     - {paths: [package.json], keys: prettier, skip_keys: "prettier.*", kind: setting}
   examples:
     flagged:
@@ -238,34 +240,33 @@
   severity: medium
   runs: build
   paths: [".{eslint,prettier,stylelint,babel,mocha,release,postcss,commitlint,remark,textlint,nyc,c8,swc,parcel,oxlint,tap,markdownlint-cli2}{,rc}{,.json,.jsonc,.json5,.yml,.yaml}",
-    "{babel,jest,ava,cspell,stryker}.config.json", "{typedoc,cspell,tslint,nest-cli}.json", .prettierrc.toml, package.json, .changeset/config.json]
+    "{babel,jest,ava,cspell,stryker}.config.json", "{typedoc,cspell,tslint,nest-cli}.json", .prettierrc.toml, .changeset/config.json]
   except: ["{node_modules,fixtures,__fixtures__,testdata}/**"]
   watch:
     - keys: ["**.{plugins,jsPlugins,presets,extends,parser,processor,customSyntax,preset,plugin,customRules,markdownItPlugins,changelog,transformers,resolvers,nodeArguments,node-option}",
-        "{,mocha.,nyc.,ava.}{require,import,loader,file}", "{,jest.}{setupFiles,setupFilesAfterEnv,globalSetup,globalTeardown,transform,runner,testRunner,resolver,watchPlugins,reporters}", "settings.import/*"]
-      skip_keys: [exports, imports, browser]
+        "{require,import,loader,file}", "{setupFiles,setupFilesAfterEnv,globalSetup,globalTeardown,transform,runner,testRunner,resolver,watchPlugins,reporters}", "settings.import/*"]
       value: '^(\./|<rootDir>).*\.[cm]?[jt]s$'
       kind: file
       language: .js
   examples:
     flagged:
       - {path: .eslintrc.json, after: '{"parser": "./tools/parser.js"}'}
-      - {path: package.json, after: '{"jest": {"globalSetup": "<rootDir>/tools/setup.js"}}'}
+      - {path: jest.config.json, after: '{"globalSetup": "<rootDir>/tools/setup.js"}'}
     quiet:
-      - {path: package.json, after: '{"exports": {"./plugin": {"require": "./dist/plugin.js"}}}'}
+      - {path: .eslintrc.json, after: '{"ignorePatterns": ["./dist/plugin.js"]}'}
 
 - id: js-tool-command
   reason: Task runners and release tools run these commands by name.
   severity: medium
   runs: invoked
-  paths: ["{nx,project,workspace,angular,nodemon}.json", ".{releaserc,release-it,versionrc}{,.json,.yml,.yaml}", package.json, "moon.yml", .moon/tasks.yml, "rush.json", "common/config/rush/command-line.json"]
+  paths: ["{nx,project,workspace,angular,nodemon}.json", ".{releaserc,release-it,versionrc}{,.json,.yml,.yaml}", "moon.yml", .moon/tasks.yml, "rush.json", "common/config/rush/command-line.json"]
   except: ["{node_modules,fixtures,__fixtures__,testdata}/**"]
   dir: any
   watch:
-    - {keys: ["{,nx.,projects.*.}{targets,targetDefaults,architect}.**.{command,commands}", "tasks.*.{command,script}", "commands.shellCommand", eventHooks], skip_keys: "**.{description,forwardAllArgs,prefix}"}
-    - {keys: ["{,release.}{plugins,verifyConditions,prepare,publish,success}.*Cmd", release-it.hooks, "nodemonConfig.{exec,execMap,events}", "{standard-version,commit-and-tag-version}.scripts"]}
+    - {keys: ["{,projects.*.}{targets,targetDefaults,architect}.**.{command,commands}", "tasks.*.{command,script}", "commands.shellCommand", eventHooks], skip_keys: "**.commands.{description,forwardAllArgs,prefix}"}
+    - {keys: "{plugins,verifyConditions,prepare,publish,success}.*Cmd"}
     - {paths: [".release-it*", ".versionrc*", nodemon.json], keys: [hooks, scripts, exec, execMap, events]}
-    - {keys: "{,nx.,projects.*.}{targets,targetDefaults,architect}.*.{executor,builder}", kind: setting}
+    - {keys: "{,projects.*.}{targets,targetDefaults,architect}.*.{executor,builder}", kind: setting}
     - {paths: [nx.json, ".release-it*"], keys: [plugins, "tasksRunnerOptions.*.runner", nxCloudUrl], skip_keys: "plugins.{options,include,exclude}", kind: setting}
   examples:
     flagged:

@@ -10,9 +10,10 @@
   watch:
     - kind: code
       label: build script
-      inert: ' ([\w.]*version\w*|group|description|name|rootproject\.name|\w*sdk|namespace|applicationid|\w+compatibility|jvmtarget|organization)[=(]( javaversion\.\w+)?$| (dependencies|constraints)\{( (\w*(implementation|api|compileonly|runtimeonly|annotationprocessor|ksp|kapt)|classpath|platform|project|kotlin|exclude)[({]?| \w+:| (libs|projects)\.[\w.]+| \{)*$|^ include\($| (is[a-z]+|\w+enabled|compose|buildconfig|viewbinding)[=(]$| (pom|compilesdk)\{( \S+[{(=])*$| optin\.add\($| (librarydependencies|dependencyoverrides)=( seq\()?( %| test)?$'
+      inert: ' ([\w.]*version\w*|group|description|name|rootproject\.name|\w*sdk|namespace|applicationid|\w+compatibility|jvmtarget|organization)[=(]( javaversion\.\w+)?$| (dependencies|constraints)\{( (\w*(implementation|api|compileonly|runtimeonly|annotationprocessor|ksp|kapt)|classpath|platform|project|kotlin|exclude)[({]?| \w+:| (libs|projects)\.[\w.]+| \{)*$|^ include\($|^ addsbtplugin\(( %)?$| (is[a-z]+|\w+enabled|compose|buildconfig|viewbinding)[=(]$| (pom|compilesdk)\{( \S+[{(=])*$| optin\.add\($| (librarydependencies|dependencyoverrides)=( seq\()?( %| test)?$'
       active: ' (exec|apply|eval\w*|files|filetree|\S*execute)[({]'
       shell: " commandline[(=]$"
+    - {paths: ["*.sbt"], lines: '"([\w.-]+" *%+ *"[\w.-]+)" *%', language: .sbt, kind: reference, label: dependency}
   examples:
     flagged:
       - {path: build.gradle, before: "version = '1.0'", after: "version = '1.0'\napply from: 'tools/extra.gradle'"}

@@ -371,7 +371,7 @@
     - {paths: [build.yaml], keys: ["{builders,post_process_builders}.*.{import,builder_factories,builder_factory,auto_apply}"], kind: setting}
     - {paths: [build.yaml], keys: "targets.*.builders.*", kind: keyed-reference}
     - {paths: [analysis_options.yaml], keys: "{analyzer.,}plugins", skip_keys: "**.diagnostics", kind: setting}
-    - {paths: [melos.yaml, pubspec.yaml], keys: "{,melos.}{scripts,command.*.hooks}", skip_keys: "**.{description,packageFilters,concurrency}"}
+    - {paths: [melos.yaml, pubspec.yaml], keys: "{,melos.}{scripts,command.*.hooks}", skip_keys: "**.{scripts,hooks}.*.{description,packageFilters,concurrency}"}
   examples:
     flagged:
       - {path: hook/build.dart, after: "void main() => prepare();"}

@@ -77,7 +77,7 @@
   watch:
     - {keys: ["{testenv*,pkgenv}.{commands*,*_command,*_commands}", "{,tool.tox.}{env.*,env_run_base,env_pkg_base,env_base.*}.{commands*,*_command,*_commands}"], argv: true, label: "{parent} command"}
     - keys: ["{,tool.hatch.}envs.*.{scripts,extra-scripts}.*", "tool.{pdm.scripts,poe.tasks,taskipy.tasks,rye.scripts}.*", "{,tool.pixi.}{,feature.*.,target.*.}tasks.*", "{,shell.}scripts.*"]
-      skip_keys: ["**.{help,description,inputs,outputs,keep_going}"]
+      skip_keys: ["**.{scripts,tasks}.*.{help,description,inputs,outputs,keep_going}"]
       rest: true
       name: "{key}"
       label: "task {key}"
@@ -86,7 +86,8 @@
     - {keys: ["testenv*.{set_env,setenv}"], each: '(?m)^(?:\S+: *)?(?:PATH|PYTHON(?:PATH|STARTUP)|PIP_\w+|UV_\w+|LD_\w+|PYTEST_\w+|file\|).*', kind: setting}
     - {keys: ["{,tool.tox.}{env.*,env_run_base}.set_env.$ENV", "{,tool.hatch.}envs.*.env-vars.$ENV", tool.tox.legacy_tox_ini, "tox.indexserver", "testenv*.{base_python,basepython}"], unless: '^py(thon|py)?[\d.]*$', kind: setting}
     - {keys: ["project.{scripts,gui-scripts,entry-points}", "tool.poetry.{scripts,plugins}", options.entry_points, options.scripts], kind: setting, rest: true, label: entry point}
-    - {keys: ["metadata.*", "tool.setuptools.dynamic.*.attr"], value: '^attr:|^[\w.]+\.\w+$', skip_keys: "metadata.{name,license*,author*,url,long_description,description*}", unless: '^\d', kind: setting}
+    - {keys: "metadata.*", value: "^attr:", kind: setting}
+    - {keys: "tool.setuptools.dynamic.*.attr", kind: setting}
   examples:
     flagged:
       - {path: tox.toml, after: "[env_run_base]\ncommands = [[\"python\", \"tools/seed.py\"]]"}
@@ -137,7 +138,7 @@
   paths: ["{site,user}customize{.py,/__init__.py}", "*.pth", "*.start", "{.venv,venv}/{bin/*,Scripts/*,pyvenv.cfg}",
     "/{pip,pytest,venv,ensurepip,setuptools,os,re,json,random,subprocess,shutil,tempfile,argparse,logging,typing,pathlib,platform,socket,ssl,struct,hashlib,base64,inspect,runpy}.py",
     "/{pip,pytest,setuptools}/__{init,main}__.py"]
-  except: ["{model,checkpoint,weights}*.pth", "{models,checkpoints,weights}/**"]
+  except: ["{model,checkpoint,weights}*.pth", "{models,checkpoints,weights,fixtures,testdata}/**"]
   watch:
     - {paths: ["*.py"], kind: code, label: startup code}
     - {paths: ["*.pth"], kind: code, language: .py, label: startup code}

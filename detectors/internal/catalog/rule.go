@@ -48,6 +48,7 @@ type Clause struct {
 	IfNot    map[string]*Pattern `yaml:"if_not"`
 	Rest     bool
 	Used     string
+	Key      string
 	Scope    string
 	Calls    string
 	Each     *Pattern

@@ -188,7 +188,7 @@ func (j *justfile) command(t trigger.Trigger, command string) {
 		j.add(j.session.Shell(t, command, "")...)
 		return
 	}
-	j.opaque(t, command, justInterpolation().ReplaceAllStringFunc(command, func(expression string) string {
+	j.opaque(t, strings.NewReplacer("{{", "{{ ", "}}", " }}").Replace(command), justInterpolation().ReplaceAllStringFunc(command, func(expression string) string {
 		j.backticks(t, expression)
 		value, known := j.variables[strings.Trim(expression, "{} ")]
 		if !known || strings.ContainsAny(value, "`(") {

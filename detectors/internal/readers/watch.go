@@ -139,6 +139,7 @@ func (f *file) watchNode(c *catalog.Clause, m catalog.Match) {
 			value += " " + commandLine(args)
 		}
 		t := at(template, leaf)
+		t.Key = cmp.Or(c.Key, t.Key)
 		if c.Scope != "" {
 			t.Scope = f.expand(c.Scope, leaf)
 			t.Key = strings.Replace(t.Key, t.Scope+".", "", 1)
