@@ -78,10 +78,7 @@ type walker struct {
 // reach finds the routes by which watched files run the changed ones.
 func (c *comparison) reach(ctx context.Context) error {
 	w := &walker{comparison: c, seen: map[visitKey]map[string]rules.Severity{}, names: map[*reading]*nameIndex{}}
-	for _, r := range c.roots {
-		if !readers.MayCall(r.as) {
-			continue
-		}
+	for _, r := range callers(c.roots) {
 		v := visit{view: r.view, entry: r.view, name: trigger.Everything, dir: path.Dir(r.as)}
 		for _, step := range r.via {
 			v.route = &route{step: step, before: v.route}
@@ -112,6 +109,17 @@ func (c *comparison) reach(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// callers returns the roots that could run another file. Asking parses their
+// rules for the first time, so two cores share the work.
+func callers(roots []root) []root {
+	keep := func(roots []root) []root {
+		return slices.DeleteFunc(slices.Clone(roots), func(r root) bool { return !readers.MayCall(r.as) })
+	}
+	half, later := len(roots)/2, make(chan []root)
+	go func() { later <- keep(roots[half:]) }()
+	return append(keep(roots[:half]), <-later...)
 }
 
 func (w *walker) enqueue(v visit) {
