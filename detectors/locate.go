@@ -167,6 +167,11 @@ func spellings(name string, call trigger.Call) []string {
 func (w *walker) arriveAtFirst(ctx context.Context, from, to visit, call trigger.Call, names []string) error {
 	for _, name := range names {
 		w.steps++
+		if call.Runner == "npm" && strings.HasPrefix(call.Path, "**/") {
+			if member, err := w.inWorkspace(ctx, to.dir, name); !member {
+				return err
+			}
+		}
 		file, err := w.head.resolve(ctx, name)
 		if twin, ok := w.folded[catalog.Fold(name)]; ok && !file.Exists() && err == nil {
 			// On most laptops a name in another letter case finds the file too.

@@ -68,6 +68,8 @@ type walker struct {
 	*comparison
 	seen  map[visitKey]map[string]rules.Severity
 	names map[*reading]*nameIndex
+	// workspaces holds the globs of the packages of each workspace, by directory.
+	workspaces map[string][]string
 	// byName lists the changed paths by their last name.
 	byName map[string][]string
 	next   []visit
@@ -77,7 +79,7 @@ type walker struct {
 
 // reach finds the routes by which watched files run the changed ones.
 func (c *comparison) reach(ctx context.Context) error {
-	w := &walker{comparison: c, seen: map[visitKey]map[string]rules.Severity{}, names: map[*reading]*nameIndex{}}
+	w := &walker{comparison: c, seen: map[visitKey]map[string]rules.Severity{}, names: map[*reading]*nameIndex{}, workspaces: map[string][]string{}}
 	for _, r := range callers(c.roots) {
 		v := visit{view: r.view, entry: r.view, name: trigger.Everything, dir: path.Dir(r.as)}
 		for _, step := range r.via {

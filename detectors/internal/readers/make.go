@@ -37,6 +37,7 @@ type makeLine struct {
 // readMakefile reads GNU Make: recipes, prerequisites, the variables that they
 // use, and whatever runs while the file is parsed.
 func readMakefile(f *file) {
+	first := len(f.triggers)
 	m := &makefile{file: f, lines: makeLines(string(f.data)), variables: map[string]string{}, used: map[string]bool{}}
 	if len(m.lines) > trigger.Max {
 		f.fail(errTooMany)
@@ -65,6 +66,7 @@ func readMakefile(f *file) {
 	for _, l := range m.lines {
 		m.read(l)
 	}
+	m.detachPathLists(first)
 }
 
 func makeLines(src string) []makeLine {

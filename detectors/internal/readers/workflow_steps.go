@@ -172,7 +172,7 @@ func (j *job) program(template trigger.Trigger, source *doc.Node, language strin
 		for i, call := range t.Calls {
 			// An inline script has no directory, so what it loads is its entry file.
 			if t.Calls[i].Indirect = false; call.Runner == trigger.Import {
-				t.Calls[i] = trigger.Call{Path: trigger.Root + call.Path[len(trigger.Here):], Language: language}
+				t.Calls[i] = trigger.Call{Path: trigger.Root + call.Path[len(trigger.Here):], Language: language, Indirect: language == ".py"}
 			}
 		}
 		j.add(t)

@@ -168,7 +168,7 @@ func (sh *shell) runInline(it interpreter, code string, in stream) {
 		}
 	}
 	sh.inline(code)
-	// Inline code has no directory of its own, so what it loads is its entry file.
+	// Inline code has no directory of its own, so a path that it loads is its entry file.
 	for statement := range strings.FieldsFuncSeq(code, func(r rune) bool { return r == ';' || r == '\n' }) {
 		for _, module := range imports(statement, it.language) {
 			name := module.Path[len(trigger.Here+"/"):]
@@ -176,7 +176,7 @@ func (sh *shell) runInline(it interpreter, code string, in stream) {
 				name += ".py"
 			}
 			if path.Ext(name) != ".json" {
-				sh.call(trigger.Call{Path: name, Language: it.language})
+				sh.call(trigger.Call{Path: name, Language: it.language, Indirect: it.language == ".py"})
 			}
 		}
 	}
