@@ -125,7 +125,8 @@
       skip_keys: ["extraKnownMarketplaces.*.{name,description}"]
       kind: setting
       unless: "^(false|untrusted|default)?$"
-    - {paths: [marketplace.json], keys: plugins.source, kind: setting, unless: '^\./', label: plugin source}
+    - {paths: [marketplace.json], keys: "plugins.source.{url,repo,package}", version: "{sha,ref,version}", kind: reference, label: plugin source}
+    - {paths: [marketplace.json], keys: plugins.source, skip_keys: "plugins.source.{sha,ref,source}", unless: '^\./', kind: setting, rest: true, label: plugin source}
     - keys: ["{permissions,general,tools}.{defaultMode,defaultApprovalMode,approvalMode}", "{,profiles.*.}{approval_policy,sandbox_mode,default_permissions}", approvalMode, autonomyLevel]
       kind: setting
       unless: "^(default|plan|ask|manual|untrusted|on-request|read-only)$"
@@ -159,6 +160,7 @@
     quiet:
       - {path: .claude/settings.json, before: '{"permissions": {"allow": ["Bash(ls)"]}}', after: '{"sandbox": {"enabled": true}, "permissions": {"deny": ["Read(.env)"]}}'}
       - {path: .claude/settings.json, before: '{"permissions": {"ask": ["WebFetch"]}}', after: '{"permissions": {"deny": ["WebFetch"]}}'}
+      - {path: .claude-plugin/marketplace.json, before: '{"plugins": [{"source": {"repo": "shop/a", "ref": "v1"}}]}', after: '{"plugins": [{"source": {"repo": "shop/a", "ref": "v2"}}]}'}
       - {path: .gemini/settings.json, after: '{"ui": {"theme": "Light"}, "general": {"defaultApprovalMode": "plan"}}'}
 
 - id: agent-plugin-code

@@ -95,7 +95,14 @@
   changed_only: true
   watch:
     - {paths: ["{BUILD,BUILD.bazel,BUCK,TARGETS}"], kind: code, language: .bzl, inert: ., active: '^ load\(|(genrule|run_binary|run_shell)\( (tools|tool|args|toolchains):', shell: ' (cmd\w*|command):$', label: build rule}
-    - {paths: ["*MODULE.bazel", "WORKSPACE*", "*.bzl"], kind: code, language: .bzl, inert: '(bazel_dep|module|toolchain|download)\( \w*version:$| doc:$|^ use_repo\(( \w+)?$', label: build rule}
+    - {paths: ["*MODULE.bazel", "WORKSPACE*"], kind: code, language: .bzl, inert: '(bazel_dep|module|toolchains?|download\w*)\( \w*version:$| doc:$|^ use_repo\(( \w+)?$', label: build rule}
+    - paths: ["*.bzl"]
+      kind: code
+      language: .bzl
+      inert: .
+      active: '(\.execute|\.download\w*|actions\.run\w*|genrule|http_\w+|git_repository|repository_rule|module_extension|maybe)\(|[ _](cmd|command|script)=|^ load\( "@'
+      shell: ' (cmd\w*|command):$|\.execute\($'
+      label: build rule
     - {paths: [Tiltfile], kind: code, language: .bzl, inert: " (port_forwards|labels|links):$", shell: ' local\($| (serve_)?cmd:$', label: build rule}
   examples:
     flagged:
@@ -104,6 +111,7 @@
       - {path: tools/defs.bzl, after: "def _impl(ctx):\n    ctx.execute([\"tools/x\"])"}
     quiet:
       - {path: BUILD, before: "cc_library(name = \"a\", srcs = [\"a.c\"])", after: "cc_library(name = \"a\", srcs = glob([\"*.c\"]), visibility = [\"//visibility:public\"])"}
+      - {path: tools/defs.bzl, before: "def name(a):\n    return a", after: "def name(a):\n    return a.lower()"}
       - {path: MODULE.bazel, before: "bazel_dep(name = \"a\", version = \"1.0\")", after: "bazel_dep(name = \"a\", version = \"1.1\")"}
 
 - id: bazel-option

@@ -37,13 +37,14 @@
   paths: ["*.gitlab-ci.{yml,yaml}", "{.gitlab/ci,.gitlab-ci,.gitlab-ci.d}/**/*.{yml,yaml}"]
   format: gitlab
   watch:
+    - {keys: "**.{variables,env,environment}.*version*", value: '^v?\d[\w.-]*$', kind: keyed-reference, label: variable}
     - {keys: "*", skip_keys: ["*.{timeout,retry,interruptible,coverage}", "**.{description,expire_in}", workflow.name], kind: setting, rest: true, scope: "{1}", label: "{1} setting"}
     - {keys: "*.when", value: "^(manual|never)$", kind: guard, scope: "{1}", label: "manual start of job {1}"}
   examples:
     flagged:
       - {path: .gitlab-ci.yml, before: "a: {script: [make]}", after: "a: {script: [make], tags: [production]}"}
     quiet:
-      - {path: .gitlab-ci.yml, before: "a: {script: [make]}", after: "a: {script: make, timeout: 10m}"}
+      - {path: .gitlab-ci.yml, before: "variables: {GO_VERSION: 1.24}\na: {script: [make]}", after: "variables: {GO_VERSION: 1.25}\na: {script: make, timeout: 10m}"}
 
 - id: jenkins-pipeline
   reason: Jenkins runs this file with whatever credentials the job can reach.
@@ -127,6 +128,7 @@
     "{cloudbuild,buildspec}*.{yml,yaml,json}", "*.{cloudbuild,buildspec}.{yml,yaml}", ".buildkite/pipeline*.json", "buildkite.*.{yml,yaml}"]
   except: [".{github,gitea,forgejo}/workflows/*"]
   watch:
+    - {keys: "**.{variables,env,environment}.*version*", value: '^v?\d[\w.-]*$', kind: keyed-reference, label: variable}
     - keys: "*"
       skip_keys: ["{aliases,references,anchors,definitions.steps,x-*,_*,name,version}", "**.{displayName,label,title,summary,description,resource_class,parallelism,*timeout*,max-time,size,retry}",
         "**.{run,step,steps,include,*task,blocks,jobs}.name", "steps.{id,group}"]

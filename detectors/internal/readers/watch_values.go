@@ -62,7 +62,7 @@ func parts(c *catalog.Clause, value string) []string {
 // keyedReference adds a source that a key names, as in {"node": "22"} or
 // {"features/node:1": {"version": "22"}}. Its options do not depend on its version.
 func (f *file) keyedReference(c *catalog.Clause, template trigger.Trigger, m catalog.Match) {
-	if c.SkipKeys.Covers(m.Keys) {
+	if c.SkipKeys.Covers(m.Keys) || !wanted(c, m.Node.Text) {
 		return
 	}
 	f.pick(m.Node)
