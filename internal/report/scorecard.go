@@ -178,7 +178,7 @@ func absences(a scorecard.Advice, verbose bool) (sentences []string) {
 	}
 	switch f := a.Files; {
 	case f.Absent != "" && (f.Relevant > 0 || verbose):
-		sentences = append(sentences, "The changed files were not checked: "+f.Absent+".")
+		sentences = append(sentences, "Scorecard skipped the changed files: "+f.Absent+".")
 	case len(f.Unchecked) > 0:
 		sentences = append(sentences, "Too large, too many or not understood, and so not fully checked: "+someOf(f.Unchecked)+".")
 	case verbose && f.Relevant == 0:

@@ -112,7 +112,7 @@ func TestAbsentAdviceIsStated(t *testing.T) {
 		comment []string
 		log     string
 	}{
-		"off":     {map[string]string{"INPUT_SCORECARD": "off"}, []string{"No score for pad: look-ups are turned off", "not checked: it is turned off"}, ""},
+		"off":     {map[string]string{"INPUT_SCORECARD": "off"}, []string{"No score for pad: look-ups are turned off", "skipped the changed files: it is turned off"}, ""},
 		"private": {map[string]string{"INPUT_SCORECARD_PRIVATE": "p*"}, []string{"may be private", "taintgate-scorecard is not installed"}, ""},
 		"typo":    {map[string]string{"INPUT_SCORECARD": "of"}, nil, "use on, offline or off"},
 	} {
