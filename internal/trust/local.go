@@ -105,6 +105,7 @@ func (s *Store) untrustedKeys(file detectors.LocalFile) detectors.LocalFile {
 }
 
 // withKeys returns a config file that holds just the entries, each on its line.
+// If they would not read back the same, it returns the file as it is.
 func withKeys(file detectors.LocalFile, entries ...gitconfig.Entry) detectors.LocalFile {
 	var text []byte
 	line := 1
@@ -121,6 +122,11 @@ func withKeys(file detectors.LocalFile, entries ...gitconfig.Entry) detectors.Lo
 			text = fmt.Appendf(text, ` = "%s"`, strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(entry.Value))
 		}
 		text, line = append(text, '\n'), line+1
+	}
+	// Git cuts a key short at a NUL, which leaves names that no file can spell.
+	again, err := gitconfig.Parse(text)
+	if err != nil || !slices.EqualFunc(entries, again, func(a, b gitconfig.Entry) bool { return a.Key() == b.Key() && a.Value == b.Value }) {
+		return file
 	}
 	file.Content = detectors.Content{Data: text, Size: int64(len(text))}
 	return file

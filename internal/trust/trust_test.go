@@ -81,6 +81,7 @@ func FuzzParse(f *testing.F) {
 func FuzzWithKeys(f *testing.F) {
 	f.Add("[core] pager = \" a\\tb \\\n c\" # d\n\tbare\n[url \"a\\\"b\"]\ninsteadOf=\\\\\n[a.b]c=\"\\n;\"")
 	f.Add("[ \"0\"]a\n[.]a")
+	f.Add("[ \"0\x00\"]a")
 	f.Fuzz(func(t *testing.T, text string) {
 		entries, err := gitconfig.Parse([]byte(text))
 		if err != nil {
