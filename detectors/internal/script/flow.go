@@ -149,7 +149,8 @@ func (sh *shell) invoke(name string, args []string, in stream) stream {
 
 // afford reports whether so many more bytes of script may be followed.
 func (sh *shell) afford(size int) bool {
-	sh.reparsed += max(size, 1)
+	const setUp = 12 // Starting the parser costs as much as that many bytes.
+	sh.reparsed += max(size, setUp)
 	return sh.nesting < maxNesting && sh.reparsed <= maxReparsed
 }
 
