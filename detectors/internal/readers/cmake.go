@@ -26,8 +26,13 @@ func cmakeCommands(data []byte) ([]cmakeCommand, error) {
 	var all []cmakeCommand
 	var current cmakeCommand
 	lines, depth, src := text.Cursor{Data: data}, 0, string(data)
-	for i := 0; i < len(src); {
+	for i, pieces := 0, 0; i < len(src); {
 		word, size := cmakeWord(src[i:])
+		if src[i] > ' ' {
+			if pieces++; pieces > maxPieces {
+				return nil, errTooManyPieces
+			}
+		}
 		switch c := src[i]; {
 		case c == '(':
 			depth++
@@ -67,9 +72,10 @@ func cmakeWord(s string) (word string, size int) {
 	}
 	quoted := false
 	for ; size < len(s) && (quoted || s[size] > ' ' && !strings.ContainsRune("()#", rune(s[size]))); size++ {
-		if s[size] == '\\' {
+		switch s[size] {
+		case '\\':
 			size++
-		} else if s[size] == '"' {
+		case '"':
 			if quoted = !quoted; !quoted && s[0] == '"' {
 				return strings.ReplaceAll(s[1:size], `\"`, `"`), size + 1
 			}

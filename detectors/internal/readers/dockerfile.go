@@ -1,6 +1,7 @@
 package readers
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"path"
@@ -96,6 +97,10 @@ func heredocsIn(line string) (names []string) {
 
 // readDockerfile reads what an image is built from, and what it runs.
 func readDockerfile(f *file) {
+	if bytes.Count(f.data, []byte("\n"))+bytes.Count(f.data, []byte("=")) > trigger.Max {
+		f.fail(errTooMany)
+		return
+	}
 	d := &dockerfile{file: f, used: map[string]bool{}, stages: map[string]bool{"scratch": true}, workdir: "/", copies: map[string]string{}}
 	f.session = script.Session{Env: map[string]string{}}
 	instructions := dockerInstructions(string(f.data))
@@ -104,7 +109,7 @@ func readDockerfile(f *file) {
 			os.Expand(in.rest, func(name string) string { d.used[name[:nameLength(name)]] = true; return "" })
 		}
 	}
-	for _, in := range instructions[:min(len(instructions), trigger.Max)] {
+	for _, in := range instructions {
 		d.read(in, "")
 	}
 }

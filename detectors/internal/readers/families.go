@@ -1,12 +1,19 @@
 package readers
 
 import (
+	"fmt"
 	"path"
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/doc"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
+
+// maxPieces bounds the tokens, arguments or nodes that a reader makes of one file.
+// A file with more counts as unreadable.
+const maxPieces = 200_000
+
+var errTooManyPieces = fmt.Errorf("more than %d words or values", maxPieces)
 
 // familyReader is readerNamed for the formats of build tools, containers,
 // agents and databases.

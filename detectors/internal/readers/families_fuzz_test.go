@@ -82,7 +82,7 @@ func FuzzPrompt(f *testing.F) {
 
 func FuzzPython(f *testing.F) {
 	fuzzFile(f, []string{"conftest.py"},
-		"# /// script\n# dependencies = [\"a>=1\"]\n# [tool]\n# a = 1\n# ///\nimport a\n@b(\n autouse=True\n)\ndef c():\n d()\ndef d(): pass\nE = 1")
+		"# /// script\n# dependencies = [\"a>=1\"]\n# [tool]\n# a = 1\n# ///\nimport a\n@b(\n autouse=True\n)\ndef c():\n d()\ndef d(): pass\nE = 1", "def a():\n \f\n b")
 }
 
 func FuzzLists(f *testing.F) {

@@ -14,10 +14,15 @@ type hclParser struct {
 	at    int
 	lines text.Cursor
 	depth int
+	// steps weighs the nodes made and the bytes read, which nesting multiplies.
+	steps int
 	err   error
 }
 
-const maxHCLDepth = 100
+const (
+	maxHCLDepth = 100
+	maxHCLSteps = 100 * maxPieces
+)
 
 func parseHCL(src string) ([]*doc.Node, error) {
 	p := &hclParser{src: src, lines: text.Cursor{Data: []byte(src)}}
@@ -33,7 +38,14 @@ func (p *hclParser) fail(reason string) {
 	p.at = len(p.src)
 }
 
+func (p *hclParser) step(cost int) {
+	if p.steps += cost; p.steps > maxHCLSteps {
+		p.fail("too many values")
+	}
+}
+
 func (p *hclParser) node(kind doc.Kind) *doc.Node {
+	p.step(maxHCLSteps / maxPieces)
 	line := p.lines.Line(p.at)
 	return &doc.Node{Kind: kind, Line: line, EndLine: line, TextLine: line}
 }
@@ -149,6 +161,7 @@ func (p *hclParser) expression() (written string, pieces int) {
 		start := p.at
 		p.skip()
 		part := p.src[start:p.at]
+		p.step(len(part) + 16)
 		if part[0] != '"' && part[0] != '<' {
 			part = strings.Join(strings.Fields(part), " ")
 		}

@@ -40,9 +40,13 @@ var (
 // readInstructions reads prose that an agent obeys. No edit of it is provably
 // harmless, and what it hides or has the agent fetch and run is worse.
 func readInstructions(f *file) {
+	if bytes.Count(f.data, []byte("`")) > trigger.Max {
+		f.fail(errTooMany)
+		return
+	}
 	for number, line := range text.Lines(string(f.data)) {
 		words := strings.Join(strings.Fields(line), " ")
-		if words == "" {
+		if words == "" || f.err != nil {
 			continue
 		}
 		f.add(trigger.Trigger{Kind: trigger.Code, Value: words + " ", Text: words, Label: "guidance", Line: number, Danger: dangerInProse(words)})

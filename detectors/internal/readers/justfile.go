@@ -1,6 +1,7 @@
 package readers
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -66,6 +67,10 @@ func justItems(src string) []justItem {
 
 // readJustfile reads recipes, and the settings and variables that govern them.
 func readJustfile(f *file) {
+	if bytes.Count(f.data, []byte("\n"))+bytes.Count(f.data, []byte("{{"))+bytes.Count(f.data, []byte("`")) > trigger.Max {
+		f.fail(errTooMany)
+		return
+	}
 	j := &justfile{file: f, variables: map[string]string{}}
 	items := justItems(string(f.data))
 	for _, item := range items {

@@ -40,7 +40,7 @@ func readCodeMigration(f *file) {
 	if len(lines) >= trigger.Max {
 		f.fail(errTooMany)
 	}
-	foreign := foreignCalls(programTokens(script.Lines(src, language), language), language)
+	foreign := foreignCalls(f.programTokens(script.Lines(src, language), language), language)
 	isSchema := !strings.Contains(strings.ToLower(f.name), "seed") && !strings.HasSuffix(f.name, "env.py")
 	for _, line := range lines {
 		isImport := migrationImport().MatchString(line.Text)

@@ -58,7 +58,7 @@ func (f *file) watchProgram(c *catalog.Clause) {
 		f.fail(errTooMany)
 	}
 	p := &program{
-		file: f, clause: c, template: trigger.Trigger{Label: f.label(c, catalog.Match{})}, tokens: programTokens(lines, language),
+		file: f, clause: c, template: trigger.Trigger{Label: f.label(c, catalog.Match{})}, tokens: f.programTokens(lines, language),
 		frames: []frame{{opener: -1}}, members: map[string]bool{}, budget: maxMatched, keepsImports: language == ".py",
 	}
 	p.kept = make([]bool, len(p.tokens))
@@ -127,7 +127,7 @@ func (p *program) trail() string {
 // read takes the token at i, and returns the last that it consumed.
 func (p *program) read(i int) int {
 	t, previous, top := p.tokens[i], p.at(i-1), p.top()
-	if t.starts && (previous.kind != markToken || previous.is(")", "]", "}")) && !(t.kind == stringToken && p.at(top.opener).is("(")) {
+	if t.starts && (previous.kind != markToken || previous.is(")", "]", "}")) && (t.kind != stringToken || !p.at(top.opener).is("(")) {
 		top.call, top.key, top.names = "", "", nil
 	}
 	switch {

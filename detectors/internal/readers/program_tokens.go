@@ -40,7 +40,7 @@ type lexer struct {
 }
 
 // programTokens splits lines, from which the comments are gone already.
-func programTokens(lines []script.Line, language string) []token {
+func (f *file) programTokens(lines []script.Line, language string) []token {
 	var b strings.Builder
 	number := 1
 	for _, line := range lines {
@@ -50,11 +50,17 @@ func programTokens(lines []script.Line, language string) []token {
 	l := lexer{language: language, unclosed: map[string]bool{}}
 	number, starts := 1, true
 	for src := strings.ReplaceAll(b.String(), " \n", "\n"); src != ""; {
+		if len(l.tokens) >= maxPieces {
+			f.fail(errTooManyPieces)
+			break
+		}
 		size := 1
 		switch src[0] {
 		case '\n':
 			starts = true
-			clear(l.unclosed)
+			for _, closer := range [...]string{`"`, "'", "/"} {
+				delete(l.unclosed, closer)
+			}
 		case ' ', '\t':
 		default:
 			t := token{line: number, starts: starts}
@@ -145,8 +151,12 @@ func closerOf(opener string) string {
 	return map[string]string{"(": ")", "[": "]", "{": "}"}[opener]
 }
 
-// maxLiteral bounds the search for the end of a string.
-const maxLiteral = 64 << 10
+const (
+	// maxLiteral bounds the search for the end of a string.
+	maxLiteral = 64 << 10
+	// After maxUnclosed here-documents that never end, no more are looked for.
+	maxUnclosed = 16
+)
 
 func (l *lexer) until(src, opener, closer string, multiline bool) (text string, size int) {
 	for i := len(opener); i < min(len(src), maxLiteral) && !l.unclosed[closer] && (multiline || src[i] != '\n'); i++ {
@@ -157,6 +167,8 @@ func (l *lexer) until(src, opener, closer string, multiline bool) (text string, 
 			i++
 		}
 	}
-	l.unclosed[closer] = true
+	if l.unclosed[closer] = true; len(l.unclosed) > maxUnclosed {
+		l.language = ""
+	}
 	return "", 0
 }

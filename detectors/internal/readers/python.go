@@ -87,7 +87,7 @@ func (b pythonBlock) runsUnasked() bool {
 		return !isImport && !isConstant(b.lines) || isImport && strings.Contains(first, ";")
 	}
 	for _, line := range b.lines {
-		if strings.Contains(line.Text, "autouse") || line.Text[0] == '@' && !plainDecorator().MatchString(line.Text) {
+		if strings.Contains(line.Text, "autouse") || strings.HasPrefix(line.Text, "@") && !plainDecorator().MatchString(line.Text) {
 			return true
 		}
 	}

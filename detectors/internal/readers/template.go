@@ -32,7 +32,9 @@ func parseTemplate(data []byte) ([]*doc.Node, error) {
 	var o outline
 	o.start(1)
 	for number, line := range text.Lines(string(data)) {
-		o.read(number, line)
+		if o.read(number, line); o.pieces > maxPieces {
+			return nil, errTooManyPieces
+		}
 	}
 	o.endBlock()
 	return o.docs, nil
@@ -43,8 +45,9 @@ type outline struct {
 	docs []*doc.Node
 	open []level
 	// block is the scalar whose lines are being collected.
-	block level
-	lines []string
+	block  level
+	lines  []string
+	pieces int
 }
 
 // level is a node that takes the lines indented further than indent.
@@ -67,6 +70,9 @@ func (o *outline) endBlock() {
 
 func (o *outline) read(number int, raw string) {
 	line := strings.TrimSpace(raw)
+	if o.pieces += 1 + strings.Count(line, "- ") + strings.Count(line, ","); o.pieces > maxPieces {
+		return
+	}
 	// Indents are doubled, so that a list may stand between its key and that key's map.
 	indent := 2 * (len(raw) - len(strings.TrimLeft(raw, " \t")))
 	isAction := (strings.HasPrefix(line, "{{") || strings.HasPrefix(line, "{%") || strings.HasPrefix(line, "<%")) && !outlineEntry().MatchString(line)
@@ -135,7 +141,10 @@ func (o *outline) entry(number, indent int, line string) {
 		o.block, n.TextLine = level{n, o.open[len(o.open)-1].indent}, number+1
 		return
 	}
-	outlineValue(n, line)
+	if outlineValue(n, line); n.Text != line {
+		// Parsing a value costs what several plain lines do.
+		o.pieces += 8
+	}
 }
 
 // outlineValue reads a value as YAML if it is, and as plain text if not.
