@@ -146,7 +146,7 @@ func joins(r rune) bool {
 
 // Padding this wide pushes what follows off any screen, and this tall off any page.
 const (
-	paddingColumns = 100
+	paddingColumns = 120
 	paddingLines   = 100
 )
 
@@ -176,6 +176,10 @@ func Padded(data []byte) []Hit {
 func padded(line []byte) (Hit, bool) {
 	const tabWidth, context = 4, 80
 	if len(line) < paddingColumns/tabWidth || len(line) < paddingColumns && bytes.IndexByte(line, '\t') < 0 {
+		return Hit{}, false
+	}
+	// The columns of a documentation comment are aligned to its longest type.
+	if bytes.HasPrefix(bytes.TrimSpace(line), []byte("* @")) && !bytes.Contains(line, []byte("*/")) {
 		return Hit{}, false
 	}
 	start, width := 0, 0

@@ -112,6 +112,9 @@ func (sh *shell) windowsLine(line string) {
 	line = strings.ReplaceAll(line, "%~dp0", "$PSScriptRoot/")
 	for statement := range strings.SplitSeq(line, ";") {
 		if name, value, ok := strings.Cut(statement, " = "); ok && strings.HasPrefix(name, "$") {
+			if value = strings.TrimSpace(value); value != "" && isWordByte(value[0]) {
+				value = "$(" + value + ")"
+			}
 			statement = name[1:] + "=" + value
 		}
 		sh.nested(strings.TrimLeft(statement, "& \t"), stream{})

@@ -121,7 +121,7 @@ func (sh *shell) runFile(it interpreter, file string) {
 	switch content := sh.contentOf(file); {
 	case strings.HasPrefix(file, "data:"):
 		sh.flag(trigger.Danger{Rule: trigger.DecodeAndRun, Source: stable(file)})
-	case isAddress(file):
+	case isAddress(file) && (it.language == ".js" || it.language == ".py"):
 		sh.flag(download(file))
 	case content.text != "":
 		sh.runInput(it, content)

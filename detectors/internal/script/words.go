@@ -11,7 +11,7 @@ import (
 var (
 	downloadWords = []string{
 		"fetch(", "urlopen(", "urlretrieve(", "requests.get(", "requests.post(", "httpx.get(", "http.get(", "https.get(", "http.request(", "https.request(",
-		"axios.get(", "axios.post(", "axios(", "got(", "net::http", "uri.open(", "lwp::", "http::tiny", "reqwest::", "ureq::",
+		"axios.get(", "axios.post(", "axios(", "got(", "net::http.get", "net::http.post", "uri.open(", "new->get(", "$ua->get(", "lwp::simple::get(", "reqwest::", "ureq::",
 		"file_get_contents('http", `file_get_contents("http`, "curl_exec(", ".tourl()", ").text", "downloadstring", "downloadfile(", "downloaddata(",
 		"invoke-restmethod", "invoke-webrequest", "irm ", "iwr ", "'https').get(", `"https").get(`, "'http').get(", `"http").get(`,
 		"'requests').get(", `"requests").get(`, "'curl ", `"curl `, "`curl ", "'wget ", `"wget `, "`wget ", "import('http", `import("http`,
