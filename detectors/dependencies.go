@@ -30,6 +30,7 @@ func (c *comparison) compareDependencies(ctx context.Context) error {
 			c.report(Finding{Rule: string(f.Rule), Path: f.Path, Line: f.Line, Message: f.Message, Before: f.Before, After: f.After})
 		}
 	}
+	c.dependencies = slices.Grow(c.dependencies, len(report.Rows))
 	for _, r := range report.Rows {
 		c.dependencies = append(c.dependencies, Dependency{
 			Ecosystem: r.Ecosystem, Name: r.Name, Version: r.Version, Previous: r.Previous,
@@ -86,7 +87,7 @@ func (d dependencyFiles) Read(ctx context.Context, which deps.Side, paths []stri
 	}
 	read, err := s.tree.Read(ctx, files, limit)
 	for i, content := range read {
-		contents[positions[i]] = deps.Content{Exists: true, TooLarge: content.Truncated, Data: content.Data, Problem: content.Problem}
+		contents[positions[i]] = deps.Content{Exists: true, TooLarge: content.Truncated, Size: content.Size, Data: content.Data, Problem: content.Problem}
 	}
 	return contents, err
 }

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/taintgate/taintgate/detectors/internal/deps/inventory"
 )
 
 // memory is a repository of two maps from path to content.
@@ -21,7 +23,7 @@ func (m memory) Read(_ context.Context, side Side, paths []string, limit int64) 
 	contents := make([]Content, len(paths))
 	for i, name := range paths {
 		data, exists := m[side][name]
-		if contents[i] = (Content{Exists: exists, TooLarge: int64(len(data)) > limit}); !contents[i].TooLarge {
+		if contents[i] = (Content{Exists: exists, Size: int64(len(data)), TooLarge: int64(len(data)) > limit}); !contents[i].TooLarge {
 			contents[i].Data = []byte(data)
 		}
 	}
@@ -37,7 +39,9 @@ func (m memory) IsDir(ctx context.Context, dir string) (bool, error) {
 	return len(inside) > 0, err
 }
 
-func (m memory) compare(t testing.TB) Report {
+func (m memory) compare(t testing.TB) Report { return m.compareOutliningAbove(t, hugeLockfile) }
+
+func (m memory) compareOutliningAbove(t testing.TB, huge int64) Report {
 	var changed []string
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(m[Base])), slices.Collect(maps.Keys(m[Head]))) {
 		if m[Base][name] != m[Head][name] {
@@ -45,7 +49,7 @@ func (m memory) compare(t testing.TB) Report {
 		}
 	}
 	slices.Sort(changed)
-	report, err := Compare(t.Context(), m, slices.Compact(changed))
+	report, err := compare(t.Context(), m, slices.Compact(changed), huge)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -117,6 +121,28 @@ func TestChangesGiveExactlyTheirFindingsAndRows(t *testing.T) {
 	}
 }
 
+func TestKeepingOnlyChangedPackagesChangesNothing(t *testing.T) {
+	for _, c := range loadCases(t) {
+		if got, want := outline(c.files.compareOutliningAbove(t, 0)), outline(c.files.compare(t)); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", c.name, got, want)
+		}
+	}
+}
+
+func TestEveryFormatSeedsTheFuzzer(t *testing.T) {
+	seeded := map[*inventory.Format]bool{}
+	for _, c := range loadCases(t) {
+		for name := range c.files[Head] {
+			seeded[formatOf(name)] = true
+		}
+	}
+	for _, pattern := range inventory.Patterns() {
+		if !seeded[formatOf(strings.Replace(pattern, "*", "a", 1))] {
+			t.Errorf("no case has a %s", pattern)
+		}
+	}
+}
+
 func TestByteOrderMarkAndCRLFChangeNothing(t *testing.T) {
 	for _, c := range loadCases(t) {
 		want := outline(c.files.compare(t))
@@ -142,7 +168,7 @@ func FuzzCompare(f *testing.F) {
 		if !fs.ValidPath(name) {
 			t.Skip()
 		}
-		for _, finding := range (memory{{name: base}, {name: head}}).compare(t).Findings {
+		for _, finding := range (memory{{name: base}, {name: head}}).compareOutliningAbove(t, int64(len(head))).Findings {
 			if finding.Message == "" || strings.Contains(finding.Message, "%!") && !strings.Contains(name+base+head, "%") {
 				t.Errorf("malformed message in %+v", finding)
 			}

@@ -33,6 +33,7 @@ type Repository interface {
 // Content is one file, or the reason that it has no data.
 type Content struct {
 	Exists, TooLarge bool
+	Size             int64
 	Data             []byte
 	Problem          string
 }
@@ -103,7 +104,11 @@ func formatOf(path string) *inventory.Format {
 // Compare reports on the manifests and lockfiles among the changed paths. A file
 // that cannot be understood is a finding; only repo's errors are errors.
 func Compare(ctx context.Context, repo Repository, changed []string) (Report, error) {
-	c := &comparison{ctx: ctx, repo: repo, files: map[fileID]*file{}, byPath: map[string]*pair{}}
+	return compare(ctx, repo, changed, hugeLockfile)
+}
+
+func compare(ctx context.Context, repo Repository, changed []string, huge int64) (Report, error) {
+	c := &comparison{ctx: ctx, repo: repo, files: map[fileID]*file{}, byPath: map[string]*pair{}, selections: map[string]inventory.Selection{}, huge: huge}
 	c.loadChanged(changed)
 	c.expandVariables()
 	donors := c.donors()
@@ -117,13 +122,18 @@ func Compare(ctx context.Context, repo Repository, changed []string) (Report, er
 	c.markDirect(changes)
 	changes = slices.DeleteFunc(changes, c.wasDeclared)
 	c.markLookalikes(changes)
-	report := summarise(changes)
+	var ofFiles []Finding
 	for _, p := range c.pairs {
-		report.Findings = append(report.Findings, c.fileFindings(p)...)
+		ofFiles = append(ofFiles, c.fileFindings(p)...)
 	}
-	report.Findings = append(report.Findings, c.vendorFindings(changed)...)
+	ofFiles = append(ofFiles, c.vendorFindings(changed)...)
 	if c.err != nil {
 		return Report{}, c.err
 	}
+	for _, f := range c.files {
+		f.Packages = nil // The rows of a huge change need the room.
+	}
+	report := summarise(changes)
+	report.Findings = append(report.Findings, ofFiles...)
 	return report, nil
 }

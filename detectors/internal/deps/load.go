@@ -16,6 +16,8 @@ import (
 const (
 	// batchSize bounds how many files are in memory at once.
 	batchSize = 32
+	// hugeLockfile is the size above which reading twice beats keeping everything.
+	hugeLockfile = 16 << 20
 	// maxPackages bounds the memory of all the files of one change together.
 	maxPackages = 1_200_000
 )
@@ -31,6 +33,9 @@ type comparison struct {
 	byPath   map[string]*pair
 	files    map[fileID]*file
 	packages int
+	// selections holds the packages worth keeping of each lockfile above huge bytes.
+	selections map[string]inventory.Selection
+	huge       int64
 	// listed caches [comparison.manifests].
 	listed []string
 }
@@ -137,6 +142,9 @@ func (c *comparison) load(side Side, paths []string) []*file {
 	for batch := range slices.Chunk(slices.Compact(missing), batchSize) {
 		for i, content := range c.read(side, batch, inventory.MaxTreeSize) {
 			large := content.TooLarge
+			if side == Base && content.Size > c.huge && formatOf(batch[i]) != nil && formatOf(batch[i]).Lock {
+				c.selections[batch[i]] = c.selectChanged(batch[i])
+			}
 			if large {
 				content = c.read(side, batch[i:i+1], inventory.MaxSize)[0]
 			}
@@ -151,6 +159,24 @@ func (c *comparison) load(side Side, paths []string) []*file {
 		files[i] = c.files[fileID{side, name}]
 	}
 	return files
+}
+
+// selectChanged outlines both sides of a lockfile, one at a time. It returns nil
+// if either has a fault, which the full reading then reports.
+func (c *comparison) selectChanged(name string) inventory.Selection {
+	var outlines [2]*inventory.Outline
+	for _, side := range []Side{Base, Head} {
+		content := c.read(side, []string{name}, inventory.MaxSize)[0]
+		if content.TooLarge || content.Problem != "" {
+			return nil
+		}
+		var err error
+		if outlines[side], err = inventory.ReadOutline(formatOf(name), name, content.Data); err != nil {
+			return nil
+		}
+		runtime.GC()
+	}
+	return outlines[Base].Select(outlines[Head])
 }
 
 func (c *comparison) read(side Side, paths []string, limit int64) []Content {
@@ -184,7 +210,7 @@ func (c *comparison) parse(side Side, name string, content Content) *file {
 		baseline = base.File
 	}
 	var err error
-	f.File, err = inventory.Read(cmp.Or(inventory.FormatOf(name), inventory.Requirements), name, content.Data, baseline)
+	f.File, err = inventory.Read(cmp.Or(inventory.FormatOf(name), inventory.Requirements), name, content.Data, baseline, c.selections[name])
 	f.problem = cmp.Or(f.problem, err)
 	c.packages += len(f.Packages)
 	return f

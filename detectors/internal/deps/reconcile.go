@@ -2,6 +2,7 @@ package deps
 
 import (
 	"cmp"
+	"hash/maphash"
 	"maps"
 	"path"
 	"slices"
@@ -27,7 +28,7 @@ func reconcile(changes []*change) []*change {
 			declared[id] = append(declared[id], ch)
 		}
 	}
-	r := reconciler{declared: declared, familiar: map[*pair]map[string]bool{}, told: map[telling]bool{}}
+	r := reconciler{declared: declared, familiar: map[*pair]map[string]bool{}, told: map[uint64]bool{}, seed: maphash.MakeSeed()}
 	// The project's own copy first, so that it is the one a manifest explains.
 	ordered := slices.Clone(changes)
 	slices.SortStableFunc(ordered, func(a, b *change) int {
@@ -45,7 +46,9 @@ func reconcile(changes []*change) []*change {
 type reconciler struct {
 	declared map[packageID][]*change
 	familiar map[*pair]map[string]bool
-	told     map[telling]bool
+	// told holds a keyed hash of each telling, which is a tenth of its size.
+	told map[uint64]bool
+	seed maphash.Seed
 }
 
 // telling is what makes two changes the same to a reader.
@@ -68,8 +71,9 @@ func (r *reconciler) repeats(ch *change) bool {
 	if t.place, _ = ch.location(); ch.pair.isLock() {
 		t.place = path.Dir(t.place)
 	}
-	repeated := r.told[t]
-	r.told[t] = true
+	id := maphash.Comparable(r.seed, t)
+	repeated := r.told[id]
+	r.told[id] = true
 	return repeated
 }
 

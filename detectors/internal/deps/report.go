@@ -74,7 +74,7 @@ type group struct {
 }
 
 func summarise(changes []*change) Report {
-	var report Report
+	report := Report{Rows: make([]Row, 0, len(changes))}
 	var order []group
 	groups := map[group][]*change{}
 	for _, ch := range changes {

@@ -136,6 +136,14 @@ var formats = []struct {
 	{[]string{"package.resolved"}, lockOf(swift, "Package.swift", readSwiftLock)},
 }
 
+// Patterns returns the names of the files that have a format of their own.
+func Patterns() (patterns []string) {
+	for _, entry := range formats {
+		patterns = append(patterns, entry.names...)
+	}
+	return patterns
+}
+
 func lockOf(ecosystem *Ecosystem, manifest string, read func(*File) error) *Format {
 	return &Format{Ecosystem: ecosystem, Lock: true, Manifest: manifest, read: read}
 }

@@ -121,6 +121,9 @@ type File struct {
 	data     []byte
 	baseline *File
 	count    int
+	// only selects the packages to keep. With an outline, none is kept.
+	only    Selection
+	outline *Outline
 	// irregular is set on a second attempt, which uses the full parser.
 	irregular bool
 	// interned holds one copy of each source.
@@ -144,17 +147,21 @@ type Variable struct {
 
 // Read lists the packages in data. A pin that baseline also holds is shared with
 // it, line and all, which halves the memory for two versions of a large file.
-// Nil data is an absent file. The File is never nil, and keeps no part of data;
-// with an error it holds whatever was read.
-func Read(format *Format, name string, data []byte, baseline *File) (*File, error) {
+// Nil data is an absent file, and a nil selection keeps every package. The File
+// is never nil, and keeps no part of data; with an error it holds whatever was read.
+func Read(format *Format, name string, data []byte, baseline *File, only Selection) (*File, error) {
+	return read(format, name, data, func(f *File) { f.baseline, f.only = baseline, only })
+}
+
+func read(format *Format, name string, data []byte, prepare func(*File)) (*File, error) {
 	data, err := text.Decode(data)
 	for irregular := false; ; irregular = true {
 		f := &File{
 			Path: name, Format: format, Lock: format.Lock,
 			Packages: map[string][]*Package{}, Direct: map[string]bool{}, Variables: map[string][]Variable{},
-			data: data, baseline: baseline, irregular: irregular, interned: map[string]string{},
+			data: data, irregular: irregular, interned: map[string]string{},
 		}
-		if len(data) > 0 {
+		if prepare(f); len(data) > 0 {
 			err = format.read(f)
 		}
 		f.data, f.baseline, f.interned = nil, nil, nil
@@ -220,6 +227,13 @@ func (f *File) add(line int, pin Pin) {
 const overridePrefix = "override "
 
 func (f *File) addAs(key string, line int, pin Pin) {
+	if f.outline != nil {
+		f.outline.add(key, pin)
+		return
+	}
+	if f.only != nil && !f.only(key) {
+		return
+	}
 	siblings := f.Packages[key]
 	switch {
 	case pin.Name == "" || find(siblings, pin) != nil:
