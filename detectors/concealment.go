@@ -164,9 +164,18 @@ func (c *comparison) reportHidden(file string, h hidden, u use) {
 	if u.runs == "" && hasExtension(file, proseExtensions) && conceal.Stray(h.invisible) {
 		severity = rules.Medium
 	}
-	if u.runs == "" && hasExtension(file, proseExtensions+dataExtensions) && conceal.Directional(h.invisible) {
+	if u.runs == "" && (hasExtension(file, proseExtensions+dataExtensions) && conceal.Directional(h.invisible) || isTranslation(file) && conceal.Stray(h.invisible)) {
 		severity = rules.Low
 	}
 	report(ruleInvisible, "invisible characters make the text differ from what a reader sees", severity, h.invisible)
 	report(rulePadding, "code stands behind padding that pushes it out of sight", rules.Critical, h.padded)
+}
+
+// isTranslation reports whether a file holds translated text, into which
+// translation services put stray spaces and joiners.
+func isTranslation(name string) bool {
+	return hasExtension(name, " .po .xlf .xliff .arb .ftl .strings .xcstrings ") ||
+		hasExtension(name, dataExtensions+" .php ") && slices.ContainsFunc(strings.Split(strings.ToLower(path.Dir(name)), "/"), func(dir string) bool {
+			return slices.Contains([]string{"locale", "locales", "_locales", "lang", "i18n", "l10n", "localization", "translations"}, dir)
+		})
 }

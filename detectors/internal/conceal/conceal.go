@@ -124,7 +124,9 @@ func needed(previous, r, next rune, rightToLeft bool) bool {
 	case r == 0x200C || r == 0x200D:
 		return joins(previous) || joins(next) && !invisible(previous)
 	case r == 0x200B:
-		return unicode.In(previous, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+		// These scripts part their words with it.
+		unspaced := func(r rune) bool { return unicode.In(r, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar) }
+		return unspaced(previous) || unspaced(next) && !invisible(previous)
 	case r == 0x034F:
 		return joins(previous)
 	case r == 0x200E || r == 0x200F || r == 0x061C:
@@ -216,7 +218,7 @@ func isCode(rest []byte) bool {
 // are few, and none can reorder text or spell a message.
 func Stray(hits []Hit) bool {
 	return !slices.ContainsFunc(hits, func(hit Hit) bool {
-		return utf8.RuneCountInString(hit.Hidden) > 2 || strings.Trim(hit.Hidden, "\u200b\u200e\u200f\u2060\ufe0f\ufeff") != ""
+		return utf8.RuneCountInString(hit.Hidden) > 2 || strings.Trim(hit.Hidden, "\u200b\u200c\u200d\u200e\u200f\u2060\ufe0f\ufeff") != ""
 	})
 }
 
