@@ -3,6 +3,7 @@ package evaluate
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -74,6 +75,12 @@ func (e *Evaluator) settle(ctx context.Context, sha string, open *openPulls, att
 // Statuses have no compare-and-swap, and even a brief success can merge. So the
 // facts are read again just before a success is posted, and after any post.
 func (p *pass) run(ctx context.Context) (moved *subject, err error) {
+	// A crash would leave an earlier success standing.
+	defer func() {
+		if fault := recover(); fault != nil {
+			moved, err = nil, fmt.Errorf("%w: %v\n%s", undecidable("taintgate met a fault of its own. Its log says where"), fault, debug.Stack())
+		}
+	}()
 	if err := p.judgeAll(ctx); err != nil || len(p.subjects) == 0 {
 		return nil, err
 	}
