@@ -2,6 +2,8 @@ package app
 
 import (
 	"context"
+	"fmt"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -49,11 +51,16 @@ func (a *advisers) start() (stop func()) {
 
 // offer takes over an evaluator whose statuses stand, and reports whether there
 // was room. ctx is the task's, whose values the evaluator's locks need.
-func (a *advisers) offer(ctx context.Context, evaluator *evaluate.Evaluator, sweep bool) bool {
+func (a *advisers) offer(ctx context.Context, evaluator *evaluate.Evaluator, sweep bool, log *slog.Logger) bool {
 	evaluator.Shrink()
 	advise := func(stopping context.Context) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), adviceTimeout)
 		defer cancel()
+		defer func() {
+			if fault := recover(); fault != nil {
+				log.Error("the advice panicked", "error", fmt.Sprint(fault))
+			}
+		}()
 		defer context.AfterFunc(stopping, cancel)()
 		evaluator.Advise(ctx, a.advisor, sweep)
 	}

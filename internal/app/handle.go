@@ -89,7 +89,7 @@ func (s *server) do(ctx context.Context, t task, log *slog.Logger) error {
 			err = errors.Join(err, result.Err)
 		}
 	}
-	if len(evaluator.Results()) > 0 && !s.advisers.offer(ctx, evaluator, t.Kind == sweepRepository) {
+	if len(evaluator.Results()) > 0 && !s.advisers.offer(ctx, evaluator, t.Kind == sweepRepository, log) {
 		log.Warn("too much waits for Scorecard's advice, so this gets none", "pull", t.Pull)
 	}
 	return err

@@ -46,7 +46,7 @@ type Work struct {
 	Asked time.Time
 }
 
-// Later, as a handler's error, puts work off without counting as a failure.
+// Later is a handler's error that puts work off, and is no failure.
 type Later struct{ Wait time.Duration }
 
 func (l Later) Error() string { return "put off for " + l.Wait.String() }
@@ -143,7 +143,7 @@ func (q *Queue) Ask(ctx context.Context, tx *sql.Tx, works ...Work) error {
 			RETURNING job = 0 OR resting OR (replica = '' AND asked_at < $5)`,
 			work.Name, work.Lane, work.Data, now.UnixMilli(), now.Add(-overdue).UnixMilli()).Scan(&needsJob)
 		if err == nil && needsJob {
-			err = q.handOver(ctx, tx, work)
+			err = q.handOver(ctx, tx, work, 0)
 		}
 		if err != nil {
 			return err
@@ -153,10 +153,14 @@ func (q *Queue) Ask(ctx context.Context, tx *sql.Tx, works ...Work) error {
 }
 
 // handOver gives a row, which the transaction holds, to a new job.
-func (q *Queue) handOver(ctx context.Context, tx *sql.Tx, work Work) error {
-	inserted, err := q.river.InsertTx(ctx, tx, job{work.Name}, &river.InsertOpts{Queue: work.Lane})
+func (q *Queue) handOver(ctx context.Context, tx *sql.Tx, work Work, wait time.Duration) error {
+	options := &river.InsertOpts{Queue: work.Lane}
+	if wait > 0 {
+		options.ScheduledAt = time.Now().Add(wait)
+	}
+	inserted, err := q.river.InsertTx(ctx, tx, job{work.Name}, options)
 	if err == nil {
-		_, err = tx.ExecContext(ctx, `UPDATE taintgate_work SET job = $2, replica = '', resting = FALSE WHERE name = $1`, work.Name, inserted.Job.ID)
+		_, err = tx.ExecContext(ctx, `UPDATE taintgate_work SET job = $2, replica = '', resting = $3 WHERE name = $1`, work.Name, inserted.Job.ID, wait > 0)
 	}
 	return err
 }

@@ -46,11 +46,12 @@ func ask(t *testing.T, q *Queue, name, data string) {
 	}
 }
 
-func awaitBacklog(t *testing.T, q *Queue, wantPending, wantResting int) {
+// awaitIdle waits until all that is left is that much failed work.
+func awaitIdle(t *testing.T, q *Queue, wantResting int) {
 	t.Helper()
 	for began := time.Now(); ; time.Sleep(10 * time.Millisecond) {
 		pending, resting, err := q.Backlog(t.Context())
-		if pending == wantPending && resting == wantResting && err == nil {
+		if pending == 0 && resting == wantResting && err == nil {
 			return
 		}
 		if time.Since(began) > hang {
@@ -88,7 +89,7 @@ func TestBurstRunsOnceAndARequestDuringTheRunAgain(t *testing.T) {
 		expect(t, runs, "other")
 		close(proceed)
 		expect(t, runs, "6")
-		if awaitBacklog(t, q, 0, 0); len(runs) > 0 {
+		if awaitIdle(t, q, 0); len(runs) > 0 {
 			t.Errorf("%q ran too", <-runs)
 		}
 	})
@@ -111,7 +112,7 @@ func TestFailedWorkIsTriedAgain(t *testing.T) {
 		for range 3 {
 			expect(t, runs, "work")
 		}
-		awaitBacklog(t, q, 0, 0)
+		awaitIdle(t, q, 0)
 	})
 }
 
@@ -124,13 +125,13 @@ func TestRequestDoesNotWaitOutAnEarlierFailure(t *testing.T) {
 			return nil
 		}))
 		ask(t, q, "pull", "doomed")
-		awaitBacklog(t, q, 0, 1)
+		awaitIdle(t, q, 1)
 		// With its retry gone, only a new job can do the work.
 		if _, err := q.db.Exec(`DELETE FROM river_job`); err != nil {
 			t.Fatal(err)
 		}
 		ask(t, q, "pull", "sound")
-		awaitBacklog(t, q, 0, 0)
+		awaitIdle(t, q, 0)
 	})
 }
 
@@ -163,7 +164,7 @@ func TestLockAdmitsOneWorkerOfAllReplicas(t *testing.T) {
 		for _, name := range "abcdefghijkl" {
 			ask(t, q, string(name), "")
 		}
-		if awaitBacklog(t, q, 0, 0); overlaps.Load() != 0 || passed.Load() != 12 {
+		if awaitIdle(t, q, 0); overlaps.Load() != 0 || passed.Load() != 12 {
 			t.Errorf("%d passed, with %d overlaps", passed.Load(), overlaps.Load())
 		}
 	})
@@ -190,5 +191,23 @@ func TestReplicaThatLosesTouchCancelsItsWorkAndResumesIt(t *testing.T) {
 		q.term.Load().end()
 		expect(t, runs, "cancelled")
 		expect(t, runs, "locked")
+	})
+}
+
+func TestWorkThatKeepsKillingTheServerIsSetAside(t *testing.T) {
+	dbtest.Each(t, func(t *testing.T, address string) {
+		q := replica(t, address, time.Minute, nil)
+		ask(t, q, "poison", "")
+		ask(t, q, "waiting", "")
+		// After each death: how much is due at once, and how much rests.
+		for death, want := range [][2]int{{2, 0}, {2, 0}, {1, 1}, {1, 1}, {1, 1}, {1, 1}, {1, 0}} {
+			if _, err := q.db.Exec(`UPDATE taintgate_work SET replica = 'dead' WHERE name = 'poison'`); err != nil {
+				t.Fatal(err)
+			}
+			buried := q.bury(t.Context(), "dead")
+			if pending, resting, err := q.Backlog(t.Context()); [2]int{pending, resting} != want || errors.Join(buried, err) != nil {
+				t.Fatalf("death %d: %d pending and %d resting, want %v; %v", death+1, pending, resting, want, errors.Join(buried, err))
+			}
+		}
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"maps"
+	mathrand "math/rand/v2"
 	"sync"
 	"time"
 
@@ -23,6 +24,8 @@ type term struct {
 }
 
 type termKey struct{}
+
+const suspectDeaths = 3
 
 func (q *Queue) patience() time.Duration { return q.config.Lease * 2 / 3 }
 
@@ -143,17 +146,32 @@ func (q *Queue) bury(ctx context.Context, id string) error {
 		return err
 	}
 	for _, work := range works {
-		err := q.db.Transact(ctx, func(tx *sql.Tx) error {
-			orphaned, err := store.Changed(tx.ExecContext(ctx, `UPDATE taintgate_work SET job = 0 WHERE name = $1 AND replica IN ('', $2)`, work.Name, id))
-			if !orphaned {
-				return err
-			}
-			return q.handOver(ctx, tx, work)
-		})
-		if err != nil {
+		if err := q.db.Transact(ctx, func(tx *sql.Tx) error { return q.adopt(ctx, tx, work, id) }); err != nil {
 			return err
 		}
 	}
 	_, err = q.db.ExecContext(ctx, `DELETE FROM taintgate_replicas WHERE id = $1`, id)
+	return err
+}
+
+// adopt finds a job for work that the dead term may have had. Work that was
+// running at several deaths in a row may be their cause, so it waits, for a time
+// that sets it apart from the rest, and in the end is dropped.
+func (q *Queue) adopt(ctx context.Context, tx *sql.Tx, work Work, dead string) error {
+	var deaths int
+	err := tx.QueryRowContext(ctx, `UPDATE taintgate_work SET deaths = deaths + CASE WHEN replica = $2 THEN 1 ELSE 0 END
+		WHERE name = $1 AND replica IN ('', $2) RETURNING deaths`, work.Name, dead).Scan(&deaths)
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		return nil
+	case err != nil:
+		return err
+	case deaths < suspectDeaths:
+		return q.handOver(ctx, tx, work, 0)
+	case deaths < maxAttempts:
+		return q.handOver(ctx, tx, work, time.Second+mathrand.N(time.Minute<<(deaths-suspectDeaths)))
+	}
+	q.config.Log.Error("dropping work during which the server keeps dying", "work", work.Name)
+	_, err = tx.ExecContext(ctx, `DELETE FROM taintgate_work WHERE name = $1`, work.Name)
 	return err
 }

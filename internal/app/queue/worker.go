@@ -93,7 +93,7 @@ func (q *Queue) begin(ctx context.Context, j *river.Job[job], t *term) (Work, er
 // finish gives up the row, and returns what River should hear of the job.
 func (q *Queue) finish(ctx context.Context, tx *sql.Tx, j *river.Job[job], work Work, outcome error) (verdict, err error) {
 	var askedAgain bool
-	err = tx.QueryRowContext(ctx, `UPDATE taintgate_work SET replica = '' WHERE name = $1 AND job = $2 RETURNING asked_at <> 0`, work.Name, j.ID).Scan(&askedAgain)
+	err = tx.QueryRowContext(ctx, `UPDATE taintgate_work SET replica = '', deaths = 0 WHERE name = $1 AND job = $2 RETURNING asked_at <> 0`, work.Name, j.ID).Scan(&askedAgain)
 	var later Later
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
@@ -104,7 +104,7 @@ func (q *Queue) finish(ctx context.Context, tx *sql.Tx, j *river.Job[job], work 
 	case errors.As(outcome, &later):
 		return river.JobSnooze(later.Wait), nil
 	case askedAgain:
-		return nil, q.handOver(ctx, tx, work)
+		return nil, q.handOver(ctx, tx, work, 0)
 	case outcome != nil && j.Attempt < j.MaxAttempts:
 		_, err = tx.ExecContext(ctx, `UPDATE taintgate_work SET resting = TRUE WHERE name = $1`, work.Name)
 	default:

@@ -6,6 +6,7 @@ CREATE TABLE taintgate_work (
   job      BIGINT NOT NULL,            -- the only River job that may do it
   asked_at BIGINT NOT NULL,            -- the oldest request not yet begun, in Unix ms; 0 for none
   replica  TEXT NOT NULL DEFAULT '',   -- who is doing it now
+  deaths   INTEGER NOT NULL DEFAULT 0, -- replicas in a row that died while doing it
   resting  BOOLEAN NOT NULL DEFAULT FALSE -- it failed, and waits for a retry
 );
 

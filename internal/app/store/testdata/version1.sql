@@ -1,6 +1,6 @@
 CREATE TABLE taintgate_schema (version INTEGER PRIMARY KEY);
 INSERT INTO taintgate_schema VALUES (1);
-CREATE TABLE taintgate_work (name TEXT PRIMARY KEY, lane TEXT NOT NULL, data TEXT NOT NULL, job BIGINT NOT NULL, asked_at BIGINT NOT NULL, replica TEXT NOT NULL DEFAULT '', resting BOOLEAN NOT NULL DEFAULT FALSE);
+CREATE TABLE taintgate_work (name TEXT PRIMARY KEY, lane TEXT NOT NULL, data TEXT NOT NULL, job BIGINT NOT NULL, asked_at BIGINT NOT NULL, replica TEXT NOT NULL DEFAULT '', deaths INTEGER NOT NULL DEFAULT 0, resting BOOLEAN NOT NULL DEFAULT FALSE);
 CREATE TABLE taintgate_replicas (id TEXT PRIMARY KEY, beats BIGINT NOT NULL);
 CREATE TABLE taintgate_locks (name TEXT PRIMARY KEY, replica TEXT NOT NULL);
 CREATE TABLE taintgate_reviews (repository BIGINT NOT NULL, pull BIGINT NOT NULL, review BIGINT NOT NULL, sha TEXT NOT NULL, PRIMARY KEY (repository, pull, review));
