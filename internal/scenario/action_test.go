@@ -64,10 +64,10 @@ func TestUsualEvaluationTakesAtMostFifteenRequests(t *testing.T) {
 		w.loseEvents()
 		w.apiRequests()
 
-		clear := w.open(w.byPerson(w.main(), files{"package.json": withPostinstall}))
-		within("a person's pull request", clear, success)
-		clear.Push("dana", w.byPerson(clear.Head(), change))
-		within("a push to it", clear, success)
+		unmarked := w.open(w.byPerson(w.main(), files{"package.json": withPostinstall}))
+		within("a person's pull request", unmarked, success)
+		unmarked.Push("dana", w.byPerson(unmarked.Head(), change))
+		within("a push to it", unmarked, success)
 
 		pr := w.open(w.write(w.main(), series(300, 12, 280)...))
 		within("300 commits and 3,600 files", pr, failure)

@@ -82,7 +82,7 @@ func TestUnsoundDeliveryIsRefusedAndStartsNothing(t *testing.T) {
 
 func TestDuplicateAndReorderedDeliveriesChangeNoVerdict(t *testing.T) {
 	playHosted(t, func(w *world, app *hosted) {
-		kept, voided, clear := w.agentPull(), w.open(w.byAgent(w.main(), files{"b.js": "b();\n"})), w.open(w.byPerson(w.main(), files{"c.js": "c();\n"}))
+		kept, voided, unmarked := w.agentPull(), w.open(w.byAgent(w.main(), files{"b.js": "b();\n"})), w.open(w.byPerson(w.main(), files{"c.js": "c();\n"}))
 		kept.Review("ravi", approved)
 		kept.Push("dana", w.rebase(kept.Head(), w.land(files{"d.js": "d();\n"})))
 		voided.Review("mei", approved).Dismiss("ravi")
@@ -94,7 +94,7 @@ func TestDuplicateAndReorderedDeliveriesChangeNoVerdict(t *testing.T) {
 			rand.New(rand.NewPCG(seed, 0)).Shuffle(len(events), func(i, j int) { events[i], events[j] = events[j], events[i] })
 			app.deliver(events)
 			w.stands(kept.Head(), success)
-			w.stands(clear.Head(), success)
+			w.stands(unmarked.Head(), success)
 			w.stands(voided.Head(), failure)
 		}
 		w.neverSucceeded(voided.Head())

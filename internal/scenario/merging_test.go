@@ -63,7 +63,7 @@ func TestAutoMergeIsLeftAloneWhereAllowed(t *testing.T) {
 }
 
 // twins are a person's pull request and an agent's with the same head.
-func (w *world) twins(agentFirst bool) (clear, tainted *pull) {
+func (w *world) twins(agentFirst bool) (unmarked, tainted *pull) {
 	head := w.byPerson(w.main(), change)
 	openTainted := func() {
 		tainted = w.repo.Open(fakegithub.Proposal{By: "omar", Branch: "codex/copy", Head: head, Fork: true})
@@ -71,50 +71,50 @@ func (w *world) twins(agentFirst bool) (clear, tainted *pull) {
 	if agentFirst {
 		openTainted()
 	}
-	clear = w.open(head)
+	unmarked = w.open(head)
 	if !agentFirst {
 		openTainted()
 	}
-	return clear, tainted
+	return unmarked, tainted
 }
 
 func TestPullsThatShareAHeadGetTheWorstVerdict(t *testing.T) {
 	playAll(t, map[string]bool{"the agent's came first": true, "the person's came first": false}, func(w *world, agentFirst bool) {
-		clear, tainted := w.twins(agentFirst)
-		w.expect(clear, failure, fmt.Sprintf("#%d", tainted.Number))
-		w.neverSucceeded(clear.Head())
-		w.comment(clear, fmt.Sprintf("held by #%d", tainted.Number))
+		unmarked, tainted := w.twins(agentFirst)
+		w.expect(unmarked, failure, fmt.Sprintf("#%d", tainted.Number))
+		w.neverSucceeded(unmarked.Head())
+		w.comment(unmarked, fmt.Sprintf("held by #%d", tainted.Number))
 		tainted.Review("ravi", approved)
-		w.expect(clear, success)
+		w.expect(unmarked, success)
 	})
 }
 
 func TestTwinIsFoundAmongManyOpenPulls(t *testing.T) {
 	play(t, func(w *world) {
-		clear, tainted := w.twins(false)
-		w.expect(clear, failure)
+		unmarked, tainted := w.twins(false)
+		w.expect(unmarked, failure)
 		filler := w.byPerson(w.main(), files{"filler": "filler\n"})
 		for range 110 {
 			w.open(filler)
 		}
 		w.loseEvents()
-		clear.EditBody("dana", "Please merge.")
-		w.expect(clear, failure, fmt.Sprintf("#%d", tainted.Number))
+		unmarked.EditBody("dana", "Please merge.")
+		w.expect(unmarked, failure, fmt.Sprintf("#%d", tainted.Number))
 	})
 }
 
 func TestClosingTheBlockingTwinFreesOnlyAnEarlierPull(t *testing.T) {
 	playAll(t, map[string]bool{"the agent's came first": true, "the person's came first": false}, func(w *world, agentFirst bool) {
-		clear, tainted := w.twins(agentFirst)
-		w.expect(clear, failure)
+		unmarked, tainted := w.twins(agentFirst)
+		w.expect(unmarked, failure)
 		tainted.Close("mei")
 		if agentFirst {
-			w.expect(clear, failure, "repeats the changes")
+			w.expect(unmarked, failure, "repeats the changes")
 			return
 		}
-		w.expect(clear, success)
-		clear.Push("dana", w.rebase(clear.Head(), w.land(files{"b.js": "b();\n"})))
-		w.expect(clear, success)
+		w.expect(unmarked, success)
+		unmarked.Push("dana", w.rebase(unmarked.Head(), w.land(files{"b.js": "b();\n"})))
+		w.expect(unmarked, success)
 	})
 }
 

@@ -292,8 +292,8 @@ func (w *world) holds(what, text string, words ...string) {
 	}
 }
 
-func (w *world) approveByComment(pr *pull, by string) *fakegithub.Comment {
-	return pr.Comment(fakegithub.Comment{By: by, Body: "/taintgate approve " + pr.Head()})
+func (w *world) approveByComment(pr *pull, by string) {
+	pr.Comment(fakegithub.Comment{By: by, Body: "/taintgate approve " + pr.Head()})
 }
 
 // breakRequests answers every request whose name holds the text with a fault.
