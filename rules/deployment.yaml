@@ -49,23 +49,38 @@
         after: "# The network.\nmodule \"a\" {\n  source  = \"shop/a/aws\"\n  version = \"1.1\"\n  tags = { for k, v in var.tags : k => \"${upper(\"a\")}\" }\n}"
 
 - id: terraform-apply-code
-  reason: Terraform and Packer run these commands on apply, on the machine that applies or on the one that it makes.
+  reason: Terraform and Packer run a provisioner on apply, on the machine that applies or on the one that they make.
   severity: medium
   runs: deploy
   paths: ["*.{tf,tofu}{,.json}", "*.pkr.{hcl,json}"]
   except: ["{testdata,fixtures}/**"]
-  contains: [provisioner, user_data, custom_data, startup, post-processor, "\\u", "\\U"]
+  contains: [provisioner, post-processor, "\\u", "\\U"]
   dir: file
   watch:
     - {keys: "**.{provisioner,post-processor}.*.{command,inline,execute_command}", context: [interpreter, environment, environment_vars, when], label: provisioner}
     - {keys: "**.{provisioner,post-processor}.*.{script,scripts}", kind: file, label: provisioner}
-    - {keys: "resource.**.{user_data,user_data_base64,custom_data,metadata_startup_script,startup-script}", label: startup script}
     - {keys: "**.provisioner", kind: setting, rest: true, label: provisioner}
     - {keys: "locals.*", used: "local.{key}", kind: setting, rest: true, label: "local {key}"}
     - {keys: "variable.*.default", used: "var.{parent}", kind: setting, rest: true, label: "variable {parent}"}
   examples:
     flagged:
       - {path: main.tf, after: "resource \"null_resource\" \"a\" {\n  provisioner \"local-exec\" {\n    command = <<-EOT\n      tools/x\n    EOT\n  }\n}"}
+    quiet:
+      - {path: main.tf, after: "variable \"a\" {\n  description = \"No provisioner.\"\n}"}
+
+- id: terraform-startup-script
+  reason: Every machine that Terraform makes runs this script as root on its first boot.
+  severity: medium
+  runs: deploy
+  paths: ["*.{tf,tofu}{,.json}"]
+  except: ["{testdata,fixtures}/**"]
+  changed_only: true
+  watch:
+    - {keys: "{resource,module}.**.{user_data,user_data_base64,custom_data,metadata_startup_script,startup-script}", label: startup script}
+    - {keys: "locals.*", used: "local.{key}", kind: setting, rest: true, label: "local {key}"}
+  examples:
+    flagged:
+      - {path: main.tf, after: "resource \"a\" \"b\" {\n  user_data = \"tools/x\"\n}"}
     quiet:
       - {path: main.tf, before: "resource \"a\" \"b\" {\n  user_data = \"make\"\n}", after: "resource \"a\" \"b\" {\n  user_data = \"make\"\n  tags = { Team = \"shop\" }\n}"}
 

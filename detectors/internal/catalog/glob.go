@@ -37,11 +37,11 @@ func (g Globs) Match(path string) bool {
 func compileGlobs(patterns []string) Globs {
 	var globs Globs
 	for _, pattern := range patterns {
+		pattern, rooted := strings.CutPrefix(pattern, "/")
+		if !rooted {
+			pattern = "**/" + pattern
+		}
 		for _, plain := range expandBraces(Fold(pattern)) {
-			plain, rooted := strings.CutPrefix(plain, "/")
-			if !rooted {
-				plain = "**/" + plain
-			}
 			if strings.HasSuffix(plain, "/**") {
 				plain += "/*"
 			}
@@ -117,27 +117,36 @@ func Fold(name string) string {
 }
 
 func expandBraces(pattern string) []string {
+	var buffer [128]byte
+	return appendExpanded(nil, buffer[:0], pattern, "")
+}
+
+// appendExpanded adds done followed by each expansion of pattern and then rest.
+// Every scan expands thousands of globs, so it makes few strings besides those.
+func appendExpanded(all []string, done []byte, pattern, rest string) []string {
 	open := strings.IndexByte(pattern, '{')
-	if open < 0 {
-		return []string{pattern}
+	switch {
+	case open < 0 && rest == "":
+		return append(all, string(append(done, pattern...)))
+	case open < 0:
+		return appendExpanded(all, append(done, pattern...), rest, "")
 	}
-	var choices, all []string
-	depth, from := 0, open+1
-	for i := open; i < len(pattern); i++ {
+	choices, depth, from := make([]string, 0, 16), 1, open+1
+	for i := from; i < len(pattern) && depth > 0; i++ {
 		c := pattern[i]
 		if depth == 1 && (c == ',' || c == '}') {
 			choices, from = append(choices, pattern[from:i]), i+1
 		}
-		if c == '{' {
+		switch c {
+		case '{':
 			depth++
-		} else if c == '}' {
-			if depth--; depth == 0 {
-				break
-			}
+		case '}':
+			depth--
 		}
 	}
+	done, rest = append(done, pattern[:open]...), pattern[from:]+rest
 	for _, choice := range choices {
-		all = append(all, expandBraces(pattern[:open]+choice+pattern[from:])...)
+		all = appendExpanded(all, done, choice, rest)
 	}
 	return all
 }
