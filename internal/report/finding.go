@@ -105,6 +105,9 @@ type diffLine struct {
 // each in at most width characters.
 func excerpt(f scan.Finding, width int) []diffLine {
 	const maxRemoved, maxAdded = 2, 6
+	if f.Before == "" && strings.HasSuffix(f.Message, "dependency "+f.After) {
+		return nil
+	}
 	before, after := textLines(f.Before), textLines(f.After)
 	removed, added := without(before, after), without(after, before)
 	if len(removed)+len(added) == 0 {
