@@ -137,7 +137,8 @@ func (sh *shell) goRun(args []string) {
 	switch target := first(args); {
 	case strings.HasSuffix(target, "@latest"), strings.HasSuffix(target, "@main"), strings.HasSuffix(target, "@master"):
 		sh.flag(trigger.Danger{Rule: trigger.Unpinned, Source: stable(target)})
-	case strings.HasPrefix(target, ".") && !strings.HasSuffix(target, ".go"):
+	case strings.HasPrefix(target, ".") && path.Clean(target) != "." && !strings.HasSuffix(target, ".go"):
+		// The program in the working directory is the project itself, which is ordinary source.
 		sh.call(trigger.Call{Path: target + "/main.go"})
 	}
 }
