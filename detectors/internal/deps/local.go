@@ -15,7 +15,7 @@ import (
 // settleLocal drops the changes to packages of the repository's own. A path
 // counts only if the head has that directory, whose files are then in the diff.
 func (c *comparison) settleLocal(changes []*change) []*change {
-	members := map[string]map[string]string{}
+	roots, members := map[*pair]*file{}, map[*file]map[string]string{}
 	modules := sync.OnceValue(c.mavenModules)
 	return slices.DeleteFunc(changes, func(ch *change) bool {
 		pin := ch.subject()
@@ -31,10 +31,15 @@ func (c *comparison) settleLocal(changes []*change) []*change {
 		case ch.pair.ecosystem() != inventory.NPM || pin.Source != "" || pin.Is(inventory.Override):
 			return false
 		}
-		if members[ch.pair.path] == nil {
-			members[ch.pair.path] = c.workspace(ch.pair.path)
+		root, known := roots[ch.pair]
+		if !known {
+			root = c.workspaceRoot(ch.pair.path)
+			roots[ch.pair] = root
 		}
-		release, isMember := members[ch.pair.path][pin.Name]
+		if root != nil && members[root] == nil {
+			members[root] = c.workspace(root)
+		}
+		release, isMember := members[root][pin.Name]
 		return isMember && (ch.rule == removed || version.Admits(pin.Version, release))
 	})
 }
@@ -83,18 +88,22 @@ func (c *comparison) inheritsLocal(ch *change) bool {
 	return false
 }
 
-// workspace returns the version of each package in the npm workspace that holds
-// the manifest. npm and yarn link these wherever a range admits them.
-func (c *comparison) workspace(manifest string) map[string]string {
-	versions := map[string]string{}
+// workspaceRoot returns the root of the npm workspace that holds a manifest, or nil.
+func (c *comparison) workspaceRoot(manifest string) *file {
 	for _, root := range c.load(Head, inAncestors(manifest, "package.json")) {
-		if len(root.Members) == 0 || root.Path != manifest && !hasMember(root, manifest) {
-			continue
+		if len(root.Members) > 0 && (root.Path == manifest || hasMember(root, manifest)) {
+			return root
 		}
-		for _, member := range c.load(Head, c.manifests(func(name string, _ *inventory.Format) bool { return hasMember(root, name) })) {
-			versions[member.Self.Name] = member.Self.Version
-		}
-		break
+	}
+	return nil
+}
+
+// workspace returns the version of each member. npm and yarn link these wherever
+// a range admits them.
+func (c *comparison) workspace(root *file) map[string]string {
+	versions := map[string]string{}
+	for _, member := range c.load(Head, c.manifests(func(name string, _ *inventory.Format) bool { return hasMember(root, name) })) {
+		versions[member.Self.Name] = member.Self.Version
 	}
 	return versions
 }

@@ -1,9 +1,12 @@
 package deps
 
 import (
+	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/taintgate/taintgate/detectors/internal/deps/inventory"
@@ -18,13 +21,13 @@ const maxComparisons = 20_000_000
 // among a thousand others, chance alone would find a match.
 func (c *comparison) markLookalikes(changes []*change) {
 	known := map[*pair]*knownNames{}
-	budget := maxComparisons
+	folders, budget := sync.OnceValue(c.byFolder), maxComparisons
 	for _, ch := range changes {
 		if ch.rule != Added || !ch.pair.base.exists && ch.pair.isLock() {
 			continue
 		}
 		if known[ch.pair] == nil {
-			known[ch.pair] = c.knownNames(ch.pair)
+			known[ch.pair] = c.knownNames(ch.pair, folders())
 		}
 		names, key := known[ch.pair], ch.id().key
 		candidates := names.declared
@@ -44,13 +47,28 @@ func (c *comparison) markLookalikes(changes []*change) {
 // knownNames are sorted keys of the packages that the base has near one file.
 type knownNames struct{ declared, all []string }
 
-func (c *comparison) knownNames(p *pair) *knownNames {
-	nearby := c.manifests(func(name string, format *inventory.Format) bool {
-		return format.Ecosystem == p.ecosystem() && contains(name, p.path)
-	})
-	for _, other := range c.pairs {
-		if other.ecosystem() == p.ecosystem() && contains(other.path, p.path) && !other.head.Format.HashesOnly {
-			nearby = append(nearby, other.path)
+// byFolder indexes the head's manifests and the changed files that name packages.
+func (c *comparison) byFolder() map[string][]string {
+	names := c.manifests(func(name string, _ *inventory.Format) bool { return c.byPath[name] == nil })
+	for _, p := range c.pairs {
+		if !p.head.Format.HashesOnly {
+			names = append(names, p.path)
+		}
+	}
+	folders := map[string][]string{}
+	for _, name := range names {
+		folders[path.Dir(name)] = append(folders[path.Dir(name)], name)
+	}
+	return folders
+}
+
+func (c *comparison) knownNames(p *pair, folders map[string][]string) *knownNames {
+	var nearby []string
+	for _, dir := range inAncestors(p.path, ".") {
+		for _, name := range folders[dir] {
+			if cmp.Or(formatOf(name), inventory.Requirements).Ecosystem == p.ecosystem() {
+				nearby = append(nearby, name)
+			}
 		}
 	}
 	declared, all := map[string]bool{}, map[string]bool{}
