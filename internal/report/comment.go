@@ -104,7 +104,8 @@ func (p Pull) whyHeld() string {
 func (p Pull) findingLine(f scan.Finding, by authors) string {
 	line := fmt.Sprintf("**%s** %s %s", f.Severity, p.fileLink(f.Path, f.Line), inert.Markdown(inert.Clip(f.Message, 160)))
 	lines := excerpt(f, 80)
-	if i := slices.IndexFunc(lines, func(l diffLine) bool { return l.sign == '+' }); i >= 0 && !strings.HasSuffix(inert.Clip(f.Message, 160), " "+lines[i].text) {
+	if i := slices.IndexFunc(lines, func(l diffLine) bool { return l.sign == '+' }); i >= 0 && f.Rule != "dependency-added" &&
+		!strings.HasSuffix(inert.Clip(f.Message, 160), " "+lines[i].text) {
 		line += ": " + inert.Code(lines[i].text)
 	}
 	if len(f.Via) > 0 {

@@ -20,6 +20,8 @@ import (
 
 const (
 	maxFileSize = 1 << 20
+	// maxBinarySize is the largest file that is fetched just to see what it is.
+	maxBinarySize = 32 << 20
 	// maxRead bounds the files that are opened, and maxSent the bytes passed on.
 	maxRead = 3000
 	maxSent = 32 << 20
@@ -157,7 +159,7 @@ func readBatch(ctx context.Context, change Change, batch []detectors.Change) (fi
 		switch {
 		case !isRegular(file.Head): // It may have been renamed.
 		case isBinary(head.Data):
-		case head.Problem != "" || head.Truncated && (script || len(head.Data) == 0 && !hasExtension(file.Path, "json yaml lock sum")):
+		case head.Problem != "" || head.Truncated && (script || len(head.Data) == 0 && !isGenerated(file.Path)):
 			unread = append(unread, file.Path)
 			continue
 		case !script:
@@ -194,6 +196,9 @@ func readSide(ctx context.Context, tree detectors.Tree, files []detectors.Change
 			continue
 		}
 		content := read[0]
+		if content.Truncated && len(content.Data) == 0 && !isGenerated(file.Path) {
+			content.Data = readStart(ctx, tree, side(file))
+		}
 		if isBinary(content.Data) && len(content.Data) > sniffed {
 			content.Data = append(slices.Clone(content.Data[:sniffed]), side(file).ID...)
 		} else if content.Data == nil {
@@ -202,6 +207,19 @@ func readSide(ctx context.Context, tree detectors.Tree, files []detectors.Change
 		contents[i], read = content, read[1:]
 	}
 	return contents, nil
+}
+
+// isGenerated is true of the text files that are commonly large.
+func isGenerated(name string) bool { return hasExtension(name, "json yaml lock sum") }
+
+// readStart gets the first bytes of a large file from a tree that gives all of it
+// or nothing, as a server does. It returns nil if that fails.
+func readStart(ctx context.Context, tree detectors.Tree, file detectors.Entry) []byte {
+	read, err := tree.Read(ctx, []detectors.Entry{file}, maxBinarySize)
+	if err != nil {
+		return nil
+	}
+	return slices.Clone(read[0].Data[:min(len(read[0].Data), 2*sniffed)])
 }
 
 // ask runs the companion with an empty environment, away from any checkout.

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/scorecard/wire"
 )
 
@@ -59,6 +60,27 @@ func TestCompanionGetsOnlyRelevantFilesAndNoVariable(t *testing.T) {
 	}
 	if variables, err := os.ReadFile(companion + ".env"); err != nil || strings.Contains(string(variables), "hunter2") || strings.Contains(string(variables), "HOME") {
 		t.Errorf("its environment was %s: %v", variables, err)
+	}
+}
+
+// allOrNothing gives no part of a file that is above the limit.
+type allOrNothing struct{ detectors.Tree }
+
+func (a allOrNothing) Read(ctx context.Context, files []detectors.Entry, limit int64) ([]detectors.Content, error) {
+	contents, err := a.Tree.Read(ctx, files, limit)
+	for i := range contents {
+		if contents[i].Truncated {
+			contents[i].Data = nil
+		}
+	}
+	return contents, err
+}
+
+func TestALargeBinaryOnAServerIsStillChecked(t *testing.T) {
+	change := changeOf(t, nil, files{"tool": "\x7fELF\x00" + strings.Repeat("x", 2*maxFileSize), "table.csv": strings.Repeat("1,2\n", maxFileSize)})
+	change.Head = allOrNothing{change.Head}
+	if result := advisorFor(t, env{CompanionVariable: standIn(t, agrees)}).Advise(t.Context(), change).Files; result.Relevant != 1 || len(result.Unchecked) > 0 {
+		t.Errorf("got %+v", result)
 	}
 }
 
