@@ -180,6 +180,9 @@ func TestHostileContentIsAFinding(t *testing.T) {
 		"long shell":                 {".husky/pre-commit", strings.Repeat("a|b\n", 1_000_000)},
 		"shell variables":            {".husky/pre-commit", shell + "eval $v\n"},
 		"nested Make":                {"Makefile", "all:\n\t" + nest("$(", ")")},
+		"nested program":             {"build.gradle", strings.Repeat("(", 4_000_000)},
+		"wide program":               {"vite.config.js", strings.Repeat("a,", 2_000_000)},
+		"long justfile":              {"justfile", strings.Repeat("a:\n b\n", 600_000)},
 		"Make variables":             {"Makefile", variables + "all:\n\t$(V29)\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
