@@ -94,12 +94,12 @@
   except: ["{bin,script,scripts}/build"]
   changed_only: true
   watch:
-    - {paths: ["{BUILD,BUILD.bazel,BUCK,TARGETS}"], kind: code, language: .bzl, inert: ., active: '^ load\(|(genrule|run_binary|run_shell)\( (tools|tool|args|toolchains):', shell: ' (cmd\w*|command):$', label: build rule}
+    - {paths: ["{BUILD,BUILD.bazel,BUCK,TARGETS}"], kind: code, language: .bzl, inert: ^, active: '^ load\(|(genrule|run_binary|run_shell)\( (tools|tool|args|toolchains):', shell: ' (cmd\w*|command):$', label: build rule}
     - {paths: ["*MODULE.bazel", "WORKSPACE*"], kind: code, language: .bzl, inert: '(bazel_dep|module|toolchains?|download\w*)\( \w*version:$| doc:$|^ use_repo\(( \w+)?$', label: build rule}
     - paths: ["*.bzl"]
       kind: code
       language: .bzl
-      inert: .
+      inert: ^
       active: '(\.execute|\.download\w*|actions\.run\w*|genrule|http_\w+|git_repository|repository_rule|module_extension|maybe)\(|[ _](cmd|command|script)=|^ load\( "@'
       shell: ' (cmd\w*|command):$|\.execute\($'
       label: build rule
@@ -111,7 +111,7 @@
       - {path: tools/defs.bzl, after: "def _impl(ctx):\n    ctx.execute([\"tools/x\"])"}
     quiet:
       - {path: BUILD, before: "cc_library(name = \"a\", srcs = [\"a.c\"])", after: "cc_library(name = \"a\", srcs = glob([\"*.c\"]), visibility = [\"//visibility:public\"])"}
-      - {path: tools/defs.bzl, before: "def name(a):\n    return a", after: "def name(a):\n    return a.lower()"}
+      - {path: tools/defs.bzl, before: "def name(a):\n    return a", after: "def name(a):\n    if a == None:\n        return 0\n    return a.lower()"}
       - {path: MODULE.bazel, before: "bazel_dep(name = \"a\", version = \"1.0\")", after: "bazel_dep(name = \"a\", version = \"1.1\")"}
 
 - id: bazel-option
@@ -142,7 +142,7 @@
       kind: code
       label: build command
       language: .py
-      inert: .
+      inert: ^
       active: '(run_command|find_program|add_\w+_script|\.run|generator|subproject)\(| command:'
       shell: '(run_command|add_\w+_script)\($| command:$'
     - {paths: ["*.wrap"], keys: "wrap-*.{*url,diff_files,patch_directory,method}", kind: setting}

@@ -237,7 +237,7 @@
   watch:
     - kind: code
       label: shell hook or input
-      inert: .
+      inert: ^
       active: '(?:\.| )(shellhook|entershell|nixconfig|oncreate|onstart|startup)[=.]|\binputs[=.].*url=|inputs= \S+= url='
       shell: '(?:\.| )(shellhook|entershell|oncreate|onstart)[=.]'
   examples:
