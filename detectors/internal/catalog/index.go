@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
+	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/internal/rulefile"
 	"github.com/taintgate/taintgate/rules"
 )
@@ -27,22 +27,8 @@ func For(file string) []*Rule { return load().rulesFor(file) }
 // Filter leave those out, so their paths may be as broad as "*.go".
 func ForChanged(file string) []*Rule { return load().changedOnly.rulesFor(file) }
 
-// rulesFor remembers the answers for watched files, about each of which a scan
-// asks many times.
-func (x *index) rulesFor(file string) []*Rule {
-	const maxRemembered = 4096
-	if known, ok := x.remembered.Load(file); ok {
-		return slices.Clone(known.([]*Rule))
-	}
-	found := x.search(file)
-	if len(found) > 0 {
-		if x.stored.Add(1)%maxRemembered == 0 {
-			x.remembered.Clear()
-		}
-		x.remembered.Store(strings.Clone(file), slices.Clone(found))
-	}
-	return found
-}
+// rulesFor remembers its answers, since a scan asks about a file many times.
+func (x *index) rulesFor(file string) []*Rule { return slices.Clone(x.remembered.Get(file, x.search)) }
 
 func (x *index) search(file string) []*Rule {
 	dir, name := path.Split(Fold(file))
@@ -97,8 +83,7 @@ type index struct {
 	directories map[string]bool
 	changedOnly *index
 
-	remembered sync.Map
-	stored     atomic.Int64
+	remembered memo.Table[[]*Rule]
 }
 
 type candidate struct {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/taintgate/taintgate/detectors/internal/catalog"
 	"github.com/taintgate/taintgate/detectors/internal/doc"
+	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/detectors/internal/script"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
@@ -217,15 +218,21 @@ func (f *file) emit(c *catalog.Clause, t trigger.Trigger, value, dir string) {
 
 // dangerIn looks into a value that some program may hand to a shell.
 func dangerIn(value string) trigger.Danger {
-	if strings.Contains(value, " ") && strings.ContainsAny(value, "|(`&;") {
+	if !strings.Contains(value, " ") || !strings.ContainsAny(value, "|(`&;") {
+		return trigger.Danger{}
+	}
+	return dangers.Get(value, func(value string) trigger.Danger {
 		for _, t := range new(script.Session).Shell(trigger.Trigger{}, strings.TrimPrefix(value, "!"), "") {
 			if t.Danger.Rule != "" {
 				return t.Danger
 			}
 		}
-	}
-	return trigger.Danger{}
+		return trigger.Danger{}
+	})
 }
+
+// dangers spares the second side of a file, which has mostly the same values.
+var dangers memo.Table[trigger.Danger]
 
 func (f *file) label(c *catalog.Clause, m catalog.Match) string {
 	switch {
