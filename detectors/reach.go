@@ -217,10 +217,10 @@ func (w *walker) selectTriggers(r *reading, name string) (selected, includes []*
 		x = indexNames(r)
 		w.names[r] = x
 	}
-	switch {
-	case name == trigger.Everything:
+	switch name {
+	case trigger.Everything:
 		return x.all, nil
-	case name == "":
+	case "":
 		return x.named[""], nil
 	}
 	candidates := x.patterned

@@ -168,7 +168,7 @@ var dangerPhrases = map[string]string{
 func message(group []verdict, existed bool) string {
 	w := group[0]
 	verb := "runs"
-	if w.Kind == trigger.Setting || w.Kind == trigger.Policy {
+	if !slices.ContainsFunc(group, func(w verdict) bool { return w.Kind != trigger.Setting && w.Kind != trigger.Policy }) {
 		verb = "takes effect"
 	}
 	effect := verb + " " + w.runs.Phrase()

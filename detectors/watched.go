@@ -145,7 +145,8 @@ func (c *comparison) addLinked(ctx context.Context) error {
 		return nil
 	}
 	aliased := func(dir string) string {
-		for ; dir != "" && dir != "." && aliases[dir] == nil; dir = path.Dir(dir) {
+		for dir != "" && dir != "." && aliases[dir] == nil {
+			dir = path.Dir(dir)
 		}
 		return dir
 	}

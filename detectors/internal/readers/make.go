@@ -25,7 +25,10 @@ type makefile struct {
 	conditions []trigger.Fact
 	targets    []string
 	hasDefault bool
+	filed      int
 }
+
+const maxFiled = 10 * trigger.Max
 
 // makeLine is a logical line: continuations are joined, and so is a define.
 type makeLine struct {
@@ -288,6 +291,11 @@ func (m *makefile) inTarget(t trigger.Trigger) trigger.Trigger {
 
 func (m *makefile) recipe(t trigger.Trigger) {
 	t = m.inTarget(t)
+	// Each line is filed under every target of its rule.
+	if m.filed += len(t.Names); m.filed > maxFiled {
+		m.fail(errTooMany)
+		return
+	}
 	t.Key = "recipe"
 	command := strings.TrimLeft(t.Text, "@+- \t")
 	if strings.HasPrefix(command, "#") && !strings.Contains(command, "$") {

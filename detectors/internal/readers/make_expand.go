@@ -118,9 +118,10 @@ func cutReference(s string) (inside, rest string) {
 		closer = '}'
 	}
 	for i := range len(s) {
-		if s[i] == s[0] {
+		switch s[i] {
+		case s[0]:
 			depth++
-		} else if s[i] == closer {
+		case closer:
 			if depth--; depth == 0 {
 				return s[1:i], s[i+1:]
 			}

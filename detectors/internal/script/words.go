@@ -85,9 +85,10 @@ func argumentsOf(code, word string) (string, bool) {
 	}
 	rest, depth := code[i+len(word):], 1
 	for j := 0; j < len(rest) && strings.HasSuffix(word, "("); j++ {
-		if rest[j] == '(' {
+		switch rest[j] {
+		case '(':
 			depth++
-		} else if rest[j] == ')' {
+		case ')':
 			if depth--; depth == 0 {
 				return rest[:j], true
 			}
