@@ -91,6 +91,12 @@ func (c *comparison) uses() map[string]use {
 		}
 		uses[v.path] = u
 	}
+	// A manifest such as requirements.txt is known by its findings, having no view.
+	for _, f := range c.findings {
+		if uses[f.Path].runs == "" && strings.HasPrefix(f.Rule, "dependency-") {
+			uses[f.Path] = use{runs: f.Runs}
+		}
+	}
 	return uses
 }
 

@@ -74,7 +74,7 @@ func (c *comparison) selectWatched(ctx context.Context) error {
 
 func isShellScript(e Entry) bool {
 	ext := strings.ToLower(path.Ext(e.Path))
-	return isFile(e) && (slices.Contains([]string{".sh", ".bash", ".zsh", ".ps1"}, ext) || ext == "" && e.Mode == ModeExecutable)
+	return isFile(e) && (slices.Contains([]string{".sh", ".bash", ".zsh", ".ksh", ".command", ".ps1", ".bat", ".cmd"}, ext) || ext == "" && e.Mode == ModeExecutable)
 }
 
 // addRoot watches a file as if it had another name.

@@ -69,7 +69,7 @@
   effect: hides changes from reviewers
   paths: [.gitattributes, .git/info/attributes]
   watch:
-    - lines: '^[^#].*\s(?:-diff|binary|filter=lfs|linguist-generated(?:=true)?|gitlab-generated|working-tree-encoding=\S+|export-subst)(?:\s|$)'
+    - lines: '^[^#].*\s(?:-diff|binary|filter=lfs|linguist-generated(?:=[^f\s]\S*)?|gitlab-generated|working-tree-encoding=\S+|export-subst)(?:\s|$)'
       unless: '(?i)^\S*\.\{?(png|jpe?g|gif|bmp|ico|icns|webp|avif|tiff?|psd|svg|woff2?|[to]tf|eot|pdf|mp[34]|mov|avi|webm|wav|ogg|flac|zip|t?gz|bz2|xz|7z|tar|docx?|xlsx?|pptx?|glb|fbx|blend|jar|bin|onnx|parquet|sqlite|heic|jxl|mkv|m4[av]|aac|opus|rar|zst|dds|tga|exr|hdr|ai|eps|sketch|fig|odt|ods|stl|obj|gltf|uasset|umap|h5|pb|npy|npz|safetensors|gguf|mo|keystore|jks|p12|der|dat|db)(,(png|jpe?g|gif|ico|webp|svg|pdf|woff2?|[ot]tf|eot|mp[34]))*\}?\s'
       kind: setting
       label: attribute

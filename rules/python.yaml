@@ -5,7 +5,7 @@
   severity: high
   runs: install
   paths: [setup.py, hatch_build.py, pdm_build.py]
-  contains: [setuptools, distutils, "setup(", hatch, pdm, skbuild, subprocess, "os.system", "exec("]
+  contains: [setuptools, distutils, "setup(", hatch, pdm, skbuild, subprocess, "os.system", "exec(", "eval(", popen, __import__, urlopen]
   except: ["{site-packages,testdata,fixtures}/**"]
   watch:
     - kind: code

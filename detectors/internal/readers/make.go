@@ -193,6 +193,11 @@ func (m *makefile) parseTime(t trigger.Trigger, operator, value string) {
 	}
 	if len(functionCalls(t.Text, "eval"))+len(functionCalls(t.Text, "file"))+len(functionCalls(t.Text, "guile")) > 0 {
 		t.Label = "Make function"
+		for _, code := range functionCalls(t.Text, "eval") {
+			if strings.HasPrefix(code[min(2, len(code)):], "shell") {
+				t.Danger = dangerIn("eval " + m.expand(code, 0))
+			}
+		}
 		m.add(t)
 	}
 }

@@ -47,6 +47,12 @@ func (sh *shell) command(args []string, in stream) stream {
 	}
 	sh.embeddedShell(rest, in)
 	out := stream{origin: in.origin}
+	if among("head tail sed envsubst cut strings", name) {
+		// What passes through a filter is still the file's.
+		if out.file = in.file; in == (stream{}) && !isFlag(last(rest)) && path.Ext(last(rest)) != "" {
+			out.file = last(rest)
+		}
+	}
 	for _, arg := range rest[:min(len(rest), maxChoices)] {
 		out = merge(stream{origin: sh.contentOf(arg).origin}, out)
 	}

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -41,7 +42,7 @@ func (sh *shell) produce(name string, args []string, in stream) (stream, bool) {
 		if out.origin = merge(source, in).origin; out.origin.Rule == "" {
 			out.origin = trigger.Danger{Rule: trigger.DecodeAndRun, Source: digest(name, stable(strings.Join(args, " ")), stable(in.text), in.file)}
 		}
-		files = values(args, "-o --output -out")
+		out.file, files = cmp.Or(source.file, in.file), values(args, "-o --output -out")
 		if ext := path.Ext(last(args)); name == "certutil" {
 			files = []string{last(args)}
 		} else if among(".gz .xz .bz2 .zst", ext) && source.origin.Rule != "" {

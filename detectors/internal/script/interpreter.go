@@ -127,14 +127,14 @@ func (sh *shell) runFile(it interpreter, file string) {
 		sh.runInput(it, content)
 	case content.origin.Rule != "":
 		sh.flag(content.origin)
-	case IsMedia(file):
+	case isMedia(file):
 		sh.flag(trigger.Danger{Rule: trigger.Disguised, Source: path.Base(file)})
 	}
 	sh.call(trigger.Call{Path: file, Language: it.language})
 }
 
-// IsMedia reports whether a file is named like an image, a font or the like.
-func IsMedia(name string) bool {
+// isMedia reports whether a file is named like an image, a font or the like.
+func isMedia(name string) bool {
 	return among(".png .jpg .jpeg .gif .bmp .ico .webp .avif .tif .tiff .woff .woff2 .ttf .otf .eot .pdf .mp3 .mp4 .mov .webm .wav .ogg",
 		strings.ToLower(path.Ext(name)))
 }
@@ -142,7 +142,9 @@ func IsMedia(name string) bool {
 func (sh *shell) runInput(it interpreter, in stream) {
 	switch {
 	case in.text == "":
-		sh.flag(in.origin)
+		if sh.flag(in.origin); isMedia(in.file) {
+			sh.flag(trigger.Danger{Rule: trigger.Disguised, Source: path.Base(in.file)})
+		}
 		sh.call(trigger.Call{Path: in.file, Language: it.language})
 	case it.language == ".sh" || it.language == "":
 		sh.nested(in.text, stream{})
