@@ -106,6 +106,32 @@ func TestAppAdvisesWithoutKeepingAVerdictWaiting(t *testing.T) {
 	w.comment(pr, "approved by", "pad")
 }
 
+func TestAppPostsVerdictsWhileALookupHangs(t *testing.T) {
+	playHosted(t, func(w *world, app *hosted) {
+		app.stop()
+		service := scoring(w, app.env)
+		released := make(chan struct{})
+		service.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
+			select {
+			case <-released:
+			case <-r.Context().Done():
+			}
+			return false
+		})
+		app.start()
+		pr := w.open(w.byAgent(w.main(), dependingOn("pad")))
+		app.send(w.hub.TakeEvents()...)
+		w.eventually("a look-up starts", func() bool { return len(service.Requests()) > 0 })
+		w.stands(pr.Head(), failure)
+		pr.Review("ravi", approved)
+		app.send(w.hub.TakeEvents()...)
+		w.eventually("the gate opens", func() bool { return w.status(pr.Head()).State == success })
+		close(released)
+		app.settle()
+		w.comment(pr, "approved by", "0.5/10")
+	})
+}
+
 func TestAbsentAdviceIsStated(t *testing.T) {
 	for name, c := range map[string]struct {
 		inputs  map[string]string

@@ -16,7 +16,7 @@ type clues struct {
 
 func (c *clues) addFile(r registries, name, text string) {
 	// Without its zero bytes and its mark, UTF-16 reads as plain text.
-	text = strings.TrimLeft(strings.NewReplacer("\r", "", "\x00", "").Replace(text), "\uFEFF\xff\xfe")
+	text = strings.NewReplacer("\r", "", "\x00", "", "\uFEFF", "", "\xff\xfe", "", "\xfe\xff", "").Replace(text)
 	switch name = strings.ToLower(name); path.Base(name) {
 	case "package-lock.json", "npm-shrinkwrap.json", "yarn.lock":
 		c.addTarballs(text)

@@ -49,9 +49,10 @@ func wordAfter(call tokens, keyword string) string {
 	for i, t := range call {
 		if t.kind == word && t.text == keyword {
 			for _, value := range call[i+1:] {
-				if value.kind == quoted {
+				switch value.kind {
+				case quoted:
 					return value.text
-				} else if value.kind == word {
+				case word:
 					return "$" + value.text
 				}
 			}
