@@ -41,7 +41,7 @@ func FuzzDockerfile(f *testing.F) {
 
 func FuzzJustfile(f *testing.F) {
 	fuzzFile(f, []string{"justfile"},
-		"set shell := ['a']\nimport? 'a.just'\nmod b\nalias c := d\nx := ```\na\n```\n[linux, doc('a')]\n@d p='a:b': (e \"f\") && g\n  #!/bin/sh\n  -a {{x}} \\\n  {{shell('b')}}\n")
+		"set shell := ['a']\nimport? 'a.just'\nmod b\nalias c := d\nx := ```\na\n```\n[linux, doc('a')]\n@d p='a:b': (e \"f\") && g\n  #!/bin/sh\n  -a {{x}} \\\n  {{shell('b')}}\n", "a:\r b\r c")
 }
 
 func FuzzCMake(f *testing.F) {

@@ -22,8 +22,10 @@ type justfile struct {
 
 // justItem is an unindented line, with the indented ones that follow it.
 type justItem struct {
-	head      string
-	body      []string
+	head string
+	body []string
+	// numbers holds the line of each part of body, which a lone CR does not advance.
+	numbers   []int
 	line, end int
 }
 
@@ -47,6 +49,7 @@ func justItems(src string) []justItem {
 		last := len(items) - 1
 		switch {
 		case last >= 0 && (fence != "" || raw == "" || raw[0] == ' ' || raw[0] == '\t'):
+			items[last].numbers = append(items[last].numbers, number)
 			if items[last].body = append(items[last].body, raw); strings.TrimSpace(raw) != "" {
 				items[last].end = number
 			}
@@ -178,12 +181,12 @@ func (j *justfile) recipe(item justItem, name, parameters, dependencies string) 
 	}
 	t.Key = "body"
 	for i := 0; i < len(item.body); i++ {
-		t.Line = item.line + i + 1
+		t.Line = item.numbers[i]
 		first := i
 		for i+1 < len(item.body) && strings.HasSuffix(item.body[i], `\`) {
 			i++
 		}
-		t.EndLine, t.Text = item.line+i+1, strings.TrimSpace(strings.Join(item.body[first:i+1], "\n"))
+		t.EndLine, t.Text = item.numbers[i], strings.TrimSpace(strings.Join(item.body[first:i+1], "\n"))
 		j.command(t, strings.TrimLeft(t.Text, "@- \t"))
 	}
 }
