@@ -22,7 +22,7 @@ type Classifier struct {
 
 // NewClassifier returns a classifier that knows the built-in marks, the given
 // agents, and the bots with the given logins. Listing an agent's login as
-// automation has no effect.
+// automation has no effect, unless it is known only as a reviewer.
 func NewClassifier(agents []Agent, automation []string) *Classifier {
 	return &Classifier{
 		known:      builtIn(),

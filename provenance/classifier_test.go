@@ -239,6 +239,16 @@ func TestSuggestionNeedsReviewersAlone(t *testing.T) {
 	}
 }
 
+func TestAutomationOverridesOnlyAReviewer(t *testing.T) {
+	c := NewClassifier(nil, []string{"graphite-app[bot]", "cursor[bot]"})
+	for login, want := range map[string]string{"graphite-app[bot]": "bot", "cursor[bot]": "cursor", "cubic-dev-ai[bot]": "cubic"} {
+		commit := Commit{Author: dana, Committer: Identity{login, "1+" + login + gh}}
+		if account, committer := verdict(c.Account(login)), verdict(c.Commit(commit)); account != want || committer != want {
+			t.Errorf("%s: the account is %s and the committer %s, want %s", login, account, committer, want)
+		}
+	}
+}
+
 func FuzzCommit(f *testing.F) {
 	for _, tc := range texts {
 		f.Add("Dana", tc.text)

@@ -77,7 +77,11 @@ func (c *Classifier) agentLogin(login string) claim {
 	if found := c.listedLogin(login); found.found() {
 		return found
 	}
-	return c.known.accounts[login]
+	// A reviewer's app may also do plain chores, such as restacking branches.
+	if found := c.known.accounts[login]; !found.reviewer || !c.automation[login] {
+		return found
+	}
+	return claim{}
 }
 
 func (c *Classifier) listedLogin(login string) claim {
