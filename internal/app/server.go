@@ -29,6 +29,7 @@ type server struct {
 	log           *slog.Logger
 	db            *store.DB
 	queue         *queue.Queue
+	intake        intake
 	installations *installations
 	advisers      *advisers
 	metrics       *metrics
@@ -46,6 +47,7 @@ func Serve(ctx context.Context, getenv func(string) string, out io.Writer) error
 		settings: settings, log: newLog(out, slog.LevelInfo),
 		installations: newInstallations(settings.app), advisers: newAdvisers(settings.advisor), bulky: make(chan struct{}, bulkySlots),
 	}
+	s.intake.write = s.write
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.listen)
 	if err != nil {
 		return fmt.Errorf("%w; set TAINTGATE_LISTEN to a free address", err)

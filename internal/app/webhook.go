@@ -1,10 +1,8 @@
 package app
 
 import (
-	"context"
 	"crypto/hmac"
 	"crypto/sha256"
-	"database/sql"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -14,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/taintgate/taintgate/internal/app/store"
 	"github.com/taintgate/taintgate/internal/inert"
 )
 
@@ -25,8 +22,6 @@ const (
 	// are read at once, so that strangers cannot fill the memory with them.
 	bulky      = 1 << 20
 	bulkySlots = 2
-	// storeTimeout is inside the ten seconds that GitHub waits for an answer.
-	storeTimeout = 8 * time.Second
 )
 
 func (s *server) webhook(w http.ResponseWriter, r *http.Request) {
@@ -60,20 +55,7 @@ func (s *server) receive(w http.ResponseWriter, r *http.Request) (status int, te
 	if len(news.tasks) == 0 {
 		return http.StatusOK, "ignored"
 	}
-	// A sender that hangs up does not send again.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), storeTimeout)
-	defer cancel()
-	err = s.db.Transact(ctx, func(tx *sql.Tx) error {
-		err := store.Witness(ctx, tx, news.pull, news.seen)
-		if err == nil && news.rerun.SHA != "" {
-			err = store.ForgetCheck(ctx, tx, news.rerun)
-		}
-		if err != nil {
-			return err
-		}
-		return s.ask(ctx, tx, news.tasks)
-	})
-	if err != nil {
+	if err := s.intake.store(news); err != nil {
 		s.log.Error("a delivery was not stored; the next sweep makes up for it", "error", err)
 		return http.StatusServiceUnavailable, "the database does not answer"
 	}

@@ -88,7 +88,7 @@ func (s *Server) routes() {
 			c.body, _ = io.ReadAll(r.Body)
 			r.Body = io.NopCloser(bytes.NewReader(c.body))
 			answer := c.serve(handle)
-			if err := checkREST(path, r, answer); err != nil {
+			if err := s.checkUnlessHurried(path, r, answer); err != nil {
 				s.t.Errorf("%s departs from GitHub's OpenAPI description: %v", route, err)
 			}
 			if answer.next != "" {

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"testing"
 
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/getkin/kin-openapi/openapi3filter"
@@ -87,6 +88,15 @@ var restSpec = sync.OnceValues(func() (*openapi3.T, error) {
 	}
 	return openapi3.NewLoader().LoadFromData(encode(part))
 })
+
+// checkUnlessHurried spares a benchmark the checks, which cost far more than the
+// gate's own work.
+func (s *Server) checkUnlessHurried(path string, r *http.Request, answer reply) error {
+	if _, benchmark := s.t.(*testing.B); benchmark {
+		return nil
+	}
+	return checkREST(path, r, answer)
+}
 
 // checkREST checks a request to the described path, and the reply to it.
 func checkREST(path string, r *http.Request, answer reply) error {

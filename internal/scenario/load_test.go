@@ -17,7 +17,7 @@ import (
 )
 
 // BenchmarkBurst sends 2,000 deliveries for 200 pull requests to a server process
-// over eight connections, each as soon as the last was answered. Run it with
+// over 16 connections, each as soon as the last was answered. Run it with
 // -benchtime 1x.
 func BenchmarkBurst(b *testing.B) {
 	for name, database := range dbtest.Kinds() {
@@ -30,7 +30,7 @@ func BenchmarkBurst(b *testing.B) {
 }
 
 func burst(b *testing.B, database string) {
-	const pulls, deliveries, senders = 200, 2000, 8
+	const pulls, deliveries, senders = 200, 2000, 16
 	w := newWorld(b)
 	want := w.crowd(pulls)
 	events := w.hub.TakeEvents()
