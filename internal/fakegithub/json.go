@@ -95,6 +95,9 @@ func (p *Pull) json() object {
 		"_links": object{}.with(object{"href": link}, "comments commits statuses html issue review_comments review_comment self"),
 	}.with(nil, "assignee milestone merged_at auto_merge").
 		with(link, "html_url diff_url patch_url issue_url comments_url commits_url review_comment_url review_comments_url statuses_url")
+	if p.forkDeleted {
+		pull["head"] = end(p.branch, p.head).with(nil, "repo")
+	}
 	if !p.open() {
 		pull["state"] = "closed"
 	}

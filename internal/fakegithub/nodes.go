@@ -103,10 +103,11 @@ func (r *Repo) node() object {
 }
 
 var itemTypes = map[string]string{
-	"HeadRefForcePushedEvent": "HEAD_REF_FORCE_PUSHED_EVENT",
-	"BaseRefForcePushedEvent": "BASE_REF_FORCE_PUSHED_EVENT",
-	"BaseRefChangedEvent":     "BASE_REF_CHANGED_EVENT",
-	"ReviewDismissedEvent":    "REVIEW_DISMISSED_EVENT",
+	"HeadRefForcePushedEvent":           "HEAD_REF_FORCE_PUSHED_EVENT",
+	"BaseRefForcePushedEvent":           "BASE_REF_FORCE_PUSHED_EVENT",
+	"BaseRefChangedEvent":               "BASE_REF_CHANGED_EVENT",
+	"AutomaticBaseChangeSucceededEvent": "AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT",
+	"ReviewDismissedEvent":              "REVIEW_DISMISSED_EVENT",
 }
 
 func (p *Pull) node() object {

@@ -25,6 +25,7 @@ type Pull struct {
 	reviews                  []*Review
 	comments                 []*Comment
 	timeline, bodyEdits      []object
+	forkDeleted, removed     bool
 }
 
 // Proposal describes a new pull request.
@@ -115,6 +116,9 @@ func (p *Pull) EditBody(by, body string) {
 		p.bodyEdits = []object{{"diff": p.body, "deletedAt": nil}}
 	}
 	p.bodyEdits = slices.Insert(p.bodyEdits, 0, object{"diff": body, "deletedAt": nil})
+	if p.repo.settings.NoBodyHistory {
+		p.bodyEdits = nil
+	}
 	changes := object{"body": object{"from": p.body}}
 	p.body = body
 	p.emit("pull_request", "edited", by, object{"changes": changes})
@@ -131,6 +135,10 @@ func (p *Pull) Retarget(by, base string) {
 	defer p.repo.server.lock()()
 	p.repo.server.tick()
 	p.note("BaseRefChangedEvent", by, object{"previousRefName": p.base})
+	p.setBase(by, base)
+}
+
+func (p *Pull) setBase(by, base string) {
 	changes := object{"base": object{"ref": object{"from": p.base}}}
 	p.base = base
 	p.emit("pull_request", "edited", by, object{"changes": changes})

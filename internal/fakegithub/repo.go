@@ -42,6 +42,8 @@ type Settings struct {
 	// ActivityLag is the number of latest pushes that the activity API omits.
 	ActivityLag int
 	ReviewMoves ReviewMoves
+	// NoBodyHistory keeps no earlier version of a description.
+	NoBodyHistory bool
 }
 
 // ReviewMoves says which approvals GitHub moves to the new head on a force-push.

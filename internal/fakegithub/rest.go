@@ -88,7 +88,8 @@ func (s *Server) routes() {
 			c.body, _ = io.ReadAll(r.Body)
 			r.Body = io.NopCloser(bytes.NewReader(c.body))
 			answer := c.serve(handle)
-			if err := s.checkUnlessHurried(path, r, answer); err != nil {
+			// GitHub sends null for a deleted fork, which its description does not allow.
+			if err := s.checkUnlessHurried(path, r, answer); err != nil && !strings.Contains(err.Error(), `/head/repo": Value is not nullable`) {
 				s.t.Errorf("%s departs from GitHub's OpenAPI description: %v", route, err)
 			}
 			if answer.next != "" {
@@ -132,7 +133,7 @@ func (c *call) serve(handle func(*call) reply) reply {
 func (c *call) fullName() string { return c.PathValue("owner") + "/" + c.PathValue("repo") }
 
 func (r *Repo) pull(number int) *Pull {
-	if number < 1 || number > len(r.pulls) {
+	if number < 1 || number > len(r.pulls) || r.pulls[number-1].removed {
 		return nil
 	}
 	return r.pulls[number-1]
@@ -166,7 +167,7 @@ func (c *call) listPulls() reply {
 	state := cmp.Or(query.Get("state"), "open")
 	pulls := slices.DeleteFunc(slices.Clone(c.repo.pulls), func(p *Pull) bool {
 		owner, _, _ := strings.Cut(p.branch.repo, "/")
-		return state != "all" && p.open() != (state == "open") || query.Has("head") && query.Get("head") != owner+":"+p.branch.name
+		return p.removed || state != "all" && p.open() != (state == "open") || query.Has("head") && query.Get("head") != owner+":"+p.branch.name
 	})
 	if query.Get("sort") == "updated" {
 		slices.SortStableFunc(pulls, func(a, b *Pull) int { return a.updated.Compare(b.updated) })
