@@ -77,6 +77,20 @@ func TestClientWaitsAsLongAsGitHubAsksWithinItsPatience(t *testing.T) {
 	}
 }
 
+func TestGraphQLRateLimitIsWaitedOutThoughItsStatusIs200(t *testing.T) {
+	replies := []string{`{"errors": [{"type": "RATE_LIMITED", "message": "API rate limit exceeded"}]}`, `{"data": {"nodes": [{"id": "IC_1"}]}}`}
+	client, pauses := clientOf(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Retry-After", "7")
+		// The second reply is longer than what is read to look for a limit.
+		fmt.Fprintf(w, "%*s", 100_000*(2-len(replies)), replies[0])
+		replies = replies[1:]
+	})
+	edited, err := client.EditedComments(t.Context(), []string{"IC_1"})
+	if err != nil || edited["IC_1"] || !slices.Equal(*pauses, []time.Duration{7 * time.Second}) {
+		t.Errorf("paused %v, then %v, %v", *pauses, edited, err)
+	}
+}
+
 func TestQuotaThatResetsLaterDoesNotStopTheNextRequest(t *testing.T) {
 	client, _ := clientOf(t, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("X-RateLimit-Limit", "1000")

@@ -151,7 +151,9 @@ func (r *retrier) observe(response *http.Response) time.Duration {
 	now := r.seen.now
 	r.mu.Unlock()
 
-	if response.StatusCode != http.StatusForbidden && response.StatusCode != http.StatusTooManyRequests {
+	// GraphQL reports a limit with the status 200.
+	inBody := response.StatusCode == http.StatusOK && header.Get("Retry-After") != "" && mentionsRateLimit(response)
+	if response.StatusCode != http.StatusForbidden && response.StatusCode != http.StatusTooManyRequests && !inBody {
 		return 0
 	}
 	if seconds, ok := number("Retry-After"); ok {
@@ -170,8 +172,10 @@ func (r *retrier) observe(response *http.Response) time.Duration {
 // from a missing permission. It leaves the body readable.
 func mentionsRateLimit(response *http.Response) bool {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10))
-	response.Body.Close()
-	response.Body = io.NopCloser(bytes.NewReader(body))
+	response.Body = struct {
+		io.Reader
+		io.Closer
+	}{io.MultiReader(bytes.NewReader(body), response.Body), response.Body}
 	return bytes.Contains(bytes.ToLower(body), []byte("rate limit"))
 }
 
