@@ -9,13 +9,18 @@ import (
 	"strings"
 
 	"github.com/taintgate/taintgate/internal/evaluate"
+	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/gitrepo"
 )
 
-// event is the part of a payload that says where to look. Nothing in it is taken
-// as a fact: a pull request can shape most of it.
+// event is the part of a payload that says where to look. Nothing in it can open
+// the gate: a pull request can shape most of it.
 type event struct {
 	name string
+
+	Action, After string
+	Sender        struct{ Login, Type string }
+	Changes       struct{ Body struct{ From string } }
 
 	PullRequest struct {
 		Number   int
@@ -67,6 +72,7 @@ func (e event) scheduled() bool { return slices.Contains(sweepEvents, e.name) }
 func (e event) dispatch(ctx context.Context, evaluator *evaluate.Evaluator, log *slog.Logger) error {
 	switch {
 	case slices.Contains(pullEvents, e.name):
+		evaluator.Hear(e.PullRequest.Number, e.hearsay())
 		evaluator.Pull(ctx, e.PullRequest.Number, commitOrNothing(e.PullRequest.Head.SHA))
 		return nil
 	case e.name == "issue_comment":
@@ -87,6 +93,17 @@ func (e event) dispatch(ctx context.Context, evaluator *evaluate.Evaluator, log 
 		log.Warn("the API quota is low, so some pull requests wait for the next sweep", "left", left)
 	}
 	return err
+}
+
+// hearsay is what only this event may know: GitHub's records can be out of sight.
+func (e event) hearsay() (told evaluate.Hearsay) {
+	if !strings.HasPrefix(e.name, "pull_request_review") {
+		told.FormerBody = e.Changes.Body.From
+	}
+	if after := commitOrNothing(e.After); e.Action == "synchronize" && after != "" {
+		told.Pushes = []gate.Push{{After: after, By: gate.Account{Login: e.Sender.Login, Bot: e.Sender.Type == "Bot"}}}
+	}
+	return told
 }
 
 func commitOrNothing(text string) string {

@@ -39,6 +39,7 @@ type Evaluator struct {
 	// host is nil outside a server; locked is the commit held there.
 	host   Host
 	locked string
+	heard  map[int]Hearsay
 	recording
 }
 
@@ -51,7 +52,8 @@ type Result struct {
 	Stands bool
 	// Pulls are the pull requests that were judged, the deciding one first.
 	Pulls []report.Pull
-	// Err is why no verdict was reached, or why it was not posted.
+	// Err is why no verdict was reached, why it was not posted, or why a server
+	// should look again.
 	Err error
 	// posted is set if a verdict was news.
 	posted bool

@@ -62,7 +62,10 @@ func (e *Evaluator) conclude(ctx context.Context, result Result) {
 	}
 }
 
-var errHost = errors.New("the App's database did not answer")
+var (
+	errHost    = errors.New("the App's database did not answer")
+	errLagging = errors.New("GitHub has not yet recorded who pushed the head")
+)
 
 func hostFault(err error) error {
 	if err == nil {
@@ -100,12 +103,21 @@ func (e *Evaluator) policyParser(ctx context.Context) (func([]byte) (policy.Poli
 	return func(own []byte) (policy.Policy, error) { return policy.ParseUnder(floor, own) }, nil
 }
 
-// taintByWitness adds what the host saw and GitHub no longer shows, or never did.
+// Hearsay is what one event told of a pull request. It can only add taint.
+type Hearsay struct {
+	FormerBody string
+	// Pushes have only After and By set.
+	Pushes []gate.Push
+}
+
+// Hear stands in for a host's memory, for the one event that a run is given.
+func (e *Evaluator) Hear(number int, told Hearsay) { e.heard = map[int]Hearsay{number: told} }
+
+// taintByWitness adds what events told and GitHub no longer shows, or never did.
 func (p *pass) taintByWitness(ctx context.Context, s *subject, recorded []gate.Push) (err error) {
 	if p.host == nil {
-		return nil
-	}
-	if s.witness, err = p.host.Witnessed(ctx, s.Number); err != nil {
+		s.witness.Pushes = p.heard[s.Number].Pushes
+	} else if s.witness, err = p.host.Witnessed(ctx, s.Number); err != nil {
 		return hostFault(err)
 	}
 	unrecorded := slices.DeleteFunc(slices.Clone(s.witness.Pushes), func(seen gate.Push) bool {
@@ -115,6 +127,9 @@ func (p *pass) taintByWitness(ctx context.Context, s *subject, recorded []gate.P
 		return err
 	}
 	for _, taint := range s.witness.Taints {
+		if inherited(taint) {
+			continue // [pass.recallTaint] adds these.
+		}
 		if taint.Lasting() {
 			if !slices.ContainsFunc(s.Facts.Taints, func(t gate.Taint) bool { return t.Kind == gate.TaintBody && taint.Kind == gate.TaintFormerBody }) {
 				s.taint(taint.Kind, taint.Agent, taint.Subject)

@@ -33,7 +33,7 @@ type note struct {
 	// Lasting is set for a taint that a later look may not find again.
 	Lasting bool   `json:"l,omitempty"`
 	Agent   string `json:"a,omitempty"`
-	// Sample is the digest of one changed path.
+	// Sample is the digest of one changed path, if an agent or an unknown bot showed.
 	Sample string `json:"s,omitempty"`
 	// Print lets a sweep see, at a glance, that nothing has changed.
 	Print string `json:"p"`
@@ -50,7 +50,9 @@ type memory struct {
 
 func (p *pass) noteOn(s *subject) note {
 	n := note{Number: s.Number, Epoch: len(s.timeline.BaseMoves), Held: s.Verdict.Hold != gate.NotHeld, Pins: map[int64]string{}}
-	n.Print = p.fingerprint(s.pull, n.Held, s.reviewStates)
+	if !s.lagging {
+		n.Print = p.fingerprint(s.pull, n.Held, s.reviewStates)
+	}
 	if !s.Scan.Base.IsZero() {
 		n.MergeBase = s.Scan.Base.String()
 	}
@@ -59,9 +61,9 @@ func (p *pass) noteOn(s *subject) note {
 		if n.Lasting = slices.ContainsFunc(s.Facts.Taints, gate.Taint.Lasting); n.Lasting {
 			n.Agent = taint.Agent
 		}
-		if len(s.Scan.Changes) > 0 {
-			n.Sample = digest(s.Scan.Changes[0].Path)
-		}
+	}
+	if len(s.Facts.Taints) > 0 && len(s.Scan.Changes) > 0 {
+		n.Sample = digest(s.Scan.Changes[0].Path)
 	}
 	for review, commit := range s.pins {
 		n.Pins[review] = strings.TrimPrefix(commit, s.pull.Head)
@@ -172,8 +174,20 @@ func (p *pass) notesOn(ctx context.Context, s *subject, sha string) ([]datedNote
 // recallTaint finds the latest head that we judged, and inherits its lasting
 // taint. Each note inherits in turn, so one is enough.
 func (p *pass) recallTaint(ctx context.Context, s *subject) error {
-	heads := s.formerHeads()
-	for _, head := range heads[:min(len(heads), 1+maxLookBack)] {
+	for _, taint := range s.witness.Taints {
+		if inherited(taint) {
+			s.taint(taint.Kind, taint.Agent, taint.Subject)
+		}
+	}
+	if slices.ContainsFunc(s.Facts.Taints, gate.Taint.Lasting) {
+		return nil
+	}
+	heads, back := s.formerHeads(), maxLookBack
+	if _, found := s.agent(); found {
+		// It is held anyway, but that taint may pass, so the chain must not break.
+		back = 1
+	}
+	for _, head := range heads[:min(len(heads), 1+back)] {
 		notes, err := p.notesOn(ctx, s, head.After)
 		if err != nil {
 			return err
@@ -188,6 +202,12 @@ func (p *pass) recallTaint(ctx context.Context, s *subject) error {
 		}
 	}
 	return nil
+}
+
+// inherited reports whether a taint came from another pull request or an earlier
+// look, and so does not tell who asked for the work.
+func inherited(t gate.Taint) bool {
+	return t.Kind == gate.TaintReturned || t.Kind == gate.TaintMerged || t.Kind == gate.TaintRemembered
 }
 
 // formerHeads lists the head and those before it, latest first, each with the

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
@@ -13,24 +14,64 @@ import (
 	"github.com/taintgate/taintgate/provenance"
 )
 
-// closedPulls lists the pull requests that were closed or merged lately, once
-// for each pass.
-func (p *pass) closedPulls(ctx context.Context) (_ []github.Pull, err error) {
-	if p.closed == nil {
-		p.closed, err = p.github.ClosedPulls(ctx, returnWindow, maxClosed)
+// closedList is the pull requests that were closed or merged since some time.
+type closedList struct {
+	// pulls is nil until they are listed.
+	pulls []github.Pull
+	since time.Time
+}
+
+func (l *closedList) read(ctx context.Context, client *github.Client, since func() time.Time) error {
+	pulls, err := client.ClosedPulls(ctx, since, maxClosed)
+	if err != nil {
+		return err
 	}
-	return p.closed, err
+	// A full list cannot reach further back.
+	if l.pulls, l.since = pulls, since(); len(pulls) >= maxClosed {
+		l.since = time.Time{}
+	}
+	return nil
+}
+
+// after returns those closed since a time. It asks GitHub again only to look
+// further back than before.
+func (l *closedList) after(ctx context.Context, client *github.Client, since time.Time) ([]github.Pull, error) {
+	if l.pulls == nil || since.Before(l.since) {
+		// The margin lets one list serve questions about nearly the same time.
+		if err := l.read(ctx, client, func() time.Time { return since.Add(-24 * time.Hour) }); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(l.pulls), func(p github.Pull) bool { return p.ClosedAt.Before(since) }), nil
+}
+
+// windowStart is the earliest closing of another pull request that bears on this
+// one. It counts back from the head's arrival, so that a verdict does not depend
+// on when the gate looks.
+func (s *subject) windowStart() time.Time {
+	arrived := s.pull.CreatedAt
+	if n := len(s.timeline.Pushes); n > 0 && s.timeline.Pushes[n-1].At.After(arrived) {
+		arrived = s.timeline.Pushes[n-1].At
+	}
+	return arrived.Add(-returnWindow)
 }
 
 // mergedInto returns the pull requests whose merges made some of the commits.
-func (p *pass) mergedInto(ctx context.Context, number int, commits []scan.Commit) ([]github.Pull, error) {
-	closed, err := p.closedPulls(ctx)
+func (p *pass) mergedInto(ctx context.Context, s *subject, commits []scan.Commit) ([]github.Pull, error) {
+	since := s.windowStart()
+	// The branch's own record shows how far back its merges go.
+	if i := slices.IndexFunc(s.timeline.Pushes, func(push gate.Push) bool { return push.Merge }); i >= 0 {
+		if first := s.timeline.Pushes[i].At.Add(-time.Hour); first.Before(since) {
+			since = first
+		}
+	}
+	closed, err := p.closed.after(ctx, p.github, since)
 	held := map[string]bool{}
 	for _, commit := range commits {
 		held[commit.ID.String()] = true
 	}
-	return slices.DeleteFunc(slices.Clone(closed), func(other github.Pull) bool {
-		return !other.Merged() || other.Number == number || other.BaseRef == other.DefaultBranch || !held[other.MergeCommit]
+	return slices.DeleteFunc(closed, func(other github.Pull) bool {
+		return !other.Merged() || other.Number == s.Number || other.BaseRef == other.DefaultBranch || !held[other.MergeCommit]
 	}), err
 }
 
@@ -46,7 +87,7 @@ func (p *pass) findMerged(ctx context.Context, s *subject) error {
 	if err != nil {
 		return err
 	}
-	merged, err := p.mergedInto(ctx, s.Number, fresh)
+	merged, err := p.mergedInto(ctx, s, fresh)
 	if err != nil || len(merged) == 0 {
 		return err
 	}
@@ -61,7 +102,7 @@ func (p *pass) findMerged(ctx context.Context, s *subject) error {
 			return err
 		}
 		seen, judged := noteFor(notes, pull.Number)
-		if _, suspect := p.accountTaint(pull.Author, gate.TaintOpener); judged && !seen.Tainted && !suspect {
+		if _, suspect := p.accountTaint(pull.Author, gate.TaintOpener); judged && !seen.Tainted && seen.Sample == "" && !suspect {
 			continue
 		}
 		if looks++; looks > maxUnjudged && !seen.Tainted {
@@ -98,13 +139,52 @@ func (p *pass) inherit(ctx context.Context, s *subject, pull github.Pull, seen n
 	} else if err != nil {
 		return err
 	}
-	if taint, found := other.agent(); found || seen.Tainted {
-		s.taint(gate.TaintMerged, taint.Agent, strconv.Itoa(pull.Number))
+	if _, found := other.agent(); !found && seen.Tainted {
+		other.taint(gate.TaintRemembered, seen.Agent, "")
+	}
+	s.takeOn(other, gate.TaintMerged)
+	return nil
+}
+
+// takeOn gives s the taint and the requesters of a pull request whose work it
+// holds. An unknown bot stays just that, so that listing it frees both.
+func (s *subject) takeOn(other *subject, kind gate.TaintKind) {
+	if taint, found := other.agent(); found {
+		s.taint(kind, taint.Agent, strconv.Itoa(other.Number))
 		s.agentCommits = append(s.agentCommits, other.agentCommits...)
-		return nil
+		s.earlierOpeners = append(s.earlierOpeners, other.pull.Author)
+		return
 	}
 	for _, taint := range other.Facts.Taints {
 		s.taint(taint.Kind, taint.Agent, taint.Subject)
+	}
+}
+
+// findSquashed notes which of the commits that a force-push removed belong to a
+// pull request that was squashed or rebased into the default branch. They passed
+// the gate there, and dropping them is how a stack moves on.
+func (p *pass) findSquashed(ctx context.Context, s *subject, removed []scan.Commit, at time.Time) error {
+	marked := func(c scan.Commit) bool { return c.Origin == provenance.OriginAgent && !s.squashed[c.ID] }
+	// Only a move to a newer base can take a squash in.
+	if _, found := s.agent(); found || !slices.ContainsFunc(removed, marked) || slices.Contains(removed[0].Parents, s.Scan.Base) {
+		return nil
+	}
+	closed, err := p.closed.after(ctx, p.github, at.Add(-returnWindow))
+	if err != nil {
+		return err
+	}
+	for _, other := range closed {
+		if !other.Merged() || other.BaseRef != other.DefaultBranch || other.Number == s.Number || other.MergedAt.After(at) ||
+			!slices.ContainsFunc(removed, func(c scan.Commit) bool { return c.ID.String() == other.Head }) {
+			continue
+		}
+		commits, _, err := p.commitsAt(ctx, s, other.Head)
+		if err != nil {
+			return err
+		}
+		for _, commit := range commits {
+			s.squashed[commit.ID] = true
+		}
 	}
 	return nil
 }

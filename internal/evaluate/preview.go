@@ -145,7 +145,7 @@ func (o Onlooker) Merges(ctx context.Context, n int, trial *policy.Policy, progr
 	case now.broken != nil:
 		return nil, now.broken
 	}
-	var closed []github.Pull
+	var closed closedList
 	var fatal error
 	merges := make([]report.Merge, len(pulls))
 	for i, pull := range pulls {

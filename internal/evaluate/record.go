@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
@@ -64,10 +65,10 @@ func (e *Evaluator) Record(ctx context.Context, number int) error {
 // first, and returns how many it left to the next sweep.
 func (e *Evaluator) RecordMissing(ctx context.Context) (left int, err error) {
 	r := recorder{Evaluator: e, tried: map[int]error{}}
-	if r.closed, err = e.github.ClosedPulls(ctx, returnWindow, maxClosed); err != nil {
+	if err := r.closed.read(ctx, e.github, func() time.Time { return e.github.Now().Add(-returnWindow) }); err != nil {
 		return 0, err
 	}
-	missing, err := r.unrecorded(ctx, r.closed)
+	missing, err := r.unrecorded(ctx, r.closed.pulls)
 	if err != nil {
 		return 0, err
 	}
@@ -96,8 +97,7 @@ func (e *Evaluator) RecordMissing(ctx context.Context) (left int, err error) {
 // recorder writes the records of one call.
 type recorder struct {
 	*Evaluator
-	// closed is nil until it is listed.
-	closed []github.Pull
+	closed closedList
 	tried  map[int]error
 }
 
@@ -216,7 +216,7 @@ func (r *recorder) judgeMerged(ctx context.Context, pull github.Pull, landed lan
 	if err != nil {
 		return nil, nil, err
 	}
-	carried, err := p.mergedInto(ctx, pull.Number, commits)
+	carried, err := p.mergedInto(ctx, s, commits)
 	if r.closed = p.closed; err == nil {
 		err = r.recordCarried(ctx, carried)
 	}

@@ -12,8 +12,9 @@ import (
 const (
 	webCommitter = "noreply@github.com"
 
-	openerRole = "opened this pull request"
-	authorRole = "asked the agent for this change (they author or co-author its commits)"
+	openerRole  = "opened this pull request"
+	earlierRole = "asked the agent for part of this change, in an earlier pull request"
+	authorRole  = "asked the agent for this change (they author or co-author its commits)"
 )
 
 // findRequesters names who asked for the change. Matching an address to an
@@ -39,7 +40,12 @@ func (p *pass) findRequesters(ctx context.Context, s *subject, thorough bool) er
 		return err
 	}
 	for _, login := range recorded {
-		add(login, "asked the agent for part of this change, in an earlier pull request")
+		add(login, earlierRole)
+	}
+	for _, opener := range s.earlierOpeners {
+		if gate.NotAPerson(p.accounts, opener) == "" {
+			add(opener.Login, earlierRole)
+		}
 	}
 	logins, err := p.loginsOf(ctx, s.agentCommits)
 	if err != nil {

@@ -3,13 +3,13 @@ package evaluate
 import (
 	"context"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/gitrepo"
+	"github.com/taintgate/taintgate/internal/report"
 	"github.com/taintgate/taintgate/internal/scan"
 )
 
@@ -33,32 +33,57 @@ func (p *pass) findReturned(ctx context.Context, s *subject) error {
 	if _, found := s.agent(); found || s.landed || len(s.Scan.Changes) == 0 {
 		return nil
 	}
-	closed, err := p.closedPulls(ctx)
+	closed, err := p.closed.after(ctx, p.github, s.windowStart())
 	if err != nil {
 		return err
 	}
 	candidates := slices.DeleteFunc(slices.Concat(closed, p.open.pulls), func(other github.Pull) bool { return !s.mayRepeat(other) })
+	if found, err := p.findFormerTwin(ctx, s, candidates); found || err != nil {
+		return err
+	}
 	candidates, err = p.narrow(ctx, s, candidates[:min(len(candidates), maxCandidates)])
 	if err != nil {
 		return err
 	}
 	for _, candidate := range candidates {
 		other, err := p.repeated(ctx, s, candidate)
-		if err == nil && other != nil {
-			err = p.findTaint(ctx, other)
-		}
 		if err != nil {
 			return err
 		}
 		if other == nil {
 			continue
 		}
-		if taint, found := other.agent(); found {
-			s.taint(gate.TaintReturned, taint.Agent, strconv.Itoa(other.Number))
-			return nil
+		if err := p.findTaint(ctx, other); err != nil {
+			return err
+		}
+		s.takeOn(other, gate.TaintReturned)
+		if _, found := s.agent(); found {
+			break
 		}
 	}
 	return nil
+}
+
+// findFormerTwin looks for an earlier pull request that we saw tainted at this
+// very commit, and that has moved on since.
+func (p *pass) findFormerTwin(ctx context.Context, s *subject, candidates []github.Pull) (found bool, err error) {
+	memories, err := p.recall(ctx, s.pull.Head)
+	if err != nil {
+		return false, err
+	}
+	for _, m := range memories {
+		for _, n := range m.Notes {
+			i := slices.IndexFunc(candidates, func(other github.Pull) bool { return other.Number == n.Number && other.Head != s.pull.Head })
+			if i < 0 || !n.Tainted || n.Number > s.Number || n.MergeBase != s.Scan.Base.String() {
+				continue
+			}
+			other := &subject{pull: candidates[i], Pull: report.Pull{Number: n.Number}}
+			other.taint(gate.TaintRemembered, n.Agent, "")
+			s.takeOn(other, gate.TaintReturned)
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // mayRepeat reports whether the other pull request had its change first.
@@ -99,7 +124,7 @@ func (p *pass) narrow(ctx context.Context, s *subject, candidates []github.Pull)
 		}
 		if note, found := noteFor(notes, candidate.Number); !found {
 			unjudged = append(unjudged, candidate)
-		} else if note.Tainted && changed[note.Sample] {
+		} else if changed[note.Sample] || note.Tainted && note.Sample == "" {
 			likely = append(likely, candidate)
 		}
 	}
@@ -113,13 +138,56 @@ func (p *pass) repeated(ctx context.Context, s *subject, candidate github.Pull) 
 	if err != nil {
 		return nil, err
 	}
+	if candidate.Merged() && candidate.MergeCommit != "" {
+		if onward, err := p.rewindBase(ctx, other); onward || unlessUnreadable(err) != nil {
+			return nil, err
+		}
+	}
 	span, err := p.repo.Range(ctx, other.base, other.head)
-	if err != nil || len(span.MergeBases) != 1 {
+	if err != nil {
 		return nil, unlessUnreadable(err)
 	}
-	theirs, err := p.repo.Diff(ctx, span.MergeBases[0], other.head)
-	if err != nil || len(theirs) == 0 {
+	proposed, head := span, other.head
+	if len(span.Commits) == 0 && !candidate.Merged() {
+		// It was reset to its base, so its change is the one before that.
+		history, err := p.github.History(ctx, candidate.Number)
+		if err != nil || len(history.ForcePushes) == 0 {
+			return nil, err
+		}
+		if head, _ = gitrepo.ParseHash(history.ForcePushes[len(history.ForcePushes)-1].Before); head.IsZero() {
+			return nil, nil
+		}
+		if proposed, err = p.repo.Range(ctx, other.base, head); err != nil {
+			return nil, unlessUnreadable(err)
+		}
+	}
+	if len(proposed.MergeBases) != 1 {
+		return nil, nil
+	}
+	if same, err := p.makesEachChange(ctx, s, gitrepo.Span{Base: proposed.MergeBases[0], Head: head}); !same {
 		return nil, unlessUnreadable(err)
+	}
+	other.Scan.Commits, err = scan.ClassifyWithNotes(ctx, p.repo, p.accounts, span.Commits)
+	return other, unlessUnreadable(err)
+}
+
+// rewindBase gives a merged pull request the base that it had, since today's may
+// hold its very commits. onward is set if the merge has gone on to the default
+// branch, and so passed the gate.
+func (p *pass) rewindBase(ctx context.Context, merged *subject) (onward bool, err error) {
+	landed, err := p.findLanding(ctx, merged.pull)
+	if err != nil {
+		return false, err
+	}
+	merged.base = landed.before
+	beyond, err := p.repo.Range(ctx, p.tip, landed.after)
+	return err == nil && len(beyond.Commits) == 0, err
+}
+
+func (p *pass) makesEachChange(ctx context.Context, s *subject, span gitrepo.Span) (bool, error) {
+	theirs, err := p.repo.Diff(ctx, span.Base, span.Head)
+	if err != nil || len(theirs) == 0 {
+		return false, err
 	}
 	ours := map[string]detectors.Entry{}
 	for _, change := range s.Scan.Changes {
@@ -129,20 +197,17 @@ func (p *pass) repeated(ctx context.Context, s *subject, candidate github.Pull) 
 	for _, change := range theirs {
 		entry, changed := ours[change.Path]
 		if !changed {
-			return nil, nil
+			return false, nil
 		}
 		if entry != change.Head {
 			unequal = append(unequal, change.Path)
 		}
 	}
-	if len(unequal) > 0 {
-		differing, err := p.repo.Replay(ctx, gitrepo.Span{Base: span.MergeBases[0], Head: other.head}, gitrepo.Span{Base: s.Scan.Base, Head: s.head})
-		if err != nil || slices.ContainsFunc(unequal, func(path string) bool { _, found := slices.BinarySearch(differing, path); return found }) {
-			return nil, unlessUnreadable(err)
-		}
+	if len(unequal) == 0 {
+		return true, nil
 	}
-	other.Scan.Commits, err = scan.ClassifyWithNotes(ctx, p.repo, p.accounts, span.Commits)
-	return other, unlessUnreadable(err)
+	differing, err := p.repo.Replay(ctx, span, gitrepo.Span{Base: s.Scan.Base, Head: s.head})
+	return err == nil && !slices.ContainsFunc(unequal, func(path string) bool { _, found := slices.BinarySearch(differing, path); return found }), err
 }
 
 // unlessUnreadable keeps a stranger's lost or oversized pull request from

@@ -12,6 +12,7 @@ import (
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/policy"
 	"github.com/taintgate/taintgate/internal/report"
+	"github.com/taintgate/taintgate/provenance"
 )
 
 const (
@@ -31,8 +32,9 @@ type pass struct {
 	// statuses caches each commit's statuses in our context, newest first.
 	statuses map[string][]github.Status
 	subjects []*subject
-	// closed is nil until it is listed.
-	closed []github.Pull
+	closed   closedList
+	// posted is set if the verdict was news.
+	posted bool
 }
 
 // settle brings the status on a commit up to date, and reports whether the
@@ -67,7 +69,24 @@ func (e *Evaluator) settle(ctx context.Context, sha string, open *openPulls, att
 		return false
 	}
 	p.settleGroups(ctx)
+	p.settleLeftBehind(ctx)
 	return true
+}
+
+// settleLeftBehind frees the head that a pull request has just left, if another
+// shared it. No event is about that one.
+func (p *pass) settleLeftBehind(ctx context.Context) {
+	for _, s := range p.subjects {
+		if !p.posted || len(s.timeline.Pushes) == 0 {
+			continue
+		}
+		last := s.timeline.Pushes[len(s.timeline.Pushes)-1]
+		shared := slices.ContainsFunc(p.open.pulls, func(other github.Pull) bool { return other.Head == last.Before })
+		settled := slices.ContainsFunc(p.results, func(r Result) bool { return r.Commit == last.Before })
+		if shared && !settled && last.At.After(s.pull.CreatedAt) {
+			p.settle(ctx, last.Before, p.open, maxAttempts)
+		}
+	}
 }
 
 // run returns the pull request whose facts moved under it, if one did.
@@ -105,8 +124,12 @@ func (p *pass) run(ctx context.Context) (moved *subject, err error) {
 		}
 	}
 
+	p.posted = posted
 	result := Result{Commit: p.commit, Status: status, Stands: true, posted: posted}
 	for _, s := range p.subjects {
+		if s.lagging && p.host != nil {
+			result.Err = errLagging
+		}
 		if deciding := p.subjects[0]; s.Verdict.Open() && !deciding.Verdict.Open() {
 			s.BlockedBy = deciding.Number
 		}
@@ -173,7 +196,11 @@ func (p *pass) pullsAtStake(ctx context.Context) ([]github.Pull, error) {
 		numbers = append(numbers, member.Number)
 	}
 	for _, number := range numbers {
-		if _, err := p.open.ensure(ctx, p.github, number); err != nil {
+		_, err := p.open.ensure(ctx, p.github, number)
+		// GitHub removes spam, which must not stop the pull request that it copied.
+		removed := github.NotFound(err) && !p.open.partial && len(members) == 0 &&
+			slices.ContainsFunc(p.open.pulls, func(pull github.Pull) bool { return pull.Head == p.commit })
+		if err != nil && !removed {
 			return nil, err
 		}
 	}
@@ -235,7 +262,8 @@ func inContext(statuses []github.Status, name string) []github.Status {
 }
 
 // recheck returns the first subject whose facts are no longer those judged.
-// Approval comments were read last of all, so only the final check repeats them.
+// Approval comments were read last of all, so only the final check repeats them,
+// and the reviews of a success that rests on comments alone.
 func (p *pass) recheck(ctx context.Context, final bool) (*subject, error) {
 	for _, s := range p.subjects {
 		now, err := p.github.Pull(ctx, s.Number)
@@ -245,10 +273,15 @@ func (p *pass) recheck(ctx context.Context, final bool) (*subject, error) {
 		if now.Merged() && now.Head == s.pull.Head {
 			continue
 		}
-		if was := s.pull; now.Head != was.Head || now.BaseRef != was.BaseRef || now.Body != was.Body || now.AutoMerge != was.AutoMerge || !now.Open {
+		// Bots edit descriptions and arm auto-merge all the time, mostly to no effect.
+		was := s.pull
+		signed := now.Body != was.Body && p.accounts.Body(now.Body).Origin == provenance.OriginAgent
+		rearmed := now.AutoMerge != was.AutoMerge && len(s.Facts.Taints) > 0
+		if now.Head != was.Head || now.BaseRef != was.BaseRef || !now.Open || signed || rearmed {
 			return s, nil
 		}
-		if s.Verdict.Hold == gate.NotHeld {
+		byReview := slices.ContainsFunc(s.Verdict.Approvals, func(r gate.Review) bool { return !r.Comment })
+		if s.Verdict.Hold == gate.NotHeld || !final && !byReview {
 			continue
 		}
 		reviews, err := p.github.Reviews(ctx, s.Number)

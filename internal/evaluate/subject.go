@@ -25,6 +25,12 @@ type subject struct {
 	witness    gate.Witness
 	// agentCommits includes those that force-pushes removed.
 	agentCommits []scan.Commit
+	// earlierOpeners opened the tainted pull requests whose work this one holds.
+	earlierOpeners []gate.Account
+	// squashed holds commits whose work reached the default branch as a copy.
+	squashed map[gitrepo.Hash]bool
+	// lagging is set while GitHub may yet record who pushed the head.
+	lagging bool
 	// landed is set if the default branch already holds every commit.
 	landed bool
 	// comments is nil until they are read.
@@ -45,7 +51,7 @@ func (p *pass) newSubject(ctx context.Context, pull github.Pull) (*subject, erro
 	if err != nil {
 		return nil, fmt.Errorf("reading the head of pull request %d: %w", pull.Number, err)
 	}
-	s := &subject{pull: pull, head: head, base: p.tip, pins: map[int64]string{}, Pull: report.Pull{
+	s := &subject{pull: pull, head: head, base: p.tip, pins: map[int64]string{}, squashed: map[gitrepo.Hash]bool{}, Pull: report.Pull{
 		Number: pull.Number, RepoURL: p.github.WebURL(), Facts: gate.Facts{Policy: p.policy, Head: pull.Head},
 	}}
 	if pull.BaseRef == pull.DefaultBranch {
@@ -92,7 +98,10 @@ func (p *pass) judge(ctx context.Context, pull github.Pull) (*subject, error) {
 }
 
 func (p *pass) gather(ctx context.Context, s *subject) error {
-	for _, step := range []func(context.Context, *subject) error{p.scanChange, p.admitMend, p.findTaint, p.findMerged, p.findReturned, p.remember, p.gatherReviews} {
+	// Memory comes after the searches: only they can tell who asked for the work.
+	for _, step := range []func(context.Context, *subject) error{
+		p.scanChange, p.admitMend, p.findOwnTaint, p.findMerged, p.findReturned, p.recallTaint, p.remember, p.gatherReviews,
+	} {
 		if err := step(ctx, s); err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
@@ -13,8 +14,12 @@ import (
 	"github.com/taintgate/taintgate/provenance"
 )
 
-// maxFormerHeads bounds the force-pushed heads that are fetched and read.
-const maxFormerHeads = 200
+const (
+	// maxFormerHeads bounds the force-pushed heads that are fetched and read.
+	maxFormerHeads = 200
+	// maxLag is how long a missing record of a push is expected to turn up.
+	maxLag = 15 * time.Minute
+)
 
 func (s *subject) taint(kind gate.TaintKind, agent, subject string) {
 	if taint := (gate.Taint{Kind: kind, Agent: agent, Subject: subject}); !slices.Contains(s.Facts.Taints, taint) {
@@ -39,8 +44,19 @@ func (s *subject) agent() (gate.Taint, bool) {
 	return gate.Taint{}, false
 }
 
-// findTaint looks for an agent in all that the pull request is and ever was.
-func (p *pass) findTaint(ctx context.Context, s *subject) (err error) {
+// findTaint judges a pull request whose work another one holds.
+func (p *pass) findTaint(ctx context.Context, s *subject) error {
+	if err := p.findOwnTaint(ctx, s); err != nil {
+		return err
+	}
+	if _, found := s.agent(); found {
+		return nil
+	}
+	return p.recallTaint(ctx, s)
+}
+
+// findOwnTaint looks for an agent in all that the pull request is and ever was.
+func (p *pass) findOwnTaint(ctx context.Context, s *subject) (err error) {
 	if s.history, err = p.github.History(ctx, s.Number); err != nil {
 		return err
 	}
@@ -53,9 +69,12 @@ func (p *pass) findTaint(ctx context.Context, s *subject) (err error) {
 	if taint, found := p.accountTaint(s.pull.Author, gate.TaintOpener); found {
 		s.taint(taint.Kind, taint.Agent, taint.Subject)
 	}
-	s.taintIf(p.accounts.Branch(s.pull.HeadRef), gate.TaintBranch, s.pull.HeadRef)
+	// A name says nothing new of commits that the default branch holds.
+	if !s.landed || len(s.Scan.Commits) == 0 {
+		s.taintIf(p.accounts.Branch(s.pull.HeadRef), gate.TaintBranch, s.pull.HeadRef)
+	}
 	if !s.taintIf(p.accounts.Body(s.pull.Body), gate.TaintBody, "") {
-		for _, body := range s.history.Bodies {
+		for _, body := range append(s.history.Bodies, p.heard[s.Number].FormerBody) {
 			s.taintIf(p.accounts.Body(body), gate.TaintFormerBody, "")
 		}
 	}
@@ -70,13 +89,10 @@ func (p *pass) findTaint(ctx context.Context, s *subject) (err error) {
 	if err == nil {
 		err = p.taintByWitness(ctx, s, slices.Concat(pushes, s.timeline.Pushes))
 	}
-	if _, found := s.agent(); found || err != nil {
-		return err
-	}
-	if s.history.BodyLost {
+	if _, found := s.agent(); !found && s.history.BodyLost {
 		s.gap("a version of the description was deleted from its history")
 	}
-	return p.recallTaint(ctx, s)
+	return err
 }
 
 // notLanded drops the commits of base..head that the default branch holds. They
@@ -102,7 +118,7 @@ func (p *pass) taintByCommits(s *subject, commits []scan.Commit, kind gate.Taint
 		known[commit.ID] = true
 	}
 	for _, commit := range commits {
-		if commit.Origin == provenance.OriginAgent && !known[commit.ID] {
+		if commit.Origin == provenance.OriginAgent && !known[commit.ID] && !s.squashed[commit.ID] {
 			s.agentCommits = append(s.agentCommits, commit)
 			s.Facts.Taints = append(s.Facts.Taints, gate.Taint{Kind: kind, Agent: commit.Agent, Subject: commit.ID.String()})
 		}
@@ -144,9 +160,10 @@ func (p *pass) readPushes(ctx context.Context, s *subject) ([]gate.Push, error) 
 	switch {
 	case activity.Hidden && s.pull.Fork:
 		// No token of ours will ever see it, and its owner can commit unmarked anyway.
-		s.Notes = append(s.Notes, "The fork's record of pushes is out of the token's sight, so only force-pushes were traced to an account.")
+		s.Notes = append(s.Notes, "The fork's record of pushes is out of the token's sight, so not every push was traced to an account.")
 	case !current():
 		s.gap("GitHub has no record of who pushed the head")
+		s.lagging = !activity.Hidden && p.github.Now().Sub(s.pull.UpdatedAt) < maxLag
 	}
 	pushes, err := p.sinceLastMerge(ctx, s, activity)
 	return slices.Concat(pushes, s.history.ForcePushes), err
@@ -224,10 +241,14 @@ func (p *pass) taintByFormerHeads(ctx context.Context, s *subject, pushes []gate
 			break
 		}
 		commits, known, err := p.commitsAt(ctx, s, push.Before)
+		if err == nil {
+			err = p.findSquashed(ctx, s, commits, push.At)
+		}
 		if err != nil {
 			return err
 		}
-		if !known {
+		// What a fork held before it was proposed, this repository need never have had.
+		if !known && (!s.pull.Fork || !push.At.Before(s.pull.CreatedAt)) {
 			s.gap("a commit that was force-pushed away can no longer be read")
 		}
 		p.taintByCommits(s, commits, gate.TaintRewritten)

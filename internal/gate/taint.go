@@ -37,7 +37,7 @@ type Taint struct {
 // and an unknown bot stops being a taint once the policy lists it.
 func (t Taint) Lasting() bool {
 	switch t.Kind {
-	case TaintPusher, TaintBody, TaintFormerBody, TaintReturned, TaintMerged, TaintRemembered:
+	case TaintOpener, TaintPusher, TaintBody, TaintFormerBody, TaintReturned, TaintMerged, TaintRemembered:
 		return true
 	default:
 		return false

@@ -191,6 +191,9 @@ func hidden(err error) bool {
 	return statusOf(err) == http.StatusNotFound || statusOf(err) == http.StatusForbidden
 }
 
+// NotFound reports whether GitHub answered that there is no such thing.
+func NotFound(err error) bool { return statusOf(err) == http.StatusNotFound }
+
 // Brief describes a failed request in a few words that do not change from one
 // run to the next, for places where a changed text would be posted again.
 func Brief(err error) string {

@@ -80,10 +80,11 @@ func (c *Client) RecentPulls(ctx context.Context) (pulls []Pull, more bool, err 
 	return c.pulls(ctx, latestFirst("open"), func([]*api.PullRequest) bool { return true })
 }
 
-// ClosedPulls lists the pull requests closed or merged lately, by the server's
-// clock, looking at no more than the given number of latest updated ones.
-func (c *Client) ClosedPulls(ctx context.Context, within time.Duration, most int) ([]Pull, error) {
-	old := func(t time.Time) bool { return c.Now().Sub(t) > within }
+// ClosedPulls lists the pull requests closed or merged since a time,
+// looking at no more than the given number of latest updated ones. since is
+// called after a reply, so it may use [Client.Now].
+func (c *Client) ClosedPulls(ctx context.Context, since func() time.Time, most int) ([]Pull, error) {
+	old := func(t time.Time) bool { return t.Before(since()) }
 	pulls, _, err := c.pulls(ctx, latestFirst("closed"), func(all []*api.PullRequest) bool {
 		return len(all) == 0 || len(all) >= most || old(all[len(all)-1].GetUpdatedAt().Time)
 	})
