@@ -249,7 +249,7 @@
   examples:
     flagged:
       - path: package-lock.json
-        before: '{"packages": {"node_modules/pad": {"version": "1.0.0", "resolved": "https://registry.npmjs.org/pad/-/pad-1.0.0.tgz"}}}'
+        before: '{"packages": {"node_modules/pad": {"version": "1.0.0", "resolved": "https://registry.example/pad/-/pad-1.0.0.tgz"}}}'
         after: '{"packages": {"node_modules/pad": {"version": "1.0.0", "resolved": "https://example.invalid/pad/-/pad-1.0.0.tgz"}}}'
     quiet:
       - path: package-lock.json
@@ -263,8 +263,8 @@
   examples:
     flagged:
       - path: package-lock.json
-        before: '{"packages": {"node_modules/pad": {"version": "1.0.0", "resolved": "https://registry.npmjs.org/pad/-/pad-1.0.0.tgz"}}}'
-        after: '{"packages": {"node_modules/pad": {"version": "1.0.0", "resolved": "https://registry.npmjs.org/pad/-/pad-1.0.0.tgz"}, "node_modules/fill": {"version": "1.0.0", "resolved": "https://example.invalid/fill/-/fill-1.0.0.tgz"}}}'
+        before: '{"packages": {"node_modules/pad": {"version": "1.0.0", "resolved": "https://registry.example/pad/-/pad-1.0.0.tgz"}}}'
+        after: '{"packages": {"node_modules/pad": {"version": "1.0.0", "resolved": "https://registry.example/pad/-/pad-1.0.0.tgz"}, "node_modules/fill": {"version": "1.0.0", "resolved": "https://example.invalid/fill/-/fill-1.0.0.tgz"}}}'
     quiet:
       - path: package-lock.json
         before: '{"packages": {"node_modules/pad": {"version": "1.0.0", "resolved": "https://example.invalid/pad/-/pad-1.0.0.tgz"}}}'
@@ -277,12 +277,12 @@
   examples:
     flagged:
       - path: package-lock.json
-        before: '{"packages": {"node_modules/pad": {"version": "1.0.0", "resolved": "https://registry.npmjs.org/pad/-/pad-1.0.0.tgz"}}}'
-        after: '{"packages": {"node_modules/pad": {"version": "1.0.0", "resolved": "https://registry.npmjs.org/other/-/other-1.0.0.tgz"}}}'
+        before: '{"packages": {"node_modules/pad": {"version": "1.0.0", "resolved": "https://registry.example/pad/-/pad-1.0.0.tgz"}}}'
+        after: '{"packages": {"node_modules/pad": {"version": "1.0.0", "resolved": "https://registry.example/other/-/other-1.0.0.tgz"}}}'
     quiet:
       - path: package-lock.json
         before: '{"packages": {}}'
-        after: '{"packages": {"node_modules/pad": {"name": "other", "version": "1.0.0", "resolved": "https://registry.npmjs.org/other/-/other-1.0.0.tgz"}}}'
+        after: '{"packages": {"node_modules/pad": {"name": "other", "version": "1.0.0", "resolved": "https://registry.example/other/-/other-1.0.0.tgz"}}}'
 
 - id: lockfile-commit-moved
   reason: A git dependency now resolves to another commit, although the manifest asks for the same ref.
@@ -322,8 +322,8 @@
   examples:
     flagged:
       - path: package-lock.json
-        before: '{"packages": {"node_modules/pad": {"version": "1.0.0", "resolved": "https://registry.npmjs.org/pad/-/pad-1.0.0.tgz"}}}'
+        before: '{"packages": {"node_modules/pad": {"version": "1.0.0", "resolved": "https://registry.example/pad/-/pad-1.0.0.tgz"}}}'
     quiet:
       - path: package-lock.json
-        before: '{"packages": {"node_modules/pad": {"version": "1.0.0", "resolved": "https://registry.npmjs.org/pad/-/pad-1.0.0.tgz"}, "node_modules/fill": {"version": "1.0.0", "resolved": "https://registry.npmjs.org/fill/-/fill-1.0.0.tgz"}}}'
-        after: '{"packages": {"node_modules/pad": {"version": "1.0.0", "resolved": "https://registry.npmjs.org/pad/-/pad-1.0.0.tgz"}}}'
+        before: '{"packages": {"node_modules/pad": {"version": "1.0.0", "resolved": "https://registry.example/pad/-/pad-1.0.0.tgz"}, "node_modules/fill": {"version": "1.0.0", "resolved": "https://registry.example/fill/-/fill-1.0.0.tgz"}}}'
+        after: '{"packages": {"node_modules/pad": {"version": "1.0.0", "resolved": "https://registry.example/pad/-/pad-1.0.0.tgz"}}}'

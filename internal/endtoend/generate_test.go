@@ -71,7 +71,7 @@ func generate(b *testing.B, files, commits int) *repo {
 	return g
 }
 
-const npmRegistry = "registry.npmjs.org"
+const npmRegistry = "registry.example"
 
 // lockfile returns a package-lock.json of about size bytes. Its last package
 // comes from host.

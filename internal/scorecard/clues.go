@@ -88,13 +88,15 @@ func cutKey(setting string) (key, value string) {
 	return setting[:end], strings.TrimLeft(setting[end:], separators)
 }
 
+// publicHosts serve packages whose names are no secret.
+const publicHosts = `registry.npmjs.org registry.yarnpkg.com npm.jsr.io pypi.org pypi.python.org test.pypi.org download.pytorch.org
+	proxy.golang.org goproxy.io goproxy.cn index.crates.io repo.maven.apache.org repo1.maven.org plugins.gradle.org maven.google.com
+	oss.sonatype.org central.sonatype.com repository.apache.org api.nuget.org rubygems.org`
+
 // namesOnlyPublicHosts is false of a setting with no address or with a variable.
 func namesOnlyPublicHosts(setting string) bool {
-	const public = `registry.npmjs.org registry.yarnpkg.com npm.jsr.io pypi.org pypi.python.org test.pypi.org download.pytorch.org
-		proxy.golang.org goproxy.io goproxy.cn index.crates.io repo.maven.apache.org repo1.maven.org plugins.gradle.org maven.google.com
-		oss.sonatype.org central.sonatype.com repository.apache.org api.nuget.org rubygems.org`
 	addresses := strings.Split(setting, "://")[1:]
 	return len(addresses) > 0 && !strings.Contains(setting, "$") && !slices.ContainsFunc(addresses, func(address string) bool {
-		return !slices.Contains(strings.Fields(public), address[:strings.IndexAny(address+"/", "/\"'<,) \n")])
+		return !slices.Contains(strings.Fields(publicHosts), address[:strings.IndexAny(address+"/", "/\"'<,) \n")])
 	})
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/taintgate/taintgate/internal/scorecard/scorecardtest"
 )
 
+var public = strings.Fields(publicHosts)[0]
+
 func TestPrivateNamesAreNeverSent(t *testing.T) {
 	const corp = "https://packages.example.invalid"
 	// Each manifest adds names with "secret" or "open" in them.
@@ -40,16 +42,16 @@ func TestPrivateNamesAreNeverSent(t *testing.T) {
 		sent        string
 	}{
 		"npm, no sign":             {nil, npm, nil, all},
-		"npm, public registry":     {files{".npmrc": "registry=https://registry.npmjs.org/\n# registry=" + corp + "\nsave-exact=true\n"}, npm, nil, all},
+		"npm, public registry":     {files{".npmrc": "registry=https://" + public + "/\n# registry=" + corp + "\nsave-exact=true\n"}, npm, nil, all},
 		"npm, another folder":      {files{"test/.npmrc": "registry=" + corp}, npm, nil, all},
-		"npm, pushing an image":    {ci("with:\n  registry: ghcr.io\n  registry-url: https://registry.npmjs.org\n"), npm, nil, all},
+		"npm, pushing an image":    {ci("with:\n  registry: ghcr.io\n  registry-url: https://" + public + "\n"), npm, nil, all},
 		"npm, scope":               {files{".npmrc": "@corp:registry=" + corp}, npm, nil, open},
 		"npm, scope in UTF-16":     {files{".npmrc": "\xff\xfe" + strings.Join(strings.Split("@corp:registry="+corp+"\r\n", ""), "\x00") + "\x00"}, npm, nil, open},
 		"npm, deleted config":      {files{".npmrc": "@corp:registry=" + corp}, with(npm, ".npmrc", ""), nil, open},
 		"npm, registry":            {files{"web/.npmrc": "registry = " + corp}, npm, nil, none},
 		"npm, variable":            {files{".npmrc": "registry=${REGISTRY}"}, npm, nil, none},
-		"npm, lookalike host":      {files{".npmrc": "registry=https://registry.npmjs.org.example.invalid"}, npm, nil, none},
-		"npm, account":             {files{".npmrc": "//registry.npmjs.org/:_authToken=${TOKEN}"}, npm, nil, open},
+		"npm, lookalike host":      {files{".npmrc": "registry=https://" + public + ".example.invalid"}, npm, nil, none},
+		"npm, account":             {files{".npmrc": "//" + public + "/:_authToken=${TOKEN}"}, npm, nil, open},
 		"npm, lockfile":            {nil, with(npm, "package-lock.json", locked("@corp/secret")), nil, open},
 		"npm, the scope's history": {files{"package-lock.json": locked("@corp/older")}, npm, nil, open},
 		"npm, setup-node":          {ci("with:\n  registry-url: " + corp), npm, nil, none},
@@ -70,7 +72,7 @@ func TestPrivateNamesAreNeverSent(t *testing.T) {
 		"uv":               {nil, files{"pyproject.toml": "[project]\ndependencies = [\"secret\"]\n[[tool.uv.index]]\nname = \"c\"\nurl = \"" + corp + "\"\n"}, nil, none},
 		"pipenv, public":   {nil, files{"Pipfile": "[[source]]\nurl = \"https://pypi.org/simple\"\n[packages]\nsecret = \"*\"\n"}, nil, all},
 
-		"go, no sign":       {ci("env:\n  GOPROXY: https://proxy.golang.org,direct\n"), golang, nil, all},
+		"go, no sign":       {ci("env:\n  GOPROXY: https://" + public + ",direct\n"), golang, nil, all},
 		"go, variable":      {nil, golang, env{"GOPRIVATE": "*.corp,github.com/corp"}, open},
 		"go, workflow":      {ci("env:\n  GOPRIVATE: \"github.com/corp/*\"\n"), golang, nil, open},
 		"go, Makefile":      {files{"Makefile": "export GOPRIVATE := $(ORG)\n"}, golang, nil, none},

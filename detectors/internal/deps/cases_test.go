@@ -76,7 +76,7 @@ func loadCases(t testing.TB) []testCase {
 			t.Fatal(err)
 		}
 		for _, text := range strings.Split("\n"+strings.ReplaceAll(string(data), "\r", ""), "\n=== ")[1:] {
-			archive := txtar.Parse([]byte(text))
+			archive := txtar.Parse([]byte(strings.ReplaceAll(text, "PUBLIC-HOST", inventory.NPMHost)))
 			header := strings.Split(strings.TrimSpace(string(archive.Comment)), "\n")
 			c := testCase{name: header[0], want: header[1:], files: memory{{}, {}}}
 			for _, f := range archive.Files {

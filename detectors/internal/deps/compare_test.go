@@ -12,7 +12,7 @@ import (
 var lockfiles = map[string]struct{ open, entry, close string }{
 	"package-lock.json": {
 		"{\n  \"lockfileVersion\": 3,\n  \"packages\": {\n",
-		"    \"node_modules/NAME\": {\n      \"version\": \"1.0.0\",\n      \"resolved\": \"https://registry.npmjs.org/NAME/-/NAME-1.0.0.tgz\",\n" +
+		"    \"node_modules/NAME\": {\n      \"version\": \"1.0.0\",\n      \"resolved\": \"https://registry.example/NAME/-/NAME-1.0.0.tgz\",\n" +
 			"      \"integrity\": \"sha512-HASH\",\n      \"license\": \"MIT\",\n      \"dependencies\": {\n        \"other\": \"^1.0.0\"\n      }\n    },\n",
 		"    \"\": {}\n  }\n}\n",
 	},

@@ -33,9 +33,12 @@ func goKey(name string) string {
 	return prefix
 }
 
+// NPMHost is where a package comes from unless a project says otherwise.
+const NPMHost = "registry.npmjs.org"
+
 // The ecosystems.
 var (
-	NPM = &Ecosystem{Name: "npm", Key: verbatim, public: []string{"https://registry.npmjs.org", "https://registry.yarnpkg.com"}}
+	NPM = &Ecosystem{Name: "npm", Key: verbatim, public: []string{"https://" + NPMHost, "https://registry.yarnpkg.com"}}
 
 	pypi = &Ecosystem{Name: "pypi", Key: pythonKey, ManyFiles: true, public: []string{
 		"https://pypi.org/simple", "https://pypi.python.org/simple", "https://pypi.org",
