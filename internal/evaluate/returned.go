@@ -164,8 +164,12 @@ func (p *pass) repeated(ctx context.Context, s *subject, candidate github.Pull) 
 	if len(proposed.MergeBases) != 1 {
 		return nil, nil
 	}
-	if same, err := p.makesEachChange(ctx, s, gitrepo.Span{Base: proposed.MergeBases[0], Head: head}); !same {
+	theirs := gitrepo.Span{Base: proposed.MergeBases[0], Head: head}
+	if same, err := p.makesEachChange(ctx, gitrepo.Span{Base: s.Scan.Base, Head: s.head}, s.Scan.Changes, theirs); !same {
 		return nil, unlessUnreadable(err)
+	}
+	if first, err := p.madeItFirst(ctx, s, candidate, theirs); first || unlessUnreadable(err) != nil {
+		return nil, err
 	}
 	other.Scan.Commits, err = scan.ClassifyWithNotes(ctx, p.repo, p.accounts, span.Commits)
 	return other, unlessUnreadable(err)
@@ -184,13 +188,37 @@ func (p *pass) rewindBase(ctx context.Context, merged *subject) (onward bool, er
 	return err == nil && len(beyond.Commits) == 0, err
 }
 
-func (p *pass) makesEachChange(ctx context.Context, s *subject, span gitrepo.Span) (bool, error) {
+// madeItFirst reports whether s already made a later pull request's changes when
+// that was opened, which makes the other the copy.
+func (p *pass) madeItFirst(ctx context.Context, s *subject, other github.Pull, theirs gitrepo.Span) (bool, error) {
+	var then gitrepo.Hash
+	for _, push := range s.timeline.Pushes {
+		if push.At.Before(other.CreatedAt) {
+			then, _ = gitrepo.ParseHash(push.After) // A lost commit proves nothing.
+		}
+	}
+	if other.Number < s.Number || then.IsZero() {
+		return false, nil
+	}
+	span, err := p.repo.Range(ctx, s.base, then)
+	if err != nil || len(span.MergeBases) != 1 {
+		return false, err
+	}
+	changes, err := p.repo.Diff(ctx, span.MergeBases[0], then)
+	if err != nil {
+		return false, err
+	}
+	return p.makesEachChange(ctx, gitrepo.Span{Base: span.MergeBases[0], Head: then}, changes, theirs)
+}
+
+// makesEachChange reports whether own, whose changes are given, makes each change of span.
+func (p *pass) makesEachChange(ctx context.Context, own gitrepo.Span, changes []detectors.Change, span gitrepo.Span) (bool, error) {
 	theirs, err := p.repo.Diff(ctx, span.Base, span.Head)
 	if err != nil || len(theirs) == 0 {
 		return false, err
 	}
 	ours := map[string]detectors.Entry{}
-	for _, change := range s.Scan.Changes {
+	for _, change := range changes {
 		ours[change.Path] = change.Head
 	}
 	var unequal []string
@@ -206,7 +234,7 @@ func (p *pass) makesEachChange(ctx context.Context, s *subject, span gitrepo.Spa
 	if len(unequal) == 0 {
 		return true, nil
 	}
-	differing, err := p.repo.Replay(ctx, span, gitrepo.Span{Base: s.Scan.Base, Head: s.head})
+	differing, err := p.repo.Replay(ctx, span, own)
 	return err == nil && !slices.ContainsFunc(unequal, func(path string) bool { _, found := slices.BinarySearch(differing, path); return found }), err
 }
 

@@ -66,12 +66,12 @@ func TestChangeIsKnownHoweverItsFirstPullEnded(t *testing.T) {
 			return w.personPull()
 		},
 		"moved on from the very commit": func(w *world) *pull {
-			clear, tainted := w.twins(true)
+			persons, tainted := w.twins(true)
 			w.run()
 			tainted.Push("omar", w.byPerson(w.main(), files{"other.js": "other();\n"}))
 			w.run()
-			clear.EditBody("dana", "Please merge.")
-			return clear
+			persons.EditBody("dana", "Please merge.")
+			return persons
 		},
 		"merged whole into a side branch": func(w *world) *pull {
 			w.repo.Push("dana", "staging", w.main())

@@ -35,10 +35,10 @@ func TestEveryTriggerGivesTheSameVerdicts(t *testing.T) {
 			playWorkflow(t, func(w *world, flow *workflow) {
 				w.door = rewired{flow, wire}
 				w.repo.Configure(fakegithub.Settings{MergeQueue: true})
-				clear, tainted := w.twins(false)
-				w.expect(clear, failure, "#2")
+				persons, tainted := w.twins(false)
+				w.expect(persons, failure, "#2")
 				tainted.Close("mei")
-				w.expect(clear, success)
+				w.expect(persons, success)
 
 				pr := w.repo.Open(fakegithub.Proposal{By: "dana", Branch: "fix", Fork: true, Head: w.byAgent(w.main(), files{"b.js": "b();\n"})})
 				pr.Review("ravi", approved)
@@ -47,7 +47,7 @@ func TestEveryTriggerGivesTheSameVerdicts(t *testing.T) {
 				w.expect(pr, failure)
 				review := pr.Review("ravi", approved)
 				pr.Enqueue()
-				group := clear.Enqueue()
+				group := persons.Enqueue()
 				w.run()
 				w.stands(group, success)
 				review.Dismiss("mei")

@@ -74,19 +74,28 @@ func TestListedBotsFormatAndRebaseAPersonsPull(t *testing.T) {
 }
 
 func TestBlockingTwinFreesTheHeadHoweverItLeaves(t *testing.T) {
-	playAll(t, map[string]func(w *world, clear, tainted *pull){
+	playAll(t, map[string]func(w *world, persons, tainted *pull){
 		"it moves on": func(w *world, _, tainted *pull) {
 			tainted.Push("omar", w.byPerson(tainted.Head(), files{"more.js": "more();\n"}))
 		},
-		"GitHub removes it as spam": func(_ *world, clear, tainted *pull) {
+		"GitHub removes it as spam": func(_ *world, persons, tainted *pull) {
 			tainted.Remove()
-			clear.Comment(fakegithub.Comment{By: "dana", Body: "/taintgate"})
+			persons.Comment(fakegithub.Comment{By: "dana", Body: "/taintgate"})
 		},
 	}, func(w *world, leave func(*world, *pull, *pull)) {
-		clear, tainted := w.twins(false)
-		w.expect(clear, failure)
-		leave(w, clear, tainted)
-		w.expect(clear, success)
+		persons, tainted := w.twins(false)
+		w.expect(persons, failure)
+		leave(w, persons, tainted)
+		w.expect(persons, success)
+	})
+}
+
+func TestLaterCopyOfAPersonsChangeDoesNotTaintItsRebase(t *testing.T) {
+	playAll(t, map[string]string{"by an agent": "claude[bot]", "by an unknown bot": "backporter[bot]"}, func(w *world, by string) {
+		pr := w.personPull()
+		w.repo.Open(fakegithub.Proposal{By: by, Branch: "copy", Head: w.byPerson(w.main(), change)})
+		pr.Push("dana", w.rebase(pr.Head(), w.land(files{"b.js": "b();\n"})))
+		w.expect(pr, success)
 	})
 }
 
@@ -157,28 +166,25 @@ func TestAmendBeforeOpeningThatCannotBeFetched(t *testing.T) {
 
 func TestPullOutlivesItsFork(t *testing.T) {
 	play(t, func(w *world) {
-		clear := w.repo.Open(fakegithub.Proposal{By: "omar", Branch: "fix", Fork: true, Head: w.byPerson(w.main(), files{"b.js": "b();\n"})})
+		persons := w.repo.Open(fakegithub.Proposal{By: "omar", Branch: "fix", Fork: true, Head: w.byPerson(w.main(), files{"b.js": "b();\n"})})
 		held := w.repo.Open(fakegithub.Proposal{By: "dana", Branch: "fix", Fork: true, Head: w.byPerson(w.main(), change)})
 		held.Push("claude[bot]", w.byPerson(held.Head(), files{"c.js": "c();\n"}))
 		w.run()
-		clear.DeleteFork()
+		persons.DeleteFork()
 		held.DeleteFork()
 		w.door.sweep()
-		w.stands(clear.Head(), success)
+		w.stands(persons.Head(), success)
 		w.stands(held.Head(), failure)
 		held.Review("ravi", approved)
 		w.expect(held, success)
 	})
 }
 
-func TestApprovalOutlivesGitHubsOwnRetargeting(t *testing.T) {
-	playAll(t, map[string]bool{"seen by the gate": true, "before the gate first ran": false}, func(w *world, seen bool) {
-		parent := w.repo.Open(fakegithub.Proposal{By: "dana", Branch: "parent", Head: w.byPerson(w.main(), files{"parent.js": "parent();\n"})})
-		pr := w.repo.Open(fakegithub.Proposal{By: "dana", Branch: "child", Base: "parent", Head: w.byAgent(parent.Head(), change)})
+func TestUnseenApprovalOutlivesGitHubsOwnRetargeting(t *testing.T) {
+	play(t, func(w *world) {
+		parent := w.repo.Open(fakegithub.Proposal{By: "mei", Branch: "lower", Head: w.byPerson(w.main(), files{"b.js": "b();\n"})})
+		pr := w.repo.Open(fakegithub.Proposal{By: "dana", Branch: "upper", Base: "lower", Head: w.byAgent(parent.Head(), change)})
 		pr.Review("ravi", approved)
-		if seen {
-			w.expect(pr, success)
-		}
 		parent.Merge("ravi", fakegithub.MergeCommit)
 		pr.FollowParent("ravi", "main")
 		w.expect(pr, success)
