@@ -66,6 +66,8 @@ runs:
       env:
         TAINTGATE: ${{ steps.install.outputs.binary }}
         INPUT_TOKEN: ${{ inputs.token }}
+        # With another token, what a workflow posts must not pass for the gate's own.
+        TAINTGATE_FOREIGN_TOKEN: ${{ inputs.token != github.token }}
         INPUT_APP_ID: ${{ inputs.app-id }}
         INPUT_PRIVATE_KEY: ${{ inputs.private-key }}
         INPUT_TASK: ${{ inputs.task }}

@@ -109,6 +109,7 @@ func readSettings(runner *githubactions.Action) (func(context.Context) (*github.
 	}
 	return func(ctx context.Context) (client *github.Client, err error) {
 		credentials := github.StaticToken(token)
+		credentials.Foreign = runner.Getenv("TAINTGATE_FOREIGN_TOKEN") == "true"
 		if app != nil {
 			if credentials, err = app.ForRepository(ctx, repository); err != nil {
 				return nil, err

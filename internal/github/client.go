@@ -64,6 +64,8 @@ type Credentials struct {
 	Token func(context.Context) (string, error)
 	// Login is the account behind the token, or empty if that is not known.
 	Login string
+	// Foreign is set if the token is known not to be a workflow's own.
+	Foreign bool
 }
 
 // StaticToken returns the credentials of a token whose owner is not known.
@@ -132,7 +134,7 @@ const actionsLogin = "github-actions[bot]"
 // spares the usual run a request.
 func (c *Client) IsSelf(ctx context.Context, a gate.Account) (bool, error) {
 	if c.credentials.Login == "" {
-		if a.Key() == actionsLogin {
+		if a.Key() == actionsLogin && !c.credentials.Foreign {
 			return true, nil
 		}
 		var reply struct{ Viewer actor }

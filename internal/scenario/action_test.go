@@ -171,6 +171,18 @@ func TestActionKnowsItsOwnPostsUnderAnyToken(t *testing.T) {
 	})
 }
 
+func TestActionWithAnotherTokenTakesNoWorkflowsStatusForItsOwn(t *testing.T) {
+	playWorkflow(t, func(w *world, flow *workflow) {
+		pr := w.agentPull()
+		w.expect(pr, failure)
+		w.hub.SetToken("minted", fakegithub.Grant{Login: fakegithub.AppLogin})
+		flow.env["INPUT_TOKEN"], flow.env["TAINTGATE_FOREIGN_TOKEN"] = "minted", "true"
+		if flow.sweep(); w.status(pr.Head()).By != fakegithub.AppLogin {
+			t.Errorf("the status is still that of %s", w.status(pr.Head()).By)
+		}
+	})
+}
+
 func TestActionSaysWhatIsWrongWithItsSetup(t *testing.T) {
 	type variant struct {
 		env     map[string]string
