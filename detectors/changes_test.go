@@ -178,7 +178,8 @@ func FuzzCompare(f *testing.F) {
 		}
 		base := files{".husky/pre-push": "sh tools/x.sh; node tools/x.js; python tools/x.py; make; npm test", name: before}
 		for _, found := range compare(t, input(base, files{name: after})).Findings {
-			if _, known := rules.Lookup(found.Rule); !known || found.Severity < rules.Low || found.Runs.Phrase() == "" || found.Message == "" {
+			if _, known := rules.Lookup(found.Rule); !known || found.Severity < rules.Low || found.Runs.Phrase() == "" || found.Message == "" ||
+				strings.Contains(found.Message, "which is a bug") {
 				t.Fatalf("incomplete finding: %+v", found)
 			}
 		}

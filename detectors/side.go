@@ -219,8 +219,14 @@ func (s *side) read(ctx context.Context, views []view) error {
 	return ctx.Err()
 }
 
-func (s *side) parse(v view, content Content) reading {
-	r := reading{exists: true}
+func (s *side) parse(v view, content Content) (r reading) {
+	// A fault in a reader makes its file unreadable, and spares a server's other scans.
+	defer func() {
+		if fault := recover(); fault != nil {
+			r = reading{exists: true, err: fmt.Errorf("taintgate failed on it, which is a bug: %v", fault)}
+		}
+	}()
+	r = reading{exists: true}
 	switch {
 	case content.Problem != "":
 		r.err = errors.New(content.Problem)
