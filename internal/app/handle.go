@@ -37,6 +37,7 @@ func (s *server) handle(ctx context.Context, work queue.Work) error {
 		ctx, cancel = context.WithTimeout(ctx, eventTimeout)
 		defer cancel()
 	}
+	s.intake.yield(ctx, work.Asked)
 	log := s.log.With("task", string(t.Kind), "installation", t.Installation, "repository", t.Repository.FullName)
 	err, outcome := s.do(ctx, t, log), "done"
 	if limit, limited := errors.AsType[*github.RateLimitError](err); limited {

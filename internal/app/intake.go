@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/taintgate/taintgate/internal/app/store"
+	"github.com/taintgate/taintgate/internal/github"
 )
 
 // storeTimeout is for one write. A delivery may wait out two, which is inside the
@@ -21,9 +22,11 @@ const storeTimeout = 4 * time.Second
 type intake struct {
 	write func([]news) error
 
-	// turn is held during a write, and mu guards next.
+	// turn is held during a write, and mu guards the rest.
 	turn, mu sync.Mutex
 	next     *batch
+	// latest is when the last delivery came.
+	latest time.Time
 }
 
 type batch struct {
@@ -40,6 +43,7 @@ func (i *intake) store(delivery news) error {
 		i.next = &batch{done: make(chan struct{})}
 	}
 	b := i.next
+	i.latest = time.Now()
 	b.deliveries = append(b.deliveries, delivery)
 	i.mu.Unlock()
 
@@ -51,6 +55,25 @@ func (i *intake) store(delivery news) error {
 		return i.write([]news{delivery})
 	}
 	return b.err
+}
+
+// A burst is over after a lull, and holds no evaluation back beyond longestYield.
+const (
+	lull         = 30 * time.Millisecond
+	longestYield = 2 * time.Second
+)
+
+// yield lets a burst of deliveries have the processor first. GitHub gives up on
+// a slow answer for good, and work that waits takes in more of the burst.
+func (i *intake) yield(ctx context.Context, asked time.Time) {
+	for {
+		i.mu.Lock()
+		wait := min(lull-time.Since(i.latest), longestYield-time.Since(asked))
+		i.mu.Unlock()
+		if wait <= 0 || github.Sleep(ctx, wait) != nil {
+			return
+		}
+	}
 }
 
 func (i *intake) flush(b *batch) {
