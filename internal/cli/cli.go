@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -45,7 +46,15 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 var errFindings = errors.New("findings at the --fail-on level")
 
 // Main runs the command that args name and returns its exit code.
-func Main(ctx context.Context, args []string, env Env) int {
+func Main(ctx context.Context, args []string, env Env) (exit int) {
+	// Go would exit with 2, which scripts read as wrong usage.
+	defer func() {
+		if fault := recover(); fault != nil {
+			env.note(fmt.Sprintf("stopped by a fault of its own, so nothing is judged; please report it: %v", fault))
+			fmt.Fprintf(env.Stderr, "%s", debug.Stack())
+			exit = ExitFailure
+		}
+	}()
 	root := &cobra.Command{
 		Use:   "taintgate",
 		Short: "Hold what AI agents write until a person has read it",
