@@ -17,19 +17,21 @@ import (
 )
 
 // BenchmarkBurst sends 2,000 deliveries for 200 pull requests to a server process
-// over 16 connections, each as soon as the last was answered. Run it with
-// -benchtime 1x.
+// over 16 connections: at once, and spread over ten seconds so that they meet
+// running evaluations. Run it with -benchtime 1x.
 func BenchmarkBurst(b *testing.B) {
 	for name, database := range dbtest.Kinds() {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				burst(b, database(b))
-			}
-		})
+		for pace, spread := range map[string]time.Duration{"at once": 0, "spread": 10 * time.Second} {
+			b.Run(name+" "+pace, func(b *testing.B) {
+				for b.Loop() {
+					burst(b, database(b), spread)
+				}
+			})
+		}
 	}
 }
 
-func burst(b *testing.B, database string) {
+func burst(b *testing.B, database string, spread time.Duration) {
 	const pulls, deliveries, senders = 200, 2000, 16
 	w := newWorld(b)
 	want := w.crowd(pulls)
@@ -57,12 +59,15 @@ func burst(b *testing.B, database string) {
 		return nil
 	})
 	waiting := make(chan fakegithub.Event, deliveries)
-	for _, event := range events[:deliveries] {
-		waiting <- event
-	}
-	close(waiting)
 	var sending sync.WaitGroup
 	began := time.Now()
+	sending.Go(func() {
+		defer close(waiting)
+		for i, event := range events[:deliveries] {
+			time.Sleep(time.Until(began.Add(spread * time.Duration(i) / deliveries)))
+			waiting <- event
+		}
+	})
 	for range senders {
 		sending.Go(func() {
 			for event := range waiting {
