@@ -51,9 +51,13 @@ type door interface {
 	shown(sha string) (plain, markdown map[string]string)
 }
 
-// doors returns the Action, and the App on each database that is at hand.
+// doors returns the Action and, unless -short is set, the App on each database
+// that is at hand.
 func doors() map[string]func(*world) door {
 	all := map[string]func(*world) door{"action": func(w *world) door { return newWorkflow(w) }}
+	if testing.Short() {
+		return all
+	}
 	for name, database := range dbtest.Kinds() {
 		all["app on "+name] = func(w *world) door { return newHosted(w, database(w.t)) }
 	}
