@@ -61,6 +61,7 @@ const hostileText = "::error::one \x1b[2J\u202e\u009b ##[error]two, a long way a
 func FuzzRepositoryTextStaysInertInEveryFormat(f *testing.F) {
 	f.Add(hostileText)
 	f.Add(":")
+	f.Add("0000\xe2\x80 00000")
 	f.Fuzz(func(t *testing.T, text string) {
 		for format := range scanFormats {
 			commands := 0

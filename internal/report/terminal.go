@@ -90,8 +90,13 @@ func (t terminal) wrapped(indent int, s span) {
 	const narrowest = 30
 	room := t.Width - indent
 	for room >= narrowest && utf8.RuneCountInString(s.text) > room {
-		fits := string([]rune(s.text)[:room+1])
-		cut := strings.LastIndexByte(fits, ' ')
+		// Converting to runes and back would lengthen text that is not valid UTF-8.
+		end := 0
+		for range room + 1 {
+			_, size := utf8.DecodeRuneInString(s.text[end:])
+			end += size
+		}
+		cut := strings.LastIndexByte(s.text[:end], ' ')
 		if cut <= 0 {
 			break
 		}
