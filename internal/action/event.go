@@ -10,7 +10,6 @@ import (
 
 	"github.com/taintgate/taintgate/internal/evaluate"
 	"github.com/taintgate/taintgate/internal/gate"
-	"github.com/taintgate/taintgate/internal/gitrepo"
 )
 
 // event is the part of a payload that says where to look. Nothing in it can open
@@ -73,7 +72,7 @@ func (e event) dispatch(ctx context.Context, evaluator *evaluate.Evaluator, log 
 	switch {
 	case slices.Contains(pullEvents, e.name):
 		evaluator.Hear(e.PullRequest.Number, e.hearsay())
-		evaluator.Pull(ctx, e.PullRequest.Number, commitOrNothing(e.PullRequest.Head.SHA))
+		evaluator.Pull(ctx, e.PullRequest.Number, evaluate.CommitOrNothing(e.PullRequest.Head.SHA))
 		return nil
 	case e.name == "issue_comment":
 		if e.Issue.PullRequest == nil {
@@ -84,7 +83,7 @@ func (e event) dispatch(ctx context.Context, evaluator *evaluate.Evaluator, log 
 		return nil
 	case !e.scheduled():
 		// If the hint leads nowhere, something else may have changed.
-		if sha := commitOrNothing(e.WorkflowRun.SHA + e.MergeGroup.SHA); sha != "" && evaluator.Commit(ctx, sha) {
+		if sha := evaluate.CommitOrNothing(e.WorkflowRun.SHA + e.MergeGroup.SHA); sha != "" && evaluator.Commit(ctx, sha) {
 			return nil
 		}
 	}
@@ -100,15 +99,8 @@ func (e event) hearsay() (told evaluate.Hearsay) {
 	if !strings.HasPrefix(e.name, "pull_request_review") {
 		told.FormerBody = e.Changes.Body.From
 	}
-	if after := commitOrNothing(e.After); e.Action == "synchronize" && after != "" {
+	if after := evaluate.CommitOrNothing(e.After); e.Action == "synchronize" && after != "" {
 		told.Pushes = []gate.Push{{After: after, By: gate.Account{Login: e.Sender.Login, Bot: e.Sender.Type == "Bot"}}}
 	}
 	return told
-}
-
-func commitOrNothing(text string) string {
-	if _, err := gitrepo.ParseHash(text); err != nil {
-		return ""
-	}
-	return text
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/taintgate/taintgate/internal/evaluate"
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
-	"github.com/taintgate/taintgate/internal/gitrepo"
 	"github.com/taintgate/taintgate/internal/policy"
 	"github.com/taintgate/taintgate/provenance"
 )
@@ -110,13 +109,13 @@ func (p *payload) task(kind taskKind) task {
 
 func (p *payload) aboutPull(number int) news {
 	t := p.task(judgePull)
-	t.Pull, t.Commit = number, commitOrNothing(p.PullRequest.Head.SHA)
+	t.Pull, t.Commit = number, evaluate.CommitOrNothing(p.PullRequest.Head.SHA)
 	return news{tasks: []task{t}, pull: store.Pull{Repository: p.Repository.ID, Number: number}}
 }
 
 func (p *payload) aboutCommit(sha string) news {
 	t := p.task(judgeCommit)
-	t.Commit = commitOrNothing(sha)
+	t.Commit = evaluate.CommitOrNothing(sha)
 	return news{tasks: []task{t}}
 }
 
@@ -136,7 +135,7 @@ func (p *payload) pullRequest() news {
 			}
 		}
 	}
-	if after := commitOrNothing(p.After); p.did("synchronize") && after != "" {
+	if after := evaluate.CommitOrNothing(p.After); p.did("synchronize") && after != "" {
 		n.seen.Pushes = []gate.Push{{After: after, By: gate.Account{Login: p.Sender.Login, Bot: p.Sender.Type == "Bot"}}}
 	}
 	if p.did("closed") && p.PullRequest.MergedAt != "" {
@@ -152,7 +151,7 @@ func (p *payload) review() news {
 		return news{}
 	}
 	n := p.aboutPull(p.PullRequest.Number)
-	if named := commitOrNothing(p.Review.CommitID); p.did("submitted") && named != "" {
+	if named := evaluate.CommitOrNothing(p.Review.CommitID); p.did("submitted") && named != "" {
 		n.seen.Reviews = map[int64]string{p.Review.ID: named}
 	}
 	return n
@@ -223,11 +222,4 @@ func (p *payload) repositoriesAdded() (n news) {
 		n.tasks = append(n.tasks, task{Kind: sweepRepository, Installation: p.Installation.ID, Repository: repository})
 	}
 	return n
-}
-
-func commitOrNothing(text string) string {
-	if id, err := gitrepo.ParseHash(text); err != nil || id.IsZero() {
-		return ""
-	}
-	return text
 }

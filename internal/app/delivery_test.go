@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"testing"
+
+	"github.com/taintgate/taintgate/internal/evaluate"
 )
 
 func FuzzDelivery(f *testing.F) {
@@ -15,7 +17,7 @@ func FuzzDelivery(f *testing.F) {
 		for _, event := range events {
 			n, _ := readDelivery(event, body, "gate[bot]")
 			for _, task := range n.tasks {
-				if task.Installation == 0 || task.Commit != commitOrNothing(task.Commit) {
+				if task.Installation == 0 || task.Commit != evaluate.CommitOrNothing(task.Commit) {
 					t.Errorf("%s asks for %+v", event, task)
 				}
 			}

@@ -234,3 +234,12 @@ func (e *Evaluator) fail(ctx context.Context, sha string, cause error) {
 	e.log.Error("no verdict", "commit", gate.Short(sha), "error", result.Err)
 	e.conclude(ctx, result)
 }
+
+// CommitOrNothing returns a payload's text if it is a commit's whole hash, and
+// otherwise "". GitHub writes zeros for no commit.
+func CommitOrNothing(text string) string {
+	if id, err := gitrepo.ParseHash(text); err != nil || id.IsZero() {
+		return ""
+	}
+	return text
+}
