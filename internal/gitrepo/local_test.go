@@ -40,10 +40,10 @@ func TestLocalFollowsIncludesAndHooksPaths(t *testing.T) {
 	g := gittest.Build(t, project+`
 -- .git/config --
 [include]
-path = ../shared.cfg
+path = ../team.cfg
 path = absent
 [includeIf "onbranch:never"] path = cycle
--- shared.cfg --
+-- team.cfg --
 [core] hooksPath = ./hooks/
 -- .git/cycle --
 [include] path = ./cycle
@@ -61,9 +61,9 @@ path = ../.git/config
 * filter=x
 `)
 	local := worktree(t, g.Dir).Local
-	equal(t, "configs", summarise(local.Configs), []string{".git/config", "shared.cfg <.git/config:2", ".git/cycle <.git/config:4"})
+	equal(t, "configs", summarise(local.Configs), []string{".git/config", "team.cfg <.git/config:2", ".git/cycle <.git/config:4"})
 	equal(t, "hooks", summarise(local.Hooks), []string{
-		".git/hooks/post-checkout", "hooks/pre-push <.git/config:2 <shared.cfg:1", ".git/other/update <.git/config:4 <.git/cycle:3",
+		".git/hooks/post-checkout", "hooks/pre-push <.git/config:2 <team.cfg:1", ".git/other/update <.git/config:4 <.git/cycle:3",
 	})
 	equal(t, "attributes", summarise(local.Attributes), []string{".git/info/attributes"})
 	equal(t, "hooks directory", []string{local.HooksDir}, []string{"hooks"})
