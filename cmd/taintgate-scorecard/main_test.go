@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/taintgate/taintgate/internal/cli"
-	"github.com/taintgate/taintgate/internal/gittest"
 	"github.com/taintgate/taintgate/internal/scorecard"
-	"github.com/taintgate/taintgate/internal/scorecard/scorecardtest"
+	"github.com/taintgate/taintgate/internal/testkit/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/scorecardtest"
 )
 
 // TestMain lets the test binary stand as the companion.

@@ -8,7 +8,7 @@ import (
 	"syscall"
 
 	"github.com/taintgate/taintgate/internal/cli"
-	"github.com/taintgate/taintgate/internal/heap"
+	"github.com/taintgate/taintgate/internal/cli/heap"
 	"github.com/taintgate/taintgate/internal/scorecard"
 )
 

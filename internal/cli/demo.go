@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/taintgate/taintgate/internal/demo"
+	"github.com/taintgate/taintgate/internal/cli/demo"
 )
 
 func demoCommand(env Env) *cobra.Command {

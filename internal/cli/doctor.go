@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/taintgate/taintgate/internal/doctor"
+	"github.com/taintgate/taintgate/internal/install/doctor"
 	"github.com/taintgate/taintgate/internal/report"
 )
 

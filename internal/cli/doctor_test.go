@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/taintgate/taintgate/internal/fakegithub"
+	"github.com/taintgate/taintgate/internal/install/setup"
 	"github.com/taintgate/taintgate/internal/policy"
 	"github.com/taintgate/taintgate/internal/report"
-	"github.com/taintgate/taintgate/internal/setup"
+	"github.com/taintgate/taintgate/internal/testkit/fakegithub"
 )
 
 type settings = fakegithub.Administration

@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/taintgate/taintgate/internal/gitrepo"
-	"github.com/taintgate/taintgate/internal/hook"
 	"github.com/taintgate/taintgate/internal/inert"
-	"github.com/taintgate/taintgate/internal/prepush"
+	"github.com/taintgate/taintgate/internal/local/hook"
+	"github.com/taintgate/taintgate/internal/local/prepush"
 	"github.com/taintgate/taintgate/internal/report"
 	"github.com/taintgate/taintgate/internal/scan"
 )

@@ -11,8 +11,8 @@ import (
 
 	"github.com/taintgate/taintgate/internal/gitrepo"
 	"github.com/taintgate/taintgate/internal/inert"
+	"github.com/taintgate/taintgate/internal/install/setup"
 	"github.com/taintgate/taintgate/internal/policy"
-	"github.com/taintgate/taintgate/internal/setup"
 )
 
 type initOptions struct {

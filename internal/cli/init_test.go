@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/taintgate/taintgate/internal/fakegithub"
+	"github.com/taintgate/taintgate/internal/install/setup"
 	"github.com/taintgate/taintgate/internal/policy"
-	"github.com/taintgate/taintgate/internal/setup"
+	"github.com/taintgate/taintgate/internal/testkit/fakegithub"
 )
 
 const initYes = "init --yes --action " + pinnedAction

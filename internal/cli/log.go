@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/taintgate/taintgate/internal/agentlog"
 	"github.com/taintgate/taintgate/internal/gitrepo"
+	"github.com/taintgate/taintgate/internal/history/agentlog"
 	"github.com/taintgate/taintgate/internal/policy"
 	"github.com/taintgate/taintgate/internal/report"
 	"github.com/taintgate/taintgate/internal/scan"

@@ -9,8 +9,8 @@ import (
 
 	"github.com/taintgate/taintgate/internal/evaluate"
 	"github.com/taintgate/taintgate/internal/gitrepo"
+	"github.com/taintgate/taintgate/internal/history/replay"
 	"github.com/taintgate/taintgate/internal/policy"
-	"github.com/taintgate/taintgate/internal/replay"
 	"github.com/taintgate/taintgate/internal/report"
 	"github.com/taintgate/taintgate/internal/scan"
 )

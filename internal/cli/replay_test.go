@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/taintgate/taintgate/internal/fakegithub"
 	"github.com/taintgate/taintgate/internal/policy"
+	"github.com/taintgate/taintgate/internal/testkit/fakegithub"
 )
 
 type replayed struct {

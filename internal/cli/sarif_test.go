@@ -10,8 +10,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/taintgate/taintgate/internal/fakegithub"
-	"github.com/taintgate/taintgate/internal/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/fakegithub"
+	"github.com/taintgate/taintgate/internal/testkit/gittest"
 )
 
 // manyFindings has findings with a line and without, reached files, repeats, and

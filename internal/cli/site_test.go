@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/taintgate/taintgate/internal/fakegithub"
-	"github.com/taintgate/taintgate/internal/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/fakegithub"
+	"github.com/taintgate/taintgate/internal/testkit/gittest"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/taintgate/taintgate/internal/fakegithub"
+	"github.com/taintgate/taintgate/internal/testkit/fakegithub"
 )
 
 func TestStatusGivesTheGatesVerdictAndPostsNothing(t *testing.T) {

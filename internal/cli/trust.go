@@ -14,12 +14,12 @@ import (
 
 	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo"
-	"github.com/taintgate/taintgate/internal/hook"
 	"github.com/taintgate/taintgate/internal/inert"
-	"github.com/taintgate/taintgate/internal/prepush"
+	"github.com/taintgate/taintgate/internal/local/hook"
+	"github.com/taintgate/taintgate/internal/local/prepush"
+	"github.com/taintgate/taintgate/internal/local/trust"
 	"github.com/taintgate/taintgate/internal/report"
 	"github.com/taintgate/taintgate/internal/scan"
-	"github.com/taintgate/taintgate/internal/trust"
 )
 
 type trustOptions struct {

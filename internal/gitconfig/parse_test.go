@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/taintgate/taintgate/internal/gitconfig"
-	"github.com/taintgate/taintgate/internal/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/gittest"
 )
 
 var samples = []string{

@@ -16,7 +16,7 @@ import (
 
 	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo"
-	"github.com/taintgate/taintgate/internal/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/gittest"
 )
 
 func TestMain(m *testing.M) {

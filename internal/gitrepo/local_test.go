@@ -12,7 +12,7 @@ import (
 
 	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo"
-	"github.com/taintgate/taintgate/internal/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/gittest"
 )
 
 func worktree(t *testing.T, dir string) gitrepo.Worktree {

@@ -8,7 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/taintgate/taintgate/internal/gitrepo"
-	"github.com/taintgate/taintgate/internal/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/gittest"
 )
 
 // graph is a history small enough to answer for by brute force.

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/taintgate/taintgate/internal/gitrepo"
-	"github.com/taintgate/taintgate/internal/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/gittest"
 )
 
 // files is a whole tree. A content that starts with "x:" is an executable's,

@@ -7,7 +7,7 @@ import (
 
 	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo"
-	"github.com/taintgate/taintgate/internal/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/gittest"
 )
 
 func TestTreesAndDiffsMatchGits(t *testing.T) {

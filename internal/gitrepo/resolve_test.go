@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/taintgate/taintgate/internal/gitrepo"
-	"github.com/taintgate/taintgate/internal/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/gittest"
 )
 
 func FuzzRevision(f *testing.F) {

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/taintgate/taintgate/internal/fakegithub"
 	"github.com/taintgate/taintgate/internal/gitrepo"
-	"github.com/taintgate/taintgate/internal/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/fakegithub"
+	"github.com/taintgate/taintgate/internal/testkit/gittest"
 	"github.com/taintgate/taintgate/provenance"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/taintgate/taintgate/internal/agentlog"
+	"github.com/taintgate/taintgate/internal/history/agentlog"
 	"github.com/taintgate/taintgate/internal/inert"
 	"github.com/taintgate/taintgate/provenance"
 )

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/taintgate/taintgate/internal/gitrepo"
-	"github.com/taintgate/taintgate/internal/gittest"
 	"github.com/taintgate/taintgate/internal/policy"
+	"github.com/taintgate/taintgate/internal/testkit/gittest"
 )
 
 const byAgent = "Claude <noreply@anthropic.com>"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/taintgate/taintgate/internal/scorecard/scorecardtest"
+	"github.com/taintgate/taintgate/internal/testkit/scorecardtest"
 )
 
 var public = strings.Fields(publicHosts)[0]

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/taintgate/taintgate/internal/scorecard/scorecardtest"
+	"github.com/taintgate/taintgate/internal/testkit/scorecardtest"
 )
 
 var addsPad = files{"package.json": `{"dependencies": {"pad": "^1.3.0"}}`}

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/taintgate/taintgate/internal/app/dbtest"
 	"github.com/taintgate/taintgate/internal/app/store"
+	"github.com/taintgate/taintgate/internal/testkit/dbtest"
 )
 
 // hang is longer than any step takes. It only ends a test that is stuck.

@@ -16,8 +16,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/taintgate/taintgate/internal/fakegithub"
 	"github.com/taintgate/taintgate/internal/github"
+	"github.com/taintgate/taintgate/internal/testkit/fakegithub"
 )
 
 func options(t *testing.T) (Options, *fakegithub.App) {

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/taintgate/taintgate/internal/app/dbtest"
 	"github.com/taintgate/taintgate/internal/gate"
+	"github.com/taintgate/taintgate/internal/testkit/dbtest"
 )
 
 func open(t *testing.T, address string) *DB {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/taintgate/taintgate/internal/gitconfig"
-	"github.com/taintgate/taintgate/internal/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/gittest"
 )
 
 func FuzzRefs(f *testing.F) {

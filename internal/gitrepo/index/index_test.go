@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/taintgate/taintgate/internal/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/gittest"
 )
 
 // staged returns a repository whose index has been through many changes.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/taintgate/taintgate/internal/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/gittest"
 )
 
 var rounds = flag.Int("merge.rounds", 1, "how many batches of files to compare with git")

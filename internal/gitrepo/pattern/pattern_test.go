@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/taintgate/taintgate/internal/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/gittest"
 )
 
 func TestIgnoreAgreesWithGitOnGeneratedPatterns(t *testing.T) {

@@ -1,0 +1,92 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/taintgate/taintgate/internal/evaluate"
+	"github.com/taintgate/taintgate/internal/gate"
+	"github.com/taintgate/taintgate/internal/install/setup"
+	"github.com/taintgate/taintgate/internal/policy"
+	"github.com/taintgate/taintgate/internal/report"
+	"github.com/taintgate/taintgate/rules"
+)
+
+func (e *exam) policy(ctx context.Context) {
+	e.topic = "policy"
+	if e.unread != nil {
+		e.unknown(vital, e.unread)
+		return
+	}
+	if broken := e.installed.BrokenPolicy; broken != nil {
+		e.add(report.Stuck, broken.Error(), "merge a pull request that mends the file; the gate lets that one through once it is approved.")
+		return
+	}
+	p := e.installed.Policy
+	if p.Mode == policy.ModeReport {
+		e.add(report.Unsafe, fmt.Sprintf("The policy only reports: the gate posts %q, and holds nothing.", evaluate.ReportContext), "set `mode: enforce` in "+policy.Path+".")
+	}
+	if p.SelfApproval {
+		e.add(report.Warning, "Whoever asked for a change may approve it, so an agent that holds their token can approve its own work.",
+			"give agents an account or an App of their own, and list it under `agents`.")
+	}
+	for _, ignore := range p.Ignore {
+		if _, known := rules.Lookup(ignore.Rule); ignore.Rule != "" && !known {
+			e.add(report.Warning, fmt.Sprintf("The policy ignores %q, which is no rule.", ignore.Rule), "`taintgate rules` lists the names.")
+		}
+	}
+	if misnamed := strings.TrimSuffix(policy.Path, ".yml") + ".yaml"; e.holdsAny(ctx, misnamed) {
+		e.add(report.Warning, misnamed+" is never read.", "name it "+policy.Path+".")
+	}
+	e.approvers(ctx, p)
+	e.okIfQuiet("It is valid: gate: %s, approvals: %d.", p.Gate, p.Approvals)
+}
+
+func (e *exam) holdsAny(ctx context.Context, paths ...string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool {
+		entry, err := e.installed.Tree.Lookup(ctx, path)
+		if err != nil {
+			e.unknown(minor, fmt.Errorf("%s: %w", path, err))
+		}
+		return entry.Exists()
+	})
+}
+
+func (e *exam) approvers(ctx context.Context, p policy.Policy) {
+	if gate.UsesCodeowners(p) && !e.holdsAny(ctx, ".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS") {
+		e.add(report.Warning, "The policy lets code owners approve, but "+e.branch+" has no CODEOWNERS file.", "add one, or change `approvers`.")
+	}
+	readsTeams := len(e.gates) == 0 || slices.ContainsFunc(e.gates, func(job setup.GateJob) bool {
+		_, asApp := job.App()
+		return asApp || usesOtherToken(job)
+	})
+	// able counts the people who can approve, until an entry stands for any number.
+	able, open := 0, len(p.Approvers) == 0
+	for _, approver := range p.Approvers {
+		switch team := strings.HasPrefix(approver, "@"); {
+		case team && !readsTeams:
+			e.add(report.Warning, "A workflow's token cannot read who is in "+approver+", so its members' approvals do not count.",
+				"list logins, or post as an App that may read members.")
+		case team || approver == "codeowners":
+			open = true
+		case e.canWrite(ctx, approver):
+			able++
+		}
+	}
+	if !open && able < p.ApprovalsWhenHigh {
+		e.add(report.Stuck, fmt.Sprintf("The policy can ask for %d approvals, and %d of its approvers can give one.", p.ApprovalsWhenHigh, able), "add approvers, or ask for fewer.")
+	}
+}
+
+// canWrite gives an approver who cannot be looked up the benefit of the doubt.
+func (e *exam) canWrite(ctx context.Context, login string) bool {
+	can, err := e.client.CanWrite(ctx, login)
+	if err != nil {
+		e.unknown(minor, err)
+	} else if !can {
+		e.add(report.Warning, "The approver "+login+" has no write access, so their approval does not count.", "grant it, or check the spelling.")
+	}
+	return can || err != nil
+}

@@ -1,0 +1,91 @@
+package setup
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/taintgate/taintgate/internal/policy"
+)
+
+var update = flag.Bool("update", false, "rewrite this repository's own gate from the templates")
+
+const pinned = "acme/taintgate@0123456789abcdef0123456789abcdef01234567"
+
+func TestThisRepositoryRunsWhatInitWrites(t *testing.T) {
+	own := Workflows{Action: "./", Public: true}
+	for path, want := range map[string]string{GatePath: own.Gate(), SignalPath: own.Signal()} {
+		path = filepath.Join("..", "..", "..", path)
+		if *update {
+			if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if got, err := os.ReadFile(path); err != nil || string(got) != want {
+			t.Errorf("%s differs from its template (%v); run `go test ./internal/install/setup -update`", path, err)
+		}
+	}
+}
+
+func TestTheWrittenPolicyIsTheDefaultButForTheChoices(t *testing.T) {
+	for _, choice := range []Policy{{Mode: policy.ModeEnforce}, {Mode: policy.ModeReport, Solo: true}} {
+		want := policy.Default()
+		want.Mode, want.SelfApproval = choice.Mode, choice.Solo
+		if got, err := policy.Parse([]byte(choice.Text())); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%+v: got %+v, %v", choice, got, err)
+		}
+	}
+}
+
+func TestThePolicysExamplesWorkOnceUncommented(t *testing.T) {
+	uncomment := strings.NewReplacer("# agents:\n", "agents:\n", "# automation:", "automation:", "# ignore:", "ignore:", "#   - ", "  - ")
+	p, err := policy.Parse([]byte(uncomment.Replace(Policy{Mode: policy.ModeEnforce}.Text())))
+	if err != nil || len(p.Agents) != 1 || len(p.Automation) != 1 || len(p.Ignore) != 1 {
+		t.Errorf("got %+v, %v", p, err)
+	}
+}
+
+func TestLintersAcceptEveryVariant(t *testing.T) {
+	dir := t.TempDir()
+	var files []string
+	for name, text := range map[string]string{
+		"signal.yml":     Workflows{}.Signal(),
+		"token.yml":      Workflows{Action: pinned}.Gate(),
+		"public.yml":     Workflows{Action: pinned, Public: true}.Gate(),
+		"app.yml":        Workflows{Action: pinned, AppID: 4242}.Gate(),
+		"public-app.yml": Workflows{Action: pinned, AppID: 4242, Public: true}.Gate(),
+	} {
+		files = append(files, filepath.Join(dir, name))
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for linter, flags := range map[string][]string{"actionlint": nil, "zizmor": {"--offline", "--strict-collection", "--no-progress"}} {
+		t.Run(linter, func(t *testing.T) {
+			if _, err := exec.LookPath(linter); err != nil {
+				t.Skipf("%s is not on PATH", linter)
+			}
+			if out, err := exec.CommandContext(t.Context(), linter, append(flags, files...)...).CombinedOutput(); err != nil {
+				t.Errorf("%v\n%s", err, out)
+			}
+		})
+	}
+}
+
+func TestCheckAction(t *testing.T) {
+	sha := strings.Repeat("a", 40)
+	for action, valid := range map[string]bool{
+		pinned: true, "acme/tools/gate@" + sha: true, "a-b/c.d_e@" + strings.ToUpper(sha): true,
+		"": false, "./": false, "acme/taintgate": false, "acme/taintgate@v1": false, "acme@" + sha: false,
+		"acme/taintgate@" + sha[1:]: false, "acme/../x@" + sha: false, "acme/x\n  run: id@" + sha: false,
+		"acme/x@" + sha + "\n": false, "https://github.com/acme/x@" + sha: false,
+	} {
+		if err := CheckAction(action); (err == nil) != valid {
+			t.Errorf("%q: %v", action, err)
+		}
+	}
+}
