@@ -54,7 +54,7 @@ func (h *host) Settled(ctx context.Context, result evaluate.Result) {
 	stands, err := h.server.db.HasCheck(ctx, commit, digest)
 	if err == nil && !stands {
 		if err = h.client.PostCheck(ctx, check); err == nil {
-			err = h.server.db.NoteCheck(ctx, commit, digest)
+			err = h.server.db.KeepCheck(ctx, commit, digest)
 		}
 	}
 	if err != nil {

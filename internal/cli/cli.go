@@ -31,8 +31,8 @@ type Env struct {
 	Getenv         func(string) string
 }
 
-// note writes one line, which may quote a repository, to standard error.
-func (e Env) note(text string) { fmt.Fprintf(e.Stderr, "taintgate: %s\n", inert.Line(text)) }
+// tell writes one line, which may quote a repository, to standard error.
+func (e Env) tell(text string) { fmt.Fprintf(e.Stderr, "taintgate: %s\n", inert.Line(text)) }
 
 // usageError is a fault in what the user typed or configured. Any other error
 // from a command means that it could not finish.
@@ -50,7 +50,7 @@ func Main(ctx context.Context, args []string, env Env) (exit int) {
 	// Go would exit with 2, which scripts read as wrong usage.
 	defer func() {
 		if fault := recover(); fault != nil {
-			env.note(fmt.Sprintf("stopped by a fault of its own, so nothing is judged; please report it: %v", fault))
+			env.tell(fmt.Sprintf("stopped by a fault of its own, so nothing is judged; please report it: %v", fault))
 			fmt.Fprintf(env.Stderr, "%s", debug.Stack())
 			exit = ExitFailure
 		}
@@ -101,11 +101,11 @@ an agent's pull request until a person has approved exactly that change.`,
 	case errors.Is(err, errFindings):
 		return ExitFindings
 	case !started:
-		env.note(strings.Join(strings.Fields(err.Error()), " "))
+		env.tell(strings.Join(strings.Fields(err.Error()), " "))
 		fmt.Fprintf(env.Stderr, "Run '%s --help' for usage.\n", command.CommandPath())
 		return ExitUsage
 	}
-	env.note(err.Error())
+	env.tell(err.Error())
 	if errors.As(err, new(usageError)) {
 		return ExitUsage
 	}

@@ -49,9 +49,9 @@ until a person has read it and run "taintgate trust".`,
 					return command.Help()
 				}
 				if len(args) == 0 {
-					env.note(`the commit is not marked: pass the hook's arguments on, as in "$@"`)
+					env.tell(`the commit is not marked: pass the hook's arguments on, as in "$@"`)
 				} else if err := hook.PrepareMessage(command.Context(), args[0], env.Getenv); err != nil {
-					env.note("the commit is not marked: " + err.Error())
+					env.tell("the commit is not marked: " + err.Error())
 				}
 				return nil
 			},
@@ -105,12 +105,12 @@ func (e Env) installHooks(ctx context.Context, repo *gitrepo.Repo) error {
 		return err
 	}
 	if hook.Shared(repo.Places()) {
-		e.note("core.hooksPath is outside this repository, so every repository that uses it now has the hooks")
+		e.tell("core.hooksPath is outside this repository, so every repository that uses it now has the hooks")
 	} else if hook.InWorkingTree(repo.Places()) {
-		e.note("core.hooksPath is in the working tree; do not commit taintgate's lines, and if a hook manager writes these files, call taintgate from its configuration instead")
+		e.tell("core.hooksPath is in the working tree; do not commit taintgate's lines, and if a hook manager writes these files, call taintgate from its configuration instead")
 	}
-	if pending, err := e.review(ctx, repo, prepush.Push{Remote: "origin"}); err == nil && slices.ContainsFunc(pending.inCheckout, prepush.Blocks) {
-		e.note("this checkout has other hooks or git settings that run commands, which will stop a push; read them with `taintgate trust`")
+	if pending, err := e.inspect(ctx, repo, prepush.Push{Remote: "origin"}); err == nil && slices.ContainsFunc(pending.inCheckout, prepush.Blocks) {
+		e.tell("this checkout has other hooks or git settings that run commands, which will stop a push; read them with `taintgate trust`")
 	}
 	return nil
 }
@@ -123,10 +123,10 @@ func (e Env) prePush(ctx context.Context, remote string) error {
 	switch {
 	case err == nil, errors.Is(err, errFindings):
 		return err
-	case inAgentShell || ctx.Err() != nil || pending.Review != nil && len(pending.Commits) > 0:
+	case inAgentShell || ctx.Err() != nil || pending.Inspection != nil && len(pending.Commits) > 0:
 		return fmt.Errorf("the push is stopped, since an agent's work could not be checked: %w; a person who has read it can push with --no-verify", err)
 	}
-	e.note("this push is not checked: " + err.Error())
+	e.tell("this push is not checked: " + err.Error())
 	return nil
 }
 
@@ -140,7 +140,7 @@ func (e Env) checkPush(ctx context.Context, remote string) (pending untrusted, e
 	if err != nil {
 		return pending, err
 	}
-	pending, err = e.review(ctx, repo, push)
+	pending, err = e.inspect(ctx, repo, push)
 	local := slices.DeleteFunc(pending.inCheckout, func(f scan.Finding) bool { return !prepush.Blocks(f) })
 	if len(pending.Findings)+len(local) == 0 {
 		_ = prepush.Forget(repo.Places()) // A stale one only makes `trust` show more.
@@ -148,13 +148,13 @@ func (e Env) checkPush(ctx context.Context, remote string) (pending untrusted, e
 	}
 	for _, problem := range []error{err, pending.damaged, prepush.Remember(repo.Places(), push)} {
 		if problem != nil {
-			e.note(problem.Error())
+			e.tell(problem.Error())
 		}
 	}
 	// Standard output may belong to `git push --porcelain`.
 	e.Stdout = e.Stderr
-	_ = report.Review(e.Stderr, pending.Commits, pending.Findings, local, e.style()) // The exit code still stops the push.
-	e.note("the push is stopped until a person has read the above and run `taintgate trust` in their own terminal")
+	_ = report.Unacknowledged(e.Stderr, pending.Commits, pending.Findings, local, e.style()) // The exit code still stops the push.
+	e.tell("the push is stopped until a person has read the above and run `taintgate trust` in their own terminal")
 	return pending, errFindings
 }
 

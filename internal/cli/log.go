@@ -60,7 +60,7 @@ func (o logOptions) run(ctx context.Context, env Env, revisions string) error {
 	}
 	rules, err := trunkPolicy(ctx, repo, head)
 	if errors.Is(err, gitrepo.ErrMissingObject) && !o.unapproved {
-		env.note("the agents that the policy lists are left out: " + err.Error())
+		env.tell("the agents that the policy lists are left out: " + err.Error())
 		rules, err = policy.Default(), nil
 	}
 	if err != nil {
@@ -77,14 +77,14 @@ func (o logOptions) run(ctx context.Context, env Env, revisions string) error {
 		return err
 	}
 	if !log.Notes {
-		env.note("this clone has no record of merges and approvals; if the gate keeps one, run: git fetch --no-filter origin 'refs/notes/*:refs/notes/*'")
+		env.tell("this clone has no record of merges and approvals; if the gate keeps one, run: git fetch --no-filter origin 'refs/notes/*:refs/notes/*'")
 	}
 	const shallow = "this shallow clone lacks the older commits; run `git fetch --unshallow`, or name a range"
 	switch {
 	case log.Cut && o.unapproved && len(log.Entries) == 0:
 		return errors.New(shallow)
 	case log.Cut:
-		env.note(shallow)
+		env.tell(shallow)
 	}
 	if o.unapproved && len(log.Entries) > 0 {
 		return errFindings

@@ -75,8 +75,8 @@ func (o replayOptions) run(ctx context.Context, env Env) error {
 			return err
 		}
 		trial = &p
-		for _, note := range unknownRules(p) {
-			env.note(note)
+		for _, remark := range unknownRules(p) {
+			env.tell(remark)
 		}
 	}
 
@@ -153,7 +153,7 @@ func (o replayOptions) fromClone(ctx context.Context, env Env, trial *policy.Pol
 	if past.Merges = merges; cut && len(merges) == 0 {
 		return past, errors.New("this clone has no history to replay; run `git fetch --unshallow`, or pass --github")
 	} else if cut {
-		env.note("the clone's history ends early; `git fetch --unshallow` brings the rest")
+		env.tell("the clone's history ends early; `git fetch --unshallow` brings the rest")
 	}
 	return past, err
 }

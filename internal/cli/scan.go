@@ -76,8 +76,8 @@ func (o scanOptions) run(ctx context.Context, env Env) error {
 	if err != nil {
 		return blameUser(err)
 	}
-	for _, note := range target.notes {
-		env.note(note)
+	for _, remark := range target.notes {
+		env.tell(remark)
 	}
 
 	update, stop := env.progress()

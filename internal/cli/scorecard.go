@@ -47,7 +47,7 @@ func advise(ctx context.Context, env Env, advisor *scorecard.Advisor, repo *gitr
 		change.Head, err = repo.Tree(ctx, result.Head)
 	}
 	if err != nil {
-		env.note("there is no advice from Scorecard: " + err.Error())
+		env.tell("there is no advice from Scorecard: " + err.Error())
 		return nil
 	}
 	if !repo.Bare() {

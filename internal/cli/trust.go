@@ -66,7 +66,7 @@ func (o trustOptions) run(ctx context.Context, env Env) error {
 	if len(stopped.Updates) == 0 {
 		stopped.Remote = next.Remote
 	}
-	pending, err := env.review(ctx, repo, stopped, next)
+	pending, err := env.inspect(ctx, repo, stopped, next)
 	if pending.damaged != nil {
 		return pending.damaged
 	}
@@ -86,11 +86,11 @@ func (o trustOptions) acknowledge(ctx context.Context, env Env, pending untruste
 	if err != nil {
 		return err
 	}
-	if err := report.Review(env.Stdout, pending.Commits, pending.Findings, pending.inCheckout, env.style()); err != nil {
+	if err := report.Unacknowledged(env.Stdout, pending.Commits, pending.Findings, pending.inCheckout, env.style()); err != nil {
 		return err
 	}
 	if !o.yes && !env.confirm(ctx, "Have you read all of this, and may it run? [y/N] ") {
-		env.note("nothing was trusted; answer y, or pass --yes in a script")
+		env.tell("nothing was trusted; answer y, or pass --yes in a script")
 		return errFindings
 	}
 	if err := pending.store.Add(slices.Concat(items, pending.Items), time.Now()); err != nil {
@@ -124,7 +124,7 @@ func (e Env) confirm(ctx context.Context, question string) bool {
 
 // untrusted is all that nobody has acknowledged in a checkout and its pushes.
 type untrusted struct {
-	*prepush.Review
+	*prepush.Inspection
 	// inCheckout are the findings in local.
 	inCheckout []scan.Finding
 	local      *detectors.Local
@@ -133,11 +133,11 @@ type untrusted struct {
 	damaged error
 }
 
-// review returns what it found even if part of the look failed.
-func (e Env) review(ctx context.Context, repo *gitrepo.Repo, pushes ...prepush.Push) (pending untrusted, err error) {
+// inspect returns what it found even if part of the look failed.
+func (e Env) inspect(ctx context.Context, repo *gitrepo.Repo, pushes ...prepush.Push) (pending untrusted, err error) {
 	pending.store, pending.damaged = trust.Open(repo.Places(), e.Getenv)
-	if pending.Review, err = prepush.NewReview(ctx, repo, pending.store, pushes[0].Remote); err != nil {
-		e.note("the default policy applies: " + err.Error())
+	if pending.Inspection, err = prepush.NewInspection(ctx, repo, pending.store, pushes[0].Remote); err != nil {
+		e.tell("the default policy applies: " + err.Error())
 	}
 	if pending.local, err = repo.Local(ctx); err == nil {
 		pending.inCheckout, err = scan.Local(ctx, pending.local, pending.store.Untrusted, pending.Policy)
@@ -155,7 +155,7 @@ func (e Env) untrustedPart(repo *gitrepo.Repo) scan.Untrusted {
 	return func(local *detectors.Local) *detectors.Local {
 		store, err := trust.Open(repo.Places(), e.Getenv)
 		if err != nil {
-			e.note("nothing is trusted: " + err.Error())
+			e.tell("nothing is trusted: " + err.Error())
 		}
 		return store.Untrusted(local)
 	}

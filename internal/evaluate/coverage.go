@@ -79,7 +79,7 @@ func (p *pass) replay(ctx context.Context, s *subject, commit string, epoch int,
 		return coverage, nil
 	}
 	if then != now {
-		coverage.Changed, err = p.repo.Replay(ctx, then, now)
+		coverage.Changed, err = p.repo.Reapply(ctx, then, now)
 	}
 	coverage.Covers = err == nil && len(coverage.Changed) == 0
 	return coverage, err

@@ -234,7 +234,7 @@ func (p *pass) makesEachChange(ctx context.Context, own gitrepo.Span, changes []
 	if len(unequal) == 0 {
 		return true, nil
 	}
-	differing, err := p.repo.Replay(ctx, span, own)
+	differing, err := p.repo.Reapply(ctx, span, own)
 	return err == nil && !slices.ContainsFunc(unequal, func(path string) bool { _, found := slices.BinarySearch(differing, path); return found }), err
 }
 

@@ -161,7 +161,7 @@ func TestNoCommandFromTheConfigRuns(t *testing.T) {
 	_, base, _ := r.DefaultBase(ctx)
 	span := gitrepo.Span{Base: base, Head: must(r.Resolve(ctx, "HEAD"))}
 	must(r.Range(ctx, span.Base, span.Head))
-	must(r.Replay(ctx, span, gitrepo.Span{Head: base}))
+	must(r.Reapply(ctx, span, gitrepo.Span{Head: base}))
 	readPath(ctx, must(r.Worktree(ctx, base)).Tree, "Makefile", 100)
 	if _, err := os.Stat(marker); err == nil {
 		t.Fatal("a configured command ran")

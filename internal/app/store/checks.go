@@ -19,8 +19,8 @@ func (db *DB) HasCheck(ctx context.Context, commit Commit, digest string) (has b
 	return has, err
 }
 
-// NoteCheck records that a check run was posted.
-func (db *DB) NoteCheck(ctx context.Context, commit Commit, digest string) error {
+// KeepCheck records that a check run was posted.
+func (db *DB) KeepCheck(ctx context.Context, commit Commit, digest string) error {
 	_, err := db.ExecContext(ctx, `INSERT INTO taintgate_checks (repository, sha, digest, posted_at) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (repository, sha) DO UPDATE SET digest = excluded.digest, posted_at = excluded.posted_at`,
 		commit.Repository, commit.SHA, digest, time.Now().UnixMilli())

@@ -25,7 +25,7 @@ type Options struct {
 	URL string
 	// Token is called for each request, and may be nil for a public repository.
 	Token func(context.Context) (string, error)
-	// Client does any retrying: every request can be replayed. Nil means
+	// Client does any retrying: every request can be sent again. Nil means
 	// [http.DefaultClient].
 	Client *http.Client
 	// MaxBytes caps all downloads together. Zero means [DefaultMaxBytes].

@@ -6,9 +6,9 @@ import (
 	"github.com/taintgate/taintgate/internal/scan"
 )
 
-// Review writes findings that wait for a person's word, with none left out:
+// Unacknowledged writes findings that wait for a person's word, with none left out:
 // those in an agent's commits, and then those in the checkout itself.
-func Review(w io.Writer, commits []scan.Commit, committed, local []scan.Finding, style Style) error {
+func Unacknowledged(w io.Writer, commits []scan.Commit, committed, local []scan.Finding, style Style) error {
 	t, by := newTerminal(w, style), Scan{Result: scan.Result{Commits: commits}}.authors()
 	section := func(title string, findings []scan.Finding) {
 		if len(findings) > 0 {

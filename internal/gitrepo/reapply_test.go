@@ -45,7 +45,7 @@ func (s *importer) snapshot(f files, parents ...int) int {
 
 func text(words string) string { return strings.ReplaceAll(words, " ", "\n") + "\n" }
 
-func TestReplayKeepsOnlyTheSameChange(t *testing.T) {
+func TestReapplyKeepsOnlyTheSameChange(t *testing.T) {
 	base := files{"f": text("a b c d e"), "dir/g": "g", "bin": "\x00" + text("a b c"), "same": text("top - - - - end")}
 	edit := files{"f": text("a B c d e")}
 	tests := []struct {
@@ -84,7 +84,7 @@ func TestReplayKeepsOnlyTheSameChange(t *testing.T) {
 	everywhere(t, g, func(t *testing.T, r *gitrepo.Repo) {
 		for i, test := range tests {
 			own := ids[2+3*i:]
-			got := must(r.Replay(t.Context(), gitrepo.Span{Base: ids[root], Head: own[0]}, gitrepo.Span{Base: own[1], Head: own[2]}))
+			got := must(r.Reapply(t.Context(), gitrepo.Span{Base: ids[root], Head: own[0]}, gitrepo.Span{Base: own[1], Head: own[2]}))
 			equal(t, test.name, got, strings.Fields(test.differing))
 		}
 	})
@@ -153,7 +153,7 @@ func (f files) put(path, content string) {
 
 // Whatever git makes of a merge or a rebase is offered as the new head. Where
 // git conflicts, so is the result of resolving for either side.
-func TestReplayNeverKeepsWhatGitWouldNot(t *testing.T) {
+func TestReapplyNeverKeepsWhatGitWouldNot(t *testing.T) {
 	var clean, kept, conflicts int
 	g := gittest.Init(t)
 	rapid.Check(t, func(rt *rapid.T) {
@@ -176,7 +176,7 @@ func TestReplayNeverKeepsWhatGitWouldNot(t *testing.T) {
 		r := must(gitrepo.Open(g.Dir))
 		defer r.Close()
 		carries := func(head gitrepo.Hash) bool {
-			return len(must(r.Replay(t.Context(), gitrepo.Span{Base: ids[1], Head: ids[2]}, gitrepo.Span{Base: ids[3], Head: head}))) == 0
+			return len(must(r.Reapply(t.Context(), gitrepo.Span{Base: ids[1], Head: ids[2]}, gitrepo.Span{Base: ids[3], Head: head}))) == 0
 		}
 		for _, command := range []string{"merge", "rebase"} {
 			g.Git("checkout", "--quiet", "--force", "--detach", "c2")

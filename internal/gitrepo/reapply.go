@@ -18,13 +18,13 @@ const maxMergeSize = 16 << 20
 // Span is a change: a head commit, and the merge base it is compared with.
 type Span struct{ Base, Head Hash }
 
-// Replay applies the change from onto the commit onto.Base, three-way, and
+// Reapply applies the change from onto the commit onto.Base, three-way, and
 // returns the sorted paths where that conflicts or where the result is not what
 // onto.Head holds. No paths means that onto is the same change as from.
 //
 // It errs towards a difference. It does not follow renames, and it does not
 // choose between equal lines; see package merge.
-func (r *Repo) Replay(ctx context.Context, from, onto Span) (differing []string, err error) {
+func (r *Repo) Reapply(ctx context.Context, from, onto Span) (differing []string, err error) {
 	roots, err := r.roots(ctx, from.Base, from.Head, onto.Base, onto.Head)
 	if err != nil {
 		return nil, err
@@ -36,7 +36,7 @@ func (r *Repo) Replay(ctx context.Context, from, onto Span) (differing []string,
 	if err := r.fetcher.FetchTrees(ctx, roots); err != nil {
 		return nil, err
 	}
-	p := replay{repo: r, differing: map[string]bool{}}
+	p := reapplication{repo: r, differing: map[string]bool{}}
 	if p.approved, err = r.sideOf(ctx, ancestor, approved); err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func (r *Repo) sideOf(ctx context.Context, before, root Hash) (side, error) {
 	return s, err
 }
 
-type replay struct {
+type reapplication struct {
 	matching pattern.Budget
 	repo     *Repo
 	// approved and upstream start from the ancestor, and actual from upstream.
@@ -93,7 +93,7 @@ type unmerged struct {
 }
 
 // compareEntries settles every path that hashes and modes can settle.
-func (p *replay) compareEntries() {
+func (p *reapplication) compareEntries() {
 	for path := range p.actual.changes {
 		if _, approved := p.approved.changes[path]; !approved {
 			p.differing[path] = true
@@ -116,7 +116,7 @@ func (p *replay) compareEntries() {
 
 // agrees reports whether actual is the merge of the others, as far as entries
 // show. It queues the file if that depends on its lines.
-func (p *replay) agrees(base, ours, theirs, actual detectors.Entry) bool {
+func (p *reapplication) agrees(base, ours, theirs, actual detectors.Entry) bool {
 	if !ours.Exists() && !theirs.Exists() && (p.approved.adds || p.upstream.adds) {
 		return false
 	}
@@ -141,7 +141,7 @@ func threeWay[T comparable](base, ours, theirs T) (T, bool) {
 	return ours, theirs == base || theirs == ours
 }
 
-func (p *replay) compareContents(ctx context.Context) error {
+func (p *reapplication) compareContents(ctx context.Context) error {
 	var ids []Hash
 	for _, file := range p.unmerged {
 		for _, version := range file.versions {
@@ -167,7 +167,7 @@ func (p *replay) compareContents(ctx context.Context) error {
 	return nil
 }
 
-func (p *replay) mergesToActual(ctx context.Context, file unmerged) (bool, error) {
+func (p *reapplication) mergesToActual(ctx context.Context, file unmerged) (bool, error) {
 	// A merge reads attributes from the branch, and a rebase from upstream.
 	for _, root := range []Hash{p.approved.root, p.upstream.root} {
 		if plain, err := p.mergesAsText(ctx, root, file.path); err != nil || !plain {
@@ -184,7 +184,7 @@ func (p *replay) mergesToActual(ctx context.Context, file unmerged) (bool, error
 
 // mergesAsText reports whether a tree's attributes leave a path to git's line
 // merge. A union differs from that only where it would conflict.
-func (p *replay) mergesAsText(ctx context.Context, root Hash, path string) (bool, error) {
+func (p *reapplication) mergesAsText(ctx context.Context, root Hash, path string) (bool, error) {
 	var attributes *pattern.Attributes
 	for _, dir := range append([]string{""}, directoriesOf(path)...) {
 		name := object.Join(dir, ".gitattributes")
@@ -204,7 +204,7 @@ func (p *replay) mergesAsText(ctx context.Context, root Hash, path string) (bool
 
 // findStranded marks the files that one side adds in a directory that the other
 // may have renamed. Git would stop and ask where they belong.
-func (p *replay) findStranded(ctx context.Context, adder, other side) error {
+func (p *reapplication) findStranded(ctx context.Context, adder, other side) error {
 	if !other.adds {
 		return nil
 	}

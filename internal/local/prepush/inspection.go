@@ -14,8 +14,8 @@ import (
 	"github.com/taintgate/taintgate/rules"
 )
 
-// Review gathers what stands in the way of pushes from one repository.
-type Review struct {
+// Inspection gathers what stands in the way of pushes from one repository.
+type Inspection struct {
 	// Findings are high or critical, come from an agent's commits that the remote
 	// lacks, and are not trusted. Items are what trusting them takes.
 	Findings []scan.Finding
@@ -29,10 +29,10 @@ type Review struct {
 	trusted *trust.Store
 }
 
-// NewReview starts a review of pushes to a remote. If the policy cannot be read,
-// it returns the reason with a Review under the default one.
-func NewReview(ctx context.Context, repo *gitrepo.Repo, trusted *trust.Store, remote string) (*Review, error) {
-	r := &Review{Policy: policy.Default(), repo: repo, trusted: trusted}
+// NewInspection starts an inspection of pushes to a remote. If the policy cannot be read,
+// it returns the reason with an Inspection under the default one.
+func NewInspection(ctx context.Context, repo *gitrepo.Repo, trusted *trust.Store, remote string) (*Inspection, error) {
+	r := &Inspection{Policy: policy.Default(), repo: repo, trusted: trusted}
 	known, err := readPublished(ctx, repo, remote)
 	if err != nil || len(known.trunks) == 0 {
 		return r, err
@@ -49,7 +49,7 @@ func Blocks(f scan.Finding) bool { return f.Severity >= rules.High }
 
 // Add looks at each ref of a push. If it fails, Commits tells whether it had
 // found an agent's.
-func (r *Review) Add(ctx context.Context, push Push) error {
+func (r *Inspection) Add(ctx context.Context, push Push) error {
 	known, err := readPublished(ctx, r.repo, push.Remote)
 	if err != nil {
 		return err
@@ -64,7 +64,7 @@ func (r *Review) Add(ctx context.Context, push Push) error {
 	return errors.Join(failures...)
 }
 
-func (r *Review) addUpdate(ctx context.Context, known published, update Update) error {
+func (r *Inspection) addUpdate(ctx context.Context, known published, update Update) error {
 	head, err := r.repo.Resolve(ctx, update.To.String())
 	if errors.Is(err, gitrepo.ErrUnknownRevision) {
 		return nil // A tag of a blob, or a commit that has been pruned since.
@@ -106,7 +106,7 @@ func (r *Review) addUpdate(ctx context.Context, known published, update Update) 
 }
 
 // agentCommits is [published.unpublished] for the commits of agents alone.
-func (r *Review) agentCommits(ctx context.Context, known published, from, head gitrepo.Hash) (gitrepo.Hash, []scan.Commit, error) {
+func (r *Inspection) agentCommits(ctx context.Context, known published, from, head gitrepo.Hash) (gitrepo.Hash, []scan.Commit, error) {
 	base, commits, err := known.unpublished(ctx, r.repo, from, head)
 	if err != nil {
 		return base, nil, err
@@ -117,7 +117,7 @@ func (r *Review) agentCommits(ctx context.Context, known published, from, head g
 
 // itemFor digests the whole of the files behind a finding, since it quotes only
 // part of them. Commits are left out, so that trust survives a rebase.
-func (r *Review) itemFor(ctx context.Context, head gitrepo.Hash, f scan.Finding) (trust.Item, error) {
+func (r *Inspection) itemFor(ctx context.Context, head gitrepo.Hash, f scan.Finding) (trust.Item, error) {
 	tree, err := r.repo.Tree(ctx, head)
 	if err != nil {
 		return trust.Item{}, err
