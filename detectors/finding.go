@@ -28,12 +28,6 @@ type Finding struct {
 	Via []Step `json:"via"`
 }
 
-// Step is one link in a chain of calls.
-type Step struct {
-	Path string `json:"path"`
-	Line int    `json:"line"`
-}
-
 // DependencyChange says what happened to a dependency.
 type DependencyChange string
 

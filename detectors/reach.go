@@ -242,7 +242,7 @@ var gitHook = trigger.Trigger{Severity: rules.High, Runs: rules.OnGit, Label: "h
 
 // follow takes one call of t, which the visit from runs.
 func (w *walker) follow(ctx context.Context, from visit, t *trigger.Trigger, call trigger.Call) error {
-	to := visit{name: trigger.Everything, route: &route{step: Step{from.path, t.Line}, before: from.route}}
+	to := visit{name: trigger.Everything, route: &route{step: Step{Path: from.path, Line: t.Line}, before: from.route}}
 	switch {
 	case call.Hook:
 		to.route.cause = &gitHook

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"path/filepath"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo/gitdir"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 // Places are the absolute paths at which a repository keeps what is not in git.
@@ -28,9 +28,9 @@ func (r *Repo) Places() Places {
 
 // Local returns what [Worktree.Local] would hold if nothing had changed since
 // HEAD. It reads none of the working tree's files, and works in a bare repository.
-func (r *Repo) Local(ctx context.Context) (*detectors.Local, error) {
+func (r *Repo) Local(ctx context.Context) (*tree.Local, error) {
 	if r.dir == nil {
-		return &detectors.Local{}, nil
+		return &tree.Local{}, nil
 	}
 	head, err := r.Resolve(ctx, "HEAD")
 	if err != nil && !errors.Is(err, ErrNoCommits) {

@@ -3,13 +3,13 @@ package gitrepo
 import (
 	"context"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 // Diff returns the files that differ between two commits, sorted by path. It
 // does not read a subtree that both share. The zero Hash has no files.
-func (r *Repo) Diff(ctx context.Context, from, to Hash) ([]detectors.Change, error) {
+func (r *Repo) Diff(ctx context.Context, from, to Hash) ([]tree.Change, error) {
 	roots, err := r.roots(ctx, from, to)
 	if err != nil {
 		return nil, err
@@ -17,7 +17,7 @@ func (r *Repo) Diff(ctx context.Context, from, to Hash) ([]detectors.Change, err
 	return r.diffTrees(ctx, roots[0], roots[1])
 }
 
-func (r *Repo) diffTrees(ctx context.Context, from, to Hash) ([]detectors.Change, error) {
+func (r *Repo) diffTrees(ctx context.Context, from, to Hash) ([]tree.Change, error) {
 	if from == to {
 		return nil, nil
 	}
@@ -34,7 +34,7 @@ func (r *Repo) diffTrees(ctx context.Context, from, to Hash) ([]detectors.Change
 type differ struct {
 	repo    *Repo
 	spent   budget
-	changes []detectors.Change
+	changes []tree.Change
 }
 
 func (d *differ) compare(ctx context.Context, dir string, from, to Hash) error {
@@ -71,7 +71,7 @@ func (d *differ) record(ctx context.Context, path string, base, head object.Entr
 	if base.IsDir() || head.IsDir() {
 		return d.compare(ctx, path, subtree(base), subtree(head))
 	}
-	d.changes = append(d.changes, detectors.Change{Path: path, Base: publish(path, base), Head: publish(path, head)})
+	d.changes = append(d.changes, tree.Change{Path: path, Base: publish(path, base), Head: publish(path, head)})
 	return d.spent.list(path, 2)
 }
 

@@ -14,9 +14,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo"
 	"github.com/taintgate/taintgate/internal/testkit/gittest"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 func TestMain(m *testing.M) {
@@ -113,7 +113,7 @@ func everywhere(t *testing.T, g *gittest.Repo, test func(t *testing.T, r *gitrep
 	t.Run("server", func(t *testing.T) { test(t, serve(t, g).open()) })
 }
 
-func all(string, string, detectors.Mode) bool { return true }
+func all(string, string, tree.Mode) bool { return true }
 
 type failer interface {
 	Helper()
@@ -139,8 +139,8 @@ func records(output string) []string {
 }
 
 // describe and gitDiff put a diff in one form.
-func describe(changes []detectors.Change) (lines []string) {
-	id := func(e detectors.Entry) string { return e.ID + strings.Repeat("0", 40-len(e.ID)) }
+func describe(changes []tree.Change) (lines []string) {
+	id := func(e tree.Entry) string { return e.ID + strings.Repeat("0", 40-len(e.ID)) }
 	for _, c := range changes {
 		lines = append(lines, fmt.Sprintf(":%06o %06o %s %s %s", c.Base.Mode, c.Head.Mode, id(c.Base), id(c.Head), c.Path))
 	}
@@ -155,8 +155,8 @@ func gitDiff(g *gittest.Repo, from, to string) (lines []string) {
 }
 
 // listing and gitListing put a tree in one form.
-func listing(ctx context.Context, tree detectors.Tree) (lines []string) {
-	for _, e := range must(tree.Files(ctx, all)) {
+func listing(ctx context.Context, files tree.Tree) (lines []string) {
+	for _, e := range must(files.Files(ctx, all)) {
 		lines = append(lines, fmt.Sprintf("%06o %s\t%s", e.Mode, e.ID, e.Path))
 	}
 	return lines
@@ -171,8 +171,8 @@ func gitListing(g *gittest.Repo, rev string) []string {
 	return lines
 }
 
-func readPath(ctx context.Context, tree detectors.Tree, path string, limit int64) detectors.Content {
-	return must(tree.Read(ctx, []detectors.Entry{must(tree.Lookup(ctx, path))}, limit))[0]
+func readPath(ctx context.Context, files tree.Tree, path string, limit int64) tree.Content {
+	return must(files.Read(ctx, []tree.Entry{must(files.Lookup(ctx, path))}, limit))[0]
 }
 
 func sortedHashes(ids []gitrepo.Hash) (texts []string) {

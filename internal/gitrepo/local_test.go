@@ -10,9 +10,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo"
 	"github.com/taintgate/taintgate/internal/testkit/gittest"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 func worktree(t *testing.T, dir string) gitrepo.Worktree {
@@ -22,7 +22,7 @@ func worktree(t *testing.T, dir string) gitrepo.Worktree {
 
 // summarise gives each file's path, the lines that led to it, and "!" if it
 // could not be read.
-func summarise(files []detectors.LocalFile) (lines []string) {
+func summarise(files []tree.LocalFile) (lines []string) {
 	for _, file := range files {
 		line := file.Path
 		for _, step := range file.Via {

@@ -8,15 +8,15 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
 	"github.com/taintgate/taintgate/internal/gitrepo/odb"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 // File is one file for [Repo.WriteCommit].
 type File struct {
 	// Mode defaults to a plain file.
-	Mode detectors.Mode
+	Mode tree.Mode
 	// Data is the content, a link's target, or a submodule's commit in digits.
 	Data []byte
 }
@@ -39,16 +39,16 @@ func (r *Repo) WriteCommit(ctx context.Context, parents []Hash, files map[string
 			return Hash{}, err
 		}
 	}
-	tree, err := writeTree(memory, files)
+	root, err := writeTree(memory, files)
 	if err != nil {
 		return Hash{}, err
 	}
-	commit := Commit{Tree: tree, Parents: parents, Author: author, Committer: committer, Message: message}
+	commit := Commit{Tree: root, Parents: parents, Author: author, Committer: committer, Message: message}
 	return memory.Write(object.KindCommit, commit.Encode()), nil
 }
 
 func writeTree(memory *odb.Memory, files map[string]File) (Hash, error) {
-	var tree object.Tree
+	var entries object.Tree
 	dirs := map[string]map[string]File{}
 	for path, file := range files {
 		name, rest, nested := strings.Cut(path, "/")
@@ -62,20 +62,20 @@ func writeTree(memory *odb.Memory, files map[string]File) (Hash, error) {
 			dirs[name][rest] = file
 			continue
 		}
-		entry := object.Entry{Name: name, Mode: cmp.Or(file.Mode, detectors.ModeFile)}
-		if entry.Mode != detectors.ModeSubmodule {
+		entry := object.Entry{Name: name, Mode: cmp.Or(file.Mode, tree.ModeFile)}
+		if entry.Mode != tree.ModeSubmodule {
 			entry.ID = memory.Write(object.KindBlob, bytes.Clone(file.Data))
 		} else if err := entry.ID.UnmarshalText(bytes.TrimSpace(file.Data)); err != nil {
 			return Hash{}, fmt.Errorf("submodule %q: %w", name, err)
 		}
-		tree = append(tree, entry)
+		entries = append(entries, entry)
 	}
 	for name, files := range dirs {
 		id, err := writeTree(memory, files)
 		if err != nil {
 			return Hash{}, err
 		}
-		tree = append(tree, object.Entry{Name: name, Mode: detectors.ModeDir, ID: id})
+		entries = append(entries, object.Entry{Name: name, Mode: tree.ModeDir, ID: id})
 	}
-	return memory.Write(object.KindTree, tree.Encode()), nil
+	return memory.Write(object.KindTree, entries.Encode()), nil
 }

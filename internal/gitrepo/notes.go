@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 // MaxNote is the most that is read of one note.
@@ -34,7 +34,7 @@ func (r *Repo) Notes(ctx context.Context, tip Hash, commits []Hash, visit func(N
 	}
 	// Most notes are small, but git-ai's may hold a whole transcript.
 	for _, limit := range []int64{32 << 10, MaxNote} {
-		var larger []detectors.Entry
+		var larger []tree.Entry
 		for batch := range slices.Chunk(files, int(maxReadBytes/2/limit)) {
 			contents, err := r.Read(ctx, batch, limit)
 			if err != nil {
@@ -64,7 +64,7 @@ type noteDir struct {
 
 // noteFiles finds the notes of commits. It reads only the directories that
 // could hold one, and asks a server once for each level.
-func (r *Repo) noteFiles(ctx context.Context, tip Hash, commits []Hash) (files []detectors.Entry, err error) {
+func (r *Repo) noteFiles(ctx context.Context, tip Hash, commits []Hash) (files []tree.Entry, err error) {
 	roots, err := r.roots(ctx, tip)
 	if err != nil {
 		return nil, err

@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
 	"github.com/taintgate/taintgate/internal/gitrepo/remote"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 // The ways in which a server turns a push down.
@@ -108,7 +108,7 @@ func (w *notesWriter) rewrite(dir Hash, commits []Hash, depth int) (Hash, error)
 		if sub, taken := entries[name[:2]]; sub.IsDir() || !taken && depth == 0 {
 			below[name[:2]] = append(below[name[:2]], commit)
 		} else {
-			entries[name] = object.Entry{Name: name, Mode: detectors.ModeFile, ID: w.write(object.KindBlob, w.notes[commit])}
+			entries[name] = object.Entry{Name: name, Mode: tree.ModeFile, ID: w.write(object.KindBlob, w.notes[commit])}
 		}
 	}
 	for name, commits := range below {
@@ -116,7 +116,7 @@ func (w *notesWriter) rewrite(dir Hash, commits []Hash, depth int) (Hash, error)
 		if err != nil {
 			return Hash{}, err
 		}
-		entries[name] = object.Entry{Name: name, Mode: detectors.ModeDir, ID: id}
+		entries[name] = object.Entry{Name: name, Mode: tree.ModeDir, ID: id}
 	}
 	return w.write(object.KindTree, object.Tree(slices.Collect(maps.Values(entries))).Encode()), nil
 }

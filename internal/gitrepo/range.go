@@ -3,17 +3,17 @@ package gitrepo
 import (
 	"context"
 
-	"github.com/taintgate/taintgate/internal/gitrepo/history"
+	"github.com/taintgate/taintgate/internal/gitrepo/ancestry"
 )
 
 // Range is the commits of base..head, parents first, and the merge bases.
-type Range = history.Range
+type Range = ancestry.Range
 
 // Range compares two commits, whatever their dates claim. The zero base has no
 // history. In a shallow clone the head's own commits must all be present.
 func (r *Repo) Range(ctx context.Context, base, head Hash) (Range, error) {
-	graph := history.Graph{Read: r.readCommit, Shallow: r.dir != nil && r.dir.Shallow()}
-	if server, ok := r.fetcher.(history.Server); ok {
+	graph := ancestry.Graph{Read: r.readCommit, Shallow: r.dir != nil && r.dir.Shallow()}
+	if server, ok := r.fetcher.(ancestry.Server); ok {
 		return graph.RangeFrom(ctx, server, base, head)
 	}
 	return graph.Range(ctx, base, head)

@@ -6,17 +6,17 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 // maxReadBytes bounds what one call of [Repo.Read] returns.
 const maxReadBytes = 128 << 20
 
-// Read is [detectors.Tree.Read] for entries of any of the repository's commits.
+// Read is [tree.Tree.Read] for entries of any of the repository's commits.
 // A file above 64 MiB is truncated whatever the limit. An absent entry, a
 // directory and a submodule read as empty.
-func (r *Repo) Read(ctx context.Context, files []detectors.Entry, limit int64) ([]detectors.Content, error) {
+func (r *Repo) Read(ctx context.Context, files []tree.Entry, limit int64) ([]tree.Content, error) {
 	var (
 		ids   []Hash
 		paths []string
@@ -35,7 +35,7 @@ func (r *Repo) Read(ctx context.Context, files []detectors.Entry, limit int64) (
 	if err := r.fetcher.FetchBlobs(ctx, ids, limit); err != nil {
 		return nil, err
 	}
-	distinct := make([]detectors.Content, len(ids))
+	distinct := make([]tree.Content, len(ids))
 	var total atomic.Int64
 	err := parallel(ctx, len(ids), func(i int) (err error) {
 		if distinct[i], err = r.readBlob(ids[i], limit); err != nil {
@@ -49,7 +49,7 @@ func (r *Repo) Read(ctx context.Context, files []detectors.Entry, limit int64) (
 	if err != nil {
 		return nil, err
 	}
-	contents := make([]detectors.Content, len(files))
+	contents := make([]tree.Content, len(files))
 	for i, file := range files {
 		if hasContent(file) {
 			contents[i] = distinct[slots[file.ID]]
@@ -58,14 +58,14 @@ func (r *Repo) Read(ctx context.Context, files []detectors.Entry, limit int64) (
 	return contents, nil
 }
 
-func hasContent(file detectors.Entry) bool {
-	return object.IsRegular(file.Mode) || file.Mode == detectors.ModeSymlink
+func hasContent(file tree.Entry) bool {
+	return object.IsRegular(file.Mode) || file.Mode == tree.ModeSymlink
 }
 
-func (r *Repo) readBlob(id Hash, limit int64) (detectors.Content, error) {
+func (r *Repo) readBlob(id Hash, limit int64) (tree.Content, error) {
 	o, err := r.read(id, object.KindBlob, limit)
 	if problem, ok := errors.AsType[object.Unreadable](err); ok {
-		return detectors.Content{Problem: string(problem)}, nil
+		return tree.Content{Problem: string(problem)}, nil
 	}
-	return detectors.Content{Data: o.Data, Size: o.Size, Truncated: o.Truncated()}, err
+	return tree.Content{Data: o.Data, Size: o.Size, Truncated: o.Truncated()}, err
 }

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo/merge"
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
 	"github.com/taintgate/taintgate/internal/gitrepo/pattern"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 // maxMergeSize is the largest file whose lines are merged.
@@ -61,13 +61,13 @@ func (r *Repo) Reapply(ctx context.Context, from, onto Span) (differing []string
 // side is a tree, and how it differs from the one before it.
 type side struct {
 	root    Hash
-	changes map[string]detectors.Change
+	changes map[string]tree.Change
 	adds    bool // It adds a file, so what it deletes may have been renamed.
 }
 
 func (r *Repo) sideOf(ctx context.Context, before, root Hash) (side, error) {
 	changes, err := r.diffTrees(ctx, before, root)
-	s := side{root: root, changes: make(map[string]detectors.Change, len(changes))}
+	s := side{root: root, changes: make(map[string]tree.Change, len(changes))}
 	for _, change := range changes {
 		s.changes[change.Path], s.adds = change, s.adds || !change.Base.Exists()
 	}
@@ -88,7 +88,7 @@ type reapplication struct {
 type unmerged struct {
 	path string
 	// versions are the ancestor's, upstream's and the approved one.
-	versions []detectors.Entry
+	versions []tree.Entry
 	actual   string
 }
 
@@ -116,7 +116,7 @@ func (p *reapplication) compareEntries() {
 
 // agrees reports whether actual is the merge of the others, as far as entries
 // show. It queues the file if that depends on its lines.
-func (p *reapplication) agrees(base, ours, theirs, actual detectors.Entry) bool {
+func (p *reapplication) agrees(base, ours, theirs, actual tree.Entry) bool {
 	if !ours.Exists() && !theirs.Exists() && (p.approved.adds || p.upstream.adds) {
 		return false
 	}
@@ -130,7 +130,7 @@ func (p *reapplication) agrees(base, ours, theirs, actual detectors.Entry) bool 
 	if id, ok := threeWay(base.ID, ours.ID, theirs.ID); ok {
 		return id == actual.ID
 	}
-	p.unmerged = append(p.unmerged, unmerged{base.Path, []detectors.Entry{base, ours, theirs}, actual.ID})
+	p.unmerged = append(p.unmerged, unmerged{base.Path, []tree.Entry{base, ours, theirs}, actual.ID})
 	return true
 }
 
@@ -175,7 +175,7 @@ func (p *reapplication) mergesToActual(ctx context.Context, file unmerged) (bool
 		}
 	}
 	versions, err := p.repo.Read(ctx, file.versions, maxMergeSize)
-	if err != nil || slices.ContainsFunc(versions, func(c detectors.Content) bool { return c.Truncated }) {
+	if err != nil || slices.ContainsFunc(versions, func(c tree.Content) bool { return c.Truncated }) {
 		return false, err
 	}
 	merged, ok := merge.Text(versions[0].Data, versions[1].Data, versions[2].Data)
@@ -192,7 +192,7 @@ func (p *reapplication) mergesAsText(ctx context.Context, root Hash, path string
 		if err != nil {
 			return false, err
 		}
-		files, err := p.repo.Read(ctx, []detectors.Entry{publish(name, entry)}, 1<<20)
+		files, err := p.repo.Read(ctx, []tree.Entry{publish(name, entry)}, 1<<20)
 		if err != nil || files[0].Truncated {
 			return false, err
 		}

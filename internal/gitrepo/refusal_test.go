@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo"
 	"github.com/taintgate/taintgate/internal/testkit/gittest"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 func TestOpenRefusesWhatItWouldMisread(t *testing.T) {
@@ -61,7 +61,7 @@ func TestMissingObjectsAreErrorsThatSayWhatToRun(t *testing.T) {
 
 	blobless := source.Clone("--filter=blob:none")
 	r := open(t, blobless.Dir)
-	old := []detectors.Entry{must(must(r.Tree(ctx, fork)).Lookup(ctx, "package.json"))}
+	old := []tree.Entry{must(must(r.Tree(ctx, fork)).Lookup(ctx, "package.json"))}
 	_, err = r.Read(ctx, old, 100)
 	wantError(t, err, gitrepo.ErrMissingObject, "`git fetch --refetch --no-filter`")
 	blobless.Git("fetch", "--refetch", "--no-filter")
@@ -115,14 +115,14 @@ func TestOddNamesAndOrdersAreListed(t *testing.T) {
 	want := []string{"../config", ".GIT/config", "Icon\r", "a\\b", "git~1", "z"}
 	everywhere(t, g, func(t *testing.T, r *gitrepo.Repo) {
 		ctx := t.Context()
-		tree := must(r.Tree(ctx, commit))
-		files, changes := must(tree.Files(ctx, all)), must(r.Diff(ctx, gitrepo.Hash{}, commit))
+		view := must(r.Tree(ctx, commit))
+		files, changes := must(view.Files(ctx, all)), must(r.Diff(ctx, gitrepo.Hash{}, commit))
 		for i, path := range want {
-			if entry := must(tree.Lookup(ctx, path)); !entry.Exists() || files[i] != entry || changes[i].Head != entry {
+			if entry := must(view.Lookup(ctx, path)); !entry.Exists() || files[i] != entry || changes[i].Head != entry {
 				t.Errorf("%q: looked up %v, listed %v, changed %v", path, entry, files[i], changes[i])
 			}
 		}
-		if files[0].Mode != detectors.ModeFile || files[5].Mode != detectors.ModeExecutable {
+		if files[0].Mode != tree.ModeFile || files[5].Mode != tree.ModeExecutable {
 			t.Errorf("modes of %v", files)
 		}
 	})

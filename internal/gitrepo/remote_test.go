@@ -13,9 +13,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo"
 	"github.com/taintgate/taintgate/internal/testkit/gittest"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 // noise returns text that hardly compresses.
@@ -60,7 +60,7 @@ func TestDownloadsFollowTheChangeAndNotTheHistory(t *testing.T) {
 	s := serve(t, g)
 	r := s.open()
 	var span gitrepo.Range
-	var changes []detectors.Change
+	var changes []tree.Change
 	steps := []struct {
 		name            string
 		bytes, requests int64
@@ -71,7 +71,7 @@ func TestDownloadsFollowTheChangeAndNotTheHistory(t *testing.T) {
 		{"the first whole tree", 70_000, 2, func() { listing(ctx, must(r.Tree(ctx, span.MergeBases[0]))) }},
 		{"a nearly equal tree", 1500, 1, func() { changes = must(r.Diff(ctx, span.MergeBases[0], head)) }},
 		{"its files", 0, 0, func() { listing(ctx, must(r.Tree(ctx, head))) }},
-		{"the changed file", 400, 1, func() { must(r.Read(ctx, []detectors.Entry{changes[0].Base, changes[0].Head}, 100)) }},
+		{"the changed file", 400, 1, func() { must(r.Read(ctx, []tree.Entry{changes[0].Base, changes[0].Head}, 100)) }},
 		{"who changed it", 2500, 4, func() { must(r.Versions(ctx, span.Commits, []string{changes[0].Path})) }},
 	}
 	for _, step := range steps {

@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo"
 	"github.com/taintgate/taintgate/internal/testkit/gittest"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 func TestTreesAndDiffsMatchGits(t *testing.T) {
@@ -19,8 +19,8 @@ func TestTreesAndDiffsMatchGits(t *testing.T) {
 	everywhere(t, g, func(t *testing.T, r *gitrepo.Repo) {
 		ctx := t.Context()
 		for _, from := range []string{"main", "feature~1", "feature"} {
-			tree := must(r.Tree(ctx, hash(g.Rev(from))))
-			equal(t, "files of "+from, listing(ctx, tree), gitListing(g, from))
+			files := must(r.Tree(ctx, hash(g.Rev(from))))
+			equal(t, "files of "+from, listing(ctx, files), gitListing(g, from))
 			for _, to := range []string{"fork", "feature"} {
 				equal(t, from+" to "+to, describe(must(r.Diff(ctx, hash(g.Rev(from)), hash(g.Rev(to))))), gitDiff(g, from, to))
 			}
@@ -35,19 +35,19 @@ func TestLookupAndReadKeepAbsentApartFromEmpty(t *testing.T) {
 	g := gittest.Load(t, "agent-branch")
 	everywhere(t, g, func(t *testing.T, r *gitrepo.Repo) {
 		ctx := t.Context()
-		tree := must(r.Tree(ctx, hash(g.Rev("feature"))))
-		for path, want := range map[string]detectors.Mode{
-			"scripts": detectors.ModeDir, "scripts/setup.sh": detectors.ModeExecutable, "setup": detectors.ModeSymlink,
+		files := must(r.Tree(ctx, hash(g.Rev("feature"))))
+		for path, want := range map[string]tree.Mode{
+			"scripts": tree.ModeDir, "scripts/setup.sh": tree.ModeExecutable, "setup": tree.ModeSymlink,
 			"NOTES": 0, "setup/x": 0, "": 0, "scripts/": 0, "scripts/../setup": 0,
 		} {
-			if got := must(tree.Lookup(ctx, path)); got.Mode != want {
+			if got := must(files.Lookup(ctx, path)); got.Mode != want {
 				t.Errorf("Lookup(%q) = %+v, want mode %o", path, got, want)
 			}
 		}
-		if got := readPath(ctx, tree, "setup", 16); string(got.Data) != "scripts/setup.sh" || got.Truncated {
+		if got := readPath(ctx, files, "setup", 16); string(got.Data) != "scripts/setup.sh" || got.Truncated {
 			t.Errorf("link = %+v", got)
 		}
-		if got := readPath(ctx, tree, "scripts/setup.sh", 9); string(got.Data) != "#!/bin/sh" || !got.Truncated || got.Size != 26 {
+		if got := readPath(ctx, files, "scripts/setup.sh", 9); string(got.Data) != "#!/bin/sh" || !got.Truncated || got.Size != 26 {
 			t.Errorf("prefix = %+v", got)
 		}
 	})
@@ -138,7 +138,7 @@ func TestVersionsGivesEachPathInEachCommitAndParent(t *testing.T) {
 			t.Fatalf("%d commits, want 3 and their 2 parents", len(versions))
 		}
 		for id, got := range versions {
-			var want []detectors.Entry
+			var want []tree.Entry
 			for _, path := range paths {
 				want = append(want, must(must(open(t, g.Dir).Tree(ctx, id)).Lookup(ctx, path)))
 			}
@@ -156,7 +156,7 @@ func TestMemoryWritesTheCommitThatGitWould(t *testing.T) {
 	ctx, r := t.Context(), gitrepo.NewMemory()
 	dana := gitrepo.Signature{Name: "Dana Reyes", Email: "dana@example.com", When: time.Unix(1_700_000_000, 0).UTC()}
 	first := must(r.WriteCommit(ctx, nil, nil, dana, dana, "One\n"))
-	files := map[string]gitrepo.File{"a/b": {Data: []byte("1")}, "a.sh": {Mode: detectors.ModeExecutable, Data: []byte("2")}}
+	files := map[string]gitrepo.File{"a/b": {Data: []byte("1")}, "a.sh": {Mode: tree.ModeExecutable, Data: []byte("2")}}
 	second := must(r.WriteCommit(ctx, []gitrepo.Hash{first}, files, dana, dana, "Two\n"))
 
 	g := gittest.Init(t)

@@ -5,18 +5,18 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 // Tree returns the files of a commit. The zero Hash gives the empty tree. From
 // a server, Lookup fetches only the directories on its path.
-func (r *Repo) Tree(ctx context.Context, commit Hash) (detectors.Tree, error) {
+func (r *Repo) Tree(ctx context.Context, commit Hash) (tree.Tree, error) {
 	roots, err := r.roots(ctx, commit)
 	if err != nil {
 		return nil, err
 	}
-	return &tree{repo: r, root: roots[0]}, nil
+	return &treeView{repo: r, root: roots[0]}, nil
 }
 
 // roots returns the tree of each commit.
@@ -68,23 +68,24 @@ func (r *Repo) parseDirectory(id Hash) (entries object.Tree, size int, err error
 	return entries, len(data), advise(err, rewriteAdvice)
 }
 
-type tree struct {
+// treeView is the [tree.Tree] below one root directory.
+type treeView struct {
 	repo *Repo
 	root Hash
 	warm sync.Once
 }
 
-func (t *tree) Read(ctx context.Context, files []detectors.Entry, limit int64) ([]detectors.Content, error) {
+func (t *treeView) Read(ctx context.Context, files []tree.Entry, limit int64) ([]tree.Content, error) {
 	return t.repo.Read(ctx, files, limit)
 }
 
-func (t *tree) Lookup(ctx context.Context, path string) (detectors.Entry, error) {
+func (t *treeView) Lookup(ctx context.Context, path string) (tree.Entry, error) {
 	entry, err := t.repo.lookup(ctx, t.root, path)
 	return publish(path, entry), err
 }
 
 func (r *Repo) lookup(ctx context.Context, root Hash, path string) (object.Entry, error) {
-	entry := object.Entry{Mode: detectors.ModeDir, ID: root}
+	entry := object.Entry{Mode: tree.ModeDir, ID: root}
 	for name := range strings.SplitSeq(path, "/") {
 		if !entry.IsDir() {
 			return object.Entry{}, nil
@@ -101,21 +102,21 @@ func (r *Repo) lookup(ctx context.Context, root Hash, path string) (object.Entry
 	return entry, nil
 }
 
-func publish(path string, entry object.Entry) detectors.Entry {
+func publish(path string, entry object.Entry) tree.Entry {
 	if entry.Mode == 0 {
-		return detectors.Entry{}
+		return tree.Entry{}
 	}
-	return detectors.Entry{Path: path, Mode: entry.Mode, ID: entry.ID.String()}
+	return tree.Entry{Path: path, Mode: entry.Mode, ID: entry.ID.String()}
 }
 
 // Files returns entries sorted by path, and calls keep from one goroutine.
-func (t *tree) Files(ctx context.Context, keep func(dir, name string, mode detectors.Mode) bool) ([]detectors.Entry, error) {
+func (t *treeView) Files(ctx context.Context, keep func(dir, name string, mode tree.Mode) bool) ([]tree.Entry, error) {
 	if err := t.repo.fetcher.FetchTrees(ctx, []Hash{t.root}); err != nil {
 		return nil, err
 	}
 	t.warm.Do(func() { t.repo.preload(ctx, t.root) })
 	var (
-		files []detectors.Entry
+		files []tree.Entry
 		spent budget
 		visit func(dir string, id Hash) error
 	)

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 // maxVersions bounds commits times paths in one call of [Repo.Versions].
@@ -16,7 +16,7 @@ const maxVersions = 2_500_000
 // one entry for each path, in order, and the zero Entry where there is none.
 // [Repo.Read] reads them. It reads each version of a directory once, and asks
 // a server once for each level of depth.
-func (r *Repo) Versions(ctx context.Context, commits []Commit, paths []string) (map[Hash][]detectors.Entry, error) {
+func (r *Repo) Versions(ctx context.Context, commits []Commit, paths []string) (map[Hash][]tree.Entry, error) {
 	roots, err := r.rootsWithParents(ctx, commits)
 	if err != nil {
 		return nil, err
@@ -36,9 +36,9 @@ func (r *Repo) Versions(ctx context.Context, commits []Commit, paths []string) (
 			return nil, err
 		}
 	}
-	versions := make(map[Hash][]detectors.Entry, len(roots))
+	versions := make(map[Hash][]tree.Entry, len(roots))
 	for _, root := range roots {
-		versions[root.commit] = make([]detectors.Entry, len(paths))
+		versions[root.commit] = make([]tree.Entry, len(paths))
 		top.fill(root.tree, versions[root.commit])
 	}
 	return versions, nil
@@ -61,8 +61,8 @@ func (r *Repo) rootsWithParents(ctx context.Context, commits []Commit) ([]commit
 		}
 	}
 	trees, err := r.roots(ctx, parents...)
-	for i, tree := range trees {
-		roots = append(roots, commitRoot{parents[i], tree})
+	for i, root := range trees {
+		roots = append(roots, commitRoot{parents[i], root})
 	}
 	return roots, err
 }
@@ -77,11 +77,11 @@ type pathNode struct {
 	listings map[Hash][]object.Entry
 	order    []Hash
 	// published saves spelling out one version's hash for every commit.
-	published map[object.Entry]detectors.Entry
+	published map[object.Entry]tree.Entry
 }
 
 func newPathNode(name string) *pathNode {
-	return &pathNode{name: name, byName: map[string]*pathNode{}, listings: map[Hash][]object.Entry{}, published: map[object.Entry]detectors.Entry{}}
+	return &pathNode{name: name, byName: map[string]*pathNode{}, listings: map[Hash][]object.Entry{}, published: map[object.Entry]tree.Entry{}}
 }
 
 func (n *pathNode) add(path string, slot int) {
@@ -137,7 +137,7 @@ func (r *Repo) readLevel(ctx context.Context, level []*pathNode) (next []*pathNo
 	return next, err
 }
 
-func (n *pathNode) fill(id Hash, entries []detectors.Entry) {
+func (n *pathNode) fill(id Hash, entries []tree.Entry) {
 	for j, entry := range n.listings[id] {
 		child := n.children[j]
 		for _, slot := range child.slots {

@@ -5,21 +5,21 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
 	"github.com/taintgate/taintgate/internal/gitrepo/worktree"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 // Worktree is a checkout, seen as the commit that adding everything would make.
 type Worktree struct {
 	// Tree holds the tracked files, and the untracked ones that are not ignored.
 	// Only its own Read can read those that are not committed.
-	Tree detectors.Tree
+	Tree tree.Tree
 	// Changes are its differences from the base, sorted by path.
-	Changes []detectors.Change
+	Changes []tree.Change
 	// Uncommitted are the sorted paths at which it differs from HEAD.
 	Uncommitted []string
-	Local       *detectors.Local
+	Local       *tree.Local
 }
 
 // Worktree compares the checkout with a commit, or with nothing if base is
@@ -49,7 +49,7 @@ func (r *Repo) Worktree(ctx context.Context, base Hash) (Worktree, error) {
 	}
 	view := *r
 	view.objects = overlay{snapshot, r.objects}
-	w := Worktree{Tree: &tree{repo: &view, root: snapshot.Root}}
+	w := Worktree{Tree: &treeView{repo: &view, root: snapshot.Root}}
 	if w.Changes, err = view.diffTrees(ctx, roots[0], snapshot.Root); err != nil {
 		return Worktree{}, err
 	}

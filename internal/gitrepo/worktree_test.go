@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo"
 	"github.com/taintgate/taintgate/internal/testkit/gittest"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 const project = `
@@ -55,7 +55,7 @@ func matchGit(t *testing.T, g *gittest.Repo, dir string) {
 	equal(t, "changes", describe(w.Changes), gitDiff(g, "fork", staged))
 	equal(t, "uncommitted", w.Uncommitted, records(g.Git("diff-tree", "-r", "-z", "--name-only", "HEAD", staged)))
 	for _, change := range w.Changes {
-		if change.Head.Exists() && change.Head.Mode != detectors.ModeSubmodule {
+		if change.Head.Exists() && change.Head.Mode != tree.ModeSubmodule {
 			content := readPath(ctx, w.Tree, change.Path, 1<<20)
 			equal(t, change.Path, []string{strings.TrimSuffix(string(content.Data), "\n")}, []string{g.Git("cat-file", "blob", change.Head.ID)})
 		}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitconfig"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 type Config struct {
 	settings []setting
 	// files are the repository's own, not the user's or the system's.
-	files []detectors.LocalFile
+	files []tree.LocalFile
 }
 
 type setting struct {
@@ -35,7 +35,7 @@ type setting struct {
 type origin struct {
 	own         bool // by the repository's config
 	conditional bool // through an includeIf
-	via         []detectors.Step
+	via         []tree.Step
 }
 
 type configLoader struct {
@@ -115,14 +115,14 @@ func (l *configLoader) load(path string, from origin) {
 	if !found {
 		return
 	}
-	if l.seen[path] = true; slices.ContainsFunc(from.via, func(s detectors.Step) bool { return s.Path == file.Path }) {
+	if l.seen[path] = true; slices.ContainsFunc(from.via, func(s tree.Step) bool { return s.Path == file.Path }) {
 		return
 	}
 	if len(from.via) > maxIncludeDepth || len(l.seen) > maxConfigFiles {
-		file.Content = detectors.Content{Problem: "is reached through too many includes"}
+		file.Content = tree.Content{Problem: "is reached through too many includes"}
 	}
 	if l.settings > gitconfig.MaxEntries {
-		file.Content = detectors.Content{Problem: "comes after too many settings"}
+		file.Content = tree.Content{Problem: "comes after too many settings"}
 	}
 	l.bytes += int64(len(file.Content.Data))
 	if file.Via = from.via; from.own {
@@ -142,8 +142,8 @@ func (l *configLoader) load(path string, from origin) {
 }
 
 // steps returns the chain of lines that ends at s.
-func (s setting) steps() []detectors.Step {
-	return append(slices.Clip(s.via), detectors.Step{Path: s.file, Line: s.Line})
+func (s setting) steps() []tree.Step {
+	return append(slices.Clip(s.via), tree.Step{Path: s.file, Line: s.Line})
 }
 
 // last skips conditional includes, whose conditions are not evaluated.

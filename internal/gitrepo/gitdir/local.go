@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
 	"github.com/taintgate/taintgate/internal/gitrepo/safefile"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 const (
@@ -30,14 +30,14 @@ prepare-commit-msg proc-receive push-to-checkout reference-transaction sendemail
 type localReader struct {
 	dir            *Dir
 	holds          func(path string) bool
-	local          detectors.Local
+	local          tree.Local
 	seen, seenDirs map[string]bool
 	bytes          int64
 }
 
 // Local gathers what the checkout and its submodules keep outside their trees.
 // holds reports whether the scanned tree has a path.
-func (d *Dir) Local(holds func(path string) bool) (*detectors.Local, error) {
+func (d *Dir) Local(holds func(path string) bool) (*tree.Local, error) {
 	r := localReader{dir: d, holds: holds, seen: map[string]bool{}, seenDirs: map[string]bool{}}
 	r.repository(d.Common, d.Work, d.Config)
 	// One loader for all submodules, so that they share its limits.
@@ -96,7 +96,7 @@ func (r *localReader) repository(git, work string, config *Config) {
 
 // withoutUsualWorktree blanks the core.worktree that git itself writes for a
 // submodule, which leads to that submodule's folder and so redirects nothing.
-func (r *localReader) withoutUsualWorktree(file detectors.LocalFile, git string, config *Config) detectors.LocalFile {
+func (r *localReader) withoutUsualWorktree(file tree.LocalFile, git string, config *Config) tree.LocalFile {
 	for _, s := range slices.Backward(config.settings) {
 		if s.file != file.Path || s.Name != "worktree" || s.Key() != "core.worktree" {
 			continue
@@ -120,7 +120,7 @@ func (r *localReader) withoutUsualWorktree(file detectors.LocalFile, git string,
 	return file
 }
 
-func (r *localReader) hooks(dir string, via []detectors.Step) {
+func (r *localReader) hooks(dir string, via []tree.Step) {
 	if _, problem := r.dir.resolve(dir); problem != "" {
 		r.add(&r.local.Hooks, dir, via)
 		return
@@ -148,7 +148,7 @@ func (r *localReader) hooks(dir string, via []detectors.Step) {
 	}
 }
 
-func (r *localReader) add(list *[]detectors.LocalFile, path string, via []detectors.Step) {
+func (r *localReader) add(list *[]tree.LocalFile, path string, via []tree.Step) {
 	file, found := r.dir.readLocal(path, min(maxLocalFile, maxLocalBytes-r.bytes))
 	if found && !r.seen[file.Path] {
 		r.seen[file.Path], file.Via = true, via
@@ -159,7 +159,7 @@ func (r *localReader) add(list *[]detectors.LocalFile, path string, via []detect
 
 // readLocal reads a file that git would read. What stops it is the content's
 // Problem, not an error.
-func (d *Dir) readLocal(path string, limit int64) (local detectors.LocalFile, found bool) {
+func (d *Dir) readLocal(path string, limit int64) (local tree.LocalFile, found bool) {
 	if _, err := os.Stat(path); safefile.Absent(err) || path == os.DevNull {
 		return local, false
 	}
@@ -171,11 +171,11 @@ func (d *Dir) readLocal(path string, limit int64) (local detectors.LocalFile, fo
 	if err == nil {
 		defer file.Close()
 		size := file.Info.Size()
-		local.Content = detectors.Content{Size: size, Truncated: size > limit}
+		local.Content = tree.Content{Size: size, Truncated: size > limit}
 		local.Content.Data, err = file.Take(min(size, limit))
 	}
 	if err != nil {
-		local.Content = detectors.Content{Problem: safefile.Problem(err).Error()}
+		local.Content = tree.Content{Problem: safefile.Problem(err).Error()}
 	}
 	return local, true
 }

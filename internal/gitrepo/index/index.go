@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
 	"github.com/taintgate/taintgate/internal/gitrepo/safefile"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 const (
@@ -40,7 +40,7 @@ type Entry struct {
 	// Path ends in a slash if Mode is a directory's.
 	Path string
 	ID   object.Hash
-	Mode detectors.Mode
+	Mode tree.Mode
 	Stat Stat
 	// SkipWorktree excuses the file's absence from the disk.
 	SkipWorktree bool

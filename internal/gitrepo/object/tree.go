@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/taintgate/taintgate/detectors"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 // MaxPath is the longest path that is read, which also bounds nesting. Linux
@@ -17,12 +17,12 @@ const MaxPath = 4096
 // Entry is one item of a directory. The zero Entry is an absent one.
 type Entry struct {
 	Name string
-	Mode detectors.Mode
+	Mode tree.Mode
 	ID   Hash
 }
 
 // IsDir reports whether e is a subtree. A submodule is not.
-func (e Entry) IsDir() bool { return e.Mode == detectors.ModeDir }
+func (e Entry) IsDir() bool { return e.Mode == tree.ModeDir }
 
 // Compare is git's order, in which a directory sorts as its name and a slash.
 func (e Entry) Compare(other Entry) int {
@@ -51,7 +51,7 @@ type Tree []Entry
 // at one path, because tools disagree on which of them wins.
 func ParseTree(id Hash, data []byte) (Tree, error) {
 	const typicalEntry = 36
-	tree := make(Tree, 0, len(data)/typicalEntry+1)
+	entries := make(Tree, 0, len(data)/typicalEntry+1)
 	sorted := true
 	for rest := string(data); rest != ""; {
 		var entry Entry
@@ -61,20 +61,20 @@ func ParseTree(id Hash, data []byte) (Tree, error) {
 		if strings.IndexByte(entry.Name, '/') >= 0 {
 			return nil, fmt.Errorf("%w: tree %s has a slash in the name %.80q", ErrMalformed, id, entry.Name)
 		}
-		sorted = sorted && (len(tree) == 0 || tree[len(tree)-1].Compare(entry) < 0)
-		tree = append(tree, entry)
+		sorted = sorted && (len(entries) == 0 || entries[len(entries)-1].Compare(entry) < 0)
+		entries = append(entries, entry)
 	}
 	if !sorted {
-		slices.SortFunc(tree, Entry.Compare)
+		slices.SortFunc(entries, Entry.Compare)
 	}
-	for i := 1; i < len(tree); i++ {
+	for i := 1; i < len(entries); i++ {
 		// A file's namesake directory may sort later than next to it: a, a.c, a/.
-		name := tree[i].Name
-		if (!sorted || tree[i].IsDir()) && strings.HasPrefix(tree[i-1].Name, name) && tree[:i].Find(name).Mode != 0 {
+		name := entries[i].Name
+		if (!sorted || entries[i].IsDir()) && strings.HasPrefix(entries[i-1].Name, name) && entries[:i].Find(name).Mode != 0 {
 			return nil, fmt.Errorf("%w: tree %s holds %.80q twice", ErrMalformed, id, name)
 		}
 	}
-	return tree, nil
+	return entries, nil
 }
 
 // cutEntry returns the zero Entry if text does not start with one.
@@ -93,26 +93,26 @@ func cutEntry(text string) (entry Entry, rest string) {
 }
 
 // CanonicalMode reduces any stored mode to the one that git acts on.
-func CanonicalMode(mode uint32) detectors.Mode {
-	switch kind := detectors.Mode(mode & 0o170000); {
+func CanonicalMode(mode uint32) tree.Mode {
+	switch kind := tree.Mode(mode & 0o170000); {
 	case kind == 0o100000 && mode&0o100 != 0:
-		return detectors.ModeExecutable
+		return tree.ModeExecutable
 	case kind == 0o100000:
-		return detectors.ModeFile
-	case kind == detectors.ModeDir || kind == detectors.ModeSymlink:
+		return tree.ModeFile
+	case kind == tree.ModeDir || kind == tree.ModeSymlink:
 		return kind
 	}
-	return detectors.ModeSubmodule
+	return tree.ModeSubmodule
 }
 
 // IsRegular reports whether mode is that of a plain or executable file.
-func IsRegular(mode detectors.Mode) bool {
-	return mode == detectors.ModeFile || mode == detectors.ModeExecutable
+func IsRegular(mode tree.Mode) bool {
+	return mode == tree.ModeFile || mode == tree.ModeExecutable
 }
 
 // Find returns the entry of that name, or the zero Entry.
 func (t Tree) Find(name string) Entry {
-	for _, mode := range [...]detectors.Mode{detectors.ModeFile, detectors.ModeDir} {
+	for _, mode := range [...]tree.Mode{tree.ModeFile, tree.ModeDir} {
 		if i, ok := slices.BinarySearchFunc(t, Entry{Name: name, Mode: mode}, Entry.Compare); ok {
 			return t[i]
 		}

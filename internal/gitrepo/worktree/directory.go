@@ -12,12 +12,12 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo/gitdir"
 	"github.com/taintgate/taintgate/internal/gitrepo/index"
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
 	"github.com/taintgate/taintgate/internal/gitrepo/pattern"
 	"github.com/taintgate/taintgate/internal/gitrepo/safefile"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 // maxEntries bounds the files and directories that are not ignored.
@@ -49,16 +49,16 @@ func (s *scanner) directory(ctx context.Context, in scope, staged []index.Entry,
 		return object.Hash{}, err
 	}
 	in = s.withRules(in, items)
-	tree, errs := make(object.Tree, len(items)), make([]error, len(items))
+	entries, errs := make(object.Tree, len(items)), make([]error, len(items))
 	var pending sync.WaitGroup
 	for i := range items {
 		it := &items[i]
 		if it.isDir() && s.tryWorker() {
 			pending.Go(func() {
 				defer func() { <-s.workers }()
-				tree[i], errs[i] = s.entry(ctx, in, it)
+				entries[i], errs[i] = s.entry(ctx, in, it)
 			})
-		} else if tree[i], errs[i] = s.entry(ctx, in, it); errs[i] != nil {
+		} else if entries[i], errs[i] = s.entry(ctx, in, it); errs[i] != nil {
 			break
 		}
 	}
@@ -69,11 +69,11 @@ func (s *scanner) directory(ctx context.Context, in scope, staged []index.Entry,
 	if s.matching.Exhausted() {
 		return object.Hash{}, fmt.Errorf("%w: the ignore and attribute rules take too long to apply; shorten them, or scan a commit with --head", object.ErrLimit)
 	}
-	tree = slices.DeleteFunc(tree, func(e object.Entry) bool { return e.Mode == 0 })
-	if s.entries.Add(int64(len(tree))) > maxEntries || len(in.path) > object.MaxPath {
+	entries = slices.DeleteFunc(entries, func(e object.Entry) bool { return e.Mode == 0 })
+	if s.entries.Add(int64(len(entries))) > maxEntries || len(in.path) > object.MaxPath {
 		return object.Hash{}, fmt.Errorf("%w: the working tree has more than %d files, or a path of more than %d bytes; ignore some, or scan a commit with --head", object.ErrLimit, maxEntries, object.MaxPath)
 	}
-	return s.trees.Write(object.KindTree, tree.Encode()), ctx.Err()
+	return s.trees.Write(object.KindTree, entries.Encode()), ctx.Err()
 }
 
 func (s *scanner) tryWorker() bool {
@@ -150,8 +150,8 @@ func (s *scanner) withRules(in scope, items []item) scope {
 
 // entry returns what an item adds to its directory's tree, if anything.
 func (s *scanner) entry(ctx context.Context, in scope, it *item) (entry object.Entry, err error) {
-	if it.staged != nil && it.staged.Mode == detectors.ModeSubmodule && it.isDir() {
-		entry = object.Entry{Mode: detectors.ModeSubmodule, ID: it.staged.ID}
+	if it.staged != nil && it.staged.Mode == tree.ModeSubmodule && it.isDir() {
+		entry = object.Entry{Mode: tree.ModeSubmodule, ID: it.staged.ID}
 		if head, ok := s.nestedHead(it.staged.Path); ok {
 			entry.ID = head
 		}
@@ -197,11 +197,11 @@ func (s *scanner) subdirectory(ctx context.Context, in scope, it *item) (object.
 		return object.Entry{}, nil
 	case staged == nil:
 		if head, ok := s.nestedHead(in.path); ok {
-			return object.Entry{Mode: detectors.ModeSubmodule, ID: head}, nil
+			return object.Entry{Mode: tree.ModeSubmodule, ID: head}, nil
 		}
 	case len(staged) == 1 && staged[0].Path == in.path+"/":
 		if !it.isDir() {
-			return object.Entry{Mode: detectors.ModeDir, ID: staged[0].ID}, nil
+			return object.Entry{Mode: tree.ModeDir, ID: staged[0].ID}, nil
 		}
 		var err error
 		if staged, err = s.unfold(staged[0]); err != nil {
@@ -210,19 +210,19 @@ func (s *scanner) subdirectory(ctx context.Context, in scope, it *item) (object.
 	}
 	id, err := s.directory(ctx, in, staged, it.isDir())
 	if staged == nil && errors.Is(err, fs.ErrPermission) {
-		return s.unhashed(diskFile{path: in.path, problem: "is a directory that cannot be listed"}, detectors.ModeFile), nil
+		return s.unhashed(diskFile{path: in.path, problem: "is a directory that cannot be listed"}, tree.ModeFile), nil
 	}
 	if err != nil || id == object.EmptyTree {
 		return object.Entry{}, err
 	}
-	return object.Entry{Mode: detectors.ModeDir, ID: id}, nil
+	return object.Entry{Mode: tree.ModeDir, ID: id}, nil
 }
 
 // unfold lists a sparse index's directory that exists on disk after all.
 func (s *scanner) unfold(sparse index.Entry) ([]index.Entry, error) {
-	tree, err := s.repo.Directory(sparse.ID)
-	entries := make([]index.Entry, len(tree))
-	for i, e := range tree {
+	listed, err := s.repo.Directory(sparse.ID)
+	entries := make([]index.Entry, len(listed))
+	for i, e := range listed {
 		entries[i] = index.Entry{Path: sparse.Path + e.Name, Mode: e.Mode, ID: e.ID, SkipWorktree: true}
 		if e.IsDir() {
 			entries[i].Path += "/"

@@ -8,11 +8,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo/index"
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
 	"github.com/taintgate/taintgate/internal/gitrepo/pattern"
 	"github.com/taintgate/taintgate/internal/gitrepo/safefile"
+	"github.com/taintgate/taintgate/internal/tree"
 )
 
 const (
@@ -70,20 +70,20 @@ func (s *scanner) file(in scope, it *item) (object.Entry, error) {
 }
 
 // mode falls back on the index for what the file system cannot record.
-func (s *scanner) mode(info fs.FileInfo, staged *index.Entry) detectors.Mode {
+func (s *scanner) mode(info fs.FileInfo, staged *index.Entry) tree.Mode {
 	switch {
 	case info.Mode()&fs.ModeSymlink != 0:
-		return detectors.ModeSymlink
-	case staged != nil && (!s.symlinks && staged.Mode == detectors.ModeSymlink || !s.trustMode && object.IsRegular(staged.Mode)):
+		return tree.ModeSymlink
+	case staged != nil && (!s.symlinks && staged.Mode == tree.ModeSymlink || !s.trustMode && object.IsRegular(staged.Mode)):
 		return staged.Mode
 	case s.trustMode && info.Mode()&0o100 != 0:
-		return detectors.ModeExecutable
+		return tree.ModeExecutable
 	}
-	return detectors.ModeFile
+	return tree.ModeFile
 }
 
 // unhashed gives a file a name that no stored object has.
-func (s *scanner) unhashed(file diskFile, mode detectors.Mode) object.Entry {
+func (s *scanner) unhashed(file diskFile, mode tree.Mode) object.Entry {
 	id := object.Sum(0, []byte(file.path))
 	file.unhashed = true
 	s.files.Store(id, file)

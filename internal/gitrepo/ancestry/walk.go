@@ -1,6 +1,6 @@
-// Package history compares the ancestries of commits. Dates only choose the
+// Package ancestry compares the histories of commits. Dates only choose the
 // order of a walk: no answer depends on them, since anyone can forge one.
-package history
+package ancestry
 
 import (
 	"cmp"
