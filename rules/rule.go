@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"sync"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/taintgate/taintgate/internal/rulefile"
+	"github.com/taintgate/taintgate/internal/ruleindex"
 )
 
 //go:embed *.yaml
@@ -57,36 +57,34 @@ func Files() fs.FS { return files }
 
 // All returns every rule, by family and then in the order written.
 func All() []Rule {
-	all := make([]Rule, len(entries()))
-	for i, entry := range entries() {
-		all[i] = parse(entry)
+	var all []Rule
+	names, _ := fs.Glob(files, "*.yaml") // The files are compiled in, so neither call can fail.
+	for _, name := range names {
+		data, _ := files.ReadFile(name)
+		for _, rule := range decode[[]Rule](name, string(data)) {
+			rule.Family = strings.TrimSuffix(name, ".yaml")
+			all = append(all, rule)
+		}
 	}
 	return all
 }
 
 // Lookup returns the rule with the given id. It parses that rule alone.
 func Lookup(id string) (Rule, bool) {
-	i := slices.IndexFunc(entries(), func(e rulefile.Entry) bool { return e.ID == id })
+	i := slices.IndexFunc(ruleindex.Entries(), func(e ruleindex.Entry) bool { return e.ID == id })
 	if i < 0 {
 		return Rule{}, false
 	}
-	return parse(entries()[i]), true
+	entry := ruleindex.Entries()[i]
+	rule := decode[Rule](id, entry.Definition)
+	rule.Family, rule.Examples = entry.Family, decode[Examples](id, entry.Examples)
+	return rule, true
 }
 
-// The files are compiled in and tested, so a fault in them is a panic.
-var entries = sync.OnceValue(func() []rulefile.Entry {
-	all, err := rulefile.Split(files)
-	if err != nil {
-		panic(err)
+// decode panics on a fault, because the rules are compiled in and tested.
+func decode[T any](name, text string) (value T) {
+	if err := yaml.Unmarshal([]byte(text), &value); err != nil {
+		panic(fmt.Sprintf("rules: %s: %v", name, err))
 	}
-	return all
-})
-
-func parse(entry rulefile.Entry) Rule {
-	var list [1]Rule
-	if err := yaml.Unmarshal([]byte(entry.Text), &list); err != nil {
-		panic(fmt.Sprintf("rule %s: %v", entry.ID, err))
-	}
-	list[0].Family = entry.Family
-	return list[0]
+	return value
 }

@@ -1,14 +1,10 @@
 package rules_test
 
 import (
-	"io/fs"
-	"slices"
+	"reflect"
 	"strings"
 	"testing"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/taintgate/taintgate/internal/rulefile"
 	"github.com/taintgate/taintgate/rules"
 )
 
@@ -38,30 +34,10 @@ func TestLookupFindsOnlyKnownRules(t *testing.T) {
 	}
 }
 
-func TestTheQuickIndexAgreesWithAYAMLParser(t *testing.T) {
-	entries, err := rulefile.Split(rules.Files())
-	if err != nil {
-		t.Fatal(err)
-	}
-	names, _ := fs.Glob(rules.Files(), "*.yaml")
-	var parsed []rules.Rule
-	for _, name := range names {
-		data, _ := fs.ReadFile(rules.Files(), name)
-		var family []rules.Rule
-		if err := yaml.Unmarshal(data, &family); err != nil {
-			t.Fatalf("%s: %v", name, err)
-		}
-		parsed = append(parsed, family...)
-	}
-	if len(parsed) != len(entries) {
-		t.Fatalf("%d rules, but %d lines that begin with \"- id: \"", len(parsed), len(entries))
-	}
-	for i, e := range entries {
-		if e.ID != parsed[i].ID || !slices.Equal(e.List("paths"), parsed[i].Paths) {
-			t.Errorf("%s: write paths in brackets, plain or in double quotes; read %q", parsed[i].ID, e.List("paths"))
-		}
-		if strings.Contains(e.Text[len(e.Definition()):], "\n  watch:") {
-			t.Errorf("%s: examples come last", e.ID)
+func TestLookupAgreesWithTheRuleFiles(t *testing.T) {
+	for _, want := range rules.All() {
+		if got, _ := rules.Lookup(want.ID); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s differs in the index; run `go generate ./internal/ruleindex`", want.ID)
 		}
 	}
 }

@@ -7,8 +7,7 @@ import (
 	"sync"
 
 	"github.com/taintgate/taintgate/detectors/internal/memo"
-	"github.com/taintgate/taintgate/internal/rulefile"
-	"github.com/taintgate/taintgate/rules"
+	"github.com/taintgate/taintgate/internal/ruleindex"
 )
 
 // Get returns the rule with the given id, which must exist.
@@ -98,23 +97,18 @@ type directory struct {
 }
 
 var load = sync.OnceValue(func() *index {
-	entries, err := rulefile.Split(rules.Files())
-	if err != nil {
-		panic(err)
-	}
+	entries := ruleindex.Entries()
 	x := newIndex()
 	x.byID, x.changedOnly = make(map[string]func() *Rule, len(entries)), newIndex()
 	for i, entry := range entries {
 		rule := sync.OnceValue(func() *Rule { return parse(entry) })
 		x.rules, x.byID[entry.ID] = append(x.rules, rule), rule
-		if entry.Has("watch") || entry.Has("reader") {
-			into := x
-			if entry.Has("changed_only") {
-				into = x.changedOnly
-			}
-			for _, g := range compileGlobs(entry.List("paths")) {
-				into.add(candidate{g, i})
-			}
+		into := x
+		if entry.ChangedOnly {
+			into = x.changedOnly
+		}
+		for _, g := range compileGlobs(entry.Paths) {
+			into.add(candidate{g, i})
 		}
 	}
 	x.changedOnly.rules = x.rules

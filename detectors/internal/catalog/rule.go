@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/taintgate/taintgate/internal/rulefile"
+	"github.com/taintgate/taintgate/internal/ruleindex"
 	"github.com/taintgate/taintgate/rules"
 )
 
@@ -95,12 +95,12 @@ func (p *Pattern) UnmarshalYAML(node *yaml.Node) error {
 func (p *Pattern) Match(s string) bool { return p != nil && p.Regexp().MatchString(s) }
 
 // parse panics on a fault, because the rules are compiled in and tested.
-func parse(entry rulefile.Entry) *Rule {
-	var list [1]Rule
-	decoder := yaml.NewDecoder(strings.NewReader(entry.Definition()))
+func parse(entry ruleindex.Entry) *Rule {
+	var rule Rule
+	decoder := yaml.NewDecoder(strings.NewReader(entry.Definition))
 	decoder.KnownFields(true)
-	if err := decoder.Decode(&list); err != nil {
+	if err := decoder.Decode(&rule); err != nil {
 		panic(fmt.Sprintf("rule %s: %v", entry.ID, err))
 	}
-	return &list[0]
+	return &rule
 }
