@@ -12,6 +12,7 @@ import (
 	"github.com/taintgate/taintgate/detectors/internal/doc"
 	"github.com/taintgate/taintgate/detectors/internal/readers"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
+	"github.com/taintgate/taintgate/detectors/internal/version"
 	"github.com/taintgate/taintgate/rules"
 )
 
@@ -127,9 +128,9 @@ func (s *subject) weigh(w *verdict) {
 			w.rule, w.severity, w.runs, w.via = ruleReached, r.cause.Severity, r.cause.Runs, r.steps()
 		}
 		// A move to a branch hands the choice of code to whoever can push there.
-		if isUpgrade(w.Old.Version, w.Version) {
+		if version.IsUpgrade(w.Old.Version, w.Version) {
 			w.severity = min(w.severity, rules.Low)
-		} else if len(versionNumbers(w.Version)) > 0 {
+		} else if version.IsNumbered(w.Version) {
 			w.severity = min(w.severity, rules.Medium)
 		}
 		return
@@ -207,7 +208,8 @@ func (c *comparison) listReferences(file string, base, head *reading, deltas []t
 		}
 		dependency := row(d.Trigger, Added)
 		if d.Op == trigger.Bumped {
-			if dependency.Previous, dependency.Change = d.Old.Version, Upgraded; isDowngrade(d.Old.Version, d.Version) {
+			dependency.Previous, dependency.Change = d.Old.Version, Upgraded
+			if version.IsDowngrade(d.Old.Version, d.Version) {
 				dependency.Change = Downgraded
 			}
 		}

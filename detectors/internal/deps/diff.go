@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/deps/inventory"
-	"github.com/taintgate/taintgate/detectors/internal/deps/version"
+	"github.com/taintgate/taintgate/detectors/internal/version"
 )
 
 // change is one thing that happened to one package in one file.

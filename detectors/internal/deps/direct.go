@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/deps/inventory"
-	"github.com/taintgate/taintgate/detectors/internal/deps/version"
+	"github.com/taintgate/taintgate/detectors/internal/version"
 )
 
 // markDirect works out which changes are to packages that the project asks for.

@@ -9,7 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/taintgate/taintgate/detectors/internal/deps/inventory"
-	"github.com/taintgate/taintgate/detectors/internal/deps/version"
+	"github.com/taintgate/taintgate/detectors/internal/version"
 )
 
 // settleLocal drops the changes to packages of the repository's own. A path

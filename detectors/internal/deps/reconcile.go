@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/deps/inventory"
-	"github.com/taintgate/taintgate/detectors/internal/deps/version"
+	"github.com/taintgate/taintgate/detectors/internal/version"
 )
 
 // reconcile tells each change once. What a manifest explains is dropped from its

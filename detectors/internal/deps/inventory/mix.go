@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/taintgate/taintgate/detectors/internal/deps/version"
+	"github.com/taintgate/taintgate/detectors/internal/version"
 )
 
 // readMixProject reads tuples such as {:name, "~> 1.0"} and {:name, git: "…"}.

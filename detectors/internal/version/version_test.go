@@ -62,3 +62,26 @@ func TestAdmitsOnlyWhatARangeSurelyAllows(t *testing.T) {
 		}
 	}
 }
+
+func TestReferencesMoveByTheNumbersThatBothState(t *testing.T) {
+	const commit = "0123456789abcdef0123456789abcdef01234567"
+	for _, c := range []struct {
+		from, to string
+		up, down bool
+	}{
+		{"v3", "v4", true, false},
+		{"v4.1.0", "v4", true, false},
+		{"v10", "v9.9", false, true},
+		{"3.12-alpine", "3.13-alpine", true, false},
+		{"3.12-alpine", "3.13-slim", false, false},
+		{"2024-02-01", "2024-01-31", false, true},
+		{"v4", commit, true, false},
+		{"latest", "latest@sha256:" + commit, true, false},
+		{commit, "v4", false, false},
+		{"v4", "main", false, false},
+	} {
+		if up, down := IsUpgrade(c.from, c.to), IsDowngrade(c.from, c.to); up != c.up || down != c.down {
+			t.Errorf("%s to %s: upgrade %t, downgrade %t", c.from, c.to, up, down)
+		}
+	}
+}
