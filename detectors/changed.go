@@ -25,7 +25,7 @@ func (v view) rules() []*catalog.Rule {
 // file's rules ask for some text, a head without it is dropped, and its base is
 // never read: that keeps "*.go" cheap in a change of any size.
 func (c *comparison) selectChanged(ctx context.Context) error {
-	add := func(name string) { c.subject(view{path: name, as: name, language: changedOnly}) }
+	add := func(name string) { c.changedView(view{path: name, as: name, language: changedOnly}) }
 	excused := map[*catalog.Rule]bool{}
 	isExcused := func(r *catalog.Rule) bool {
 		if _, known := excused[r]; !known && r.UnlessChanged != nil {

@@ -50,8 +50,8 @@ type comparison struct {
 	namesakes []Entry
 	// roots are the views from which calls are followed.
 	roots []root
-	// subjects are the views of changed files, with what reaches them.
-	subjects map[view]*subject
+	// changedViews are the views of changed files, with what reaches them.
+	changedViews map[view]*changedView
 
 	findings     []Finding
 	dependencies []Dependency
@@ -59,7 +59,7 @@ type comparison struct {
 
 func newComparison(in Input) *comparison {
 	c := &comparison{
-		Input: in, base: newSide(in.Base), head: newSide(in.Head), subjects: map[view]*subject{},
+		Input: in, base: newSide(in.Base), head: newSide(in.Head), changedViews: map[view]*changedView{},
 		changed: make(map[string]Change, len(in.Changes)), folded: make(map[string]string, len(in.Changes)),
 	}
 	for _, change := range in.Changes {

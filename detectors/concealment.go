@@ -83,7 +83,7 @@ func (c *comparison) findConcealment(ctx context.Context) error {
 func (c *comparison) uses() map[string]use {
 	uses := map[string]use{}
 	for _, v := range c.views() {
-		s, u := c.subjects[v], uses[v.path]
+		s, u := c.changedViews[v], uses[v.path]
 		if r := s.routes[nil]; r != nil && v.as == "" {
 			u = use{r.cause.Runs, r.steps(), true}
 		} else if watching := v.rules(); u.runs == "" && len(watching) > 0 && len(c.head.readings[v].triggers) > 0 {

@@ -22,41 +22,41 @@ const (
 	ruleDuplicate  = "duplicate-key"
 )
 
-// subject is a view of a changed file.
-type subject struct {
+// changedView is one way of reading a changed file, with the calls that reach it.
+type changedView struct {
 	// via leads to a file that is watched under another name.
 	via []Step
-	// routes holds the gravest route to each trigger, and under nil to the file.
+	// routes holds the gravest route to each trigger. The key nil is the whole file.
 	routes map[*trigger.Trigger]*route
 }
 
-func (c *comparison) subject(v view) *subject {
-	if c.subjects[v] == nil {
-		c.subjects[v] = &subject{routes: map[*trigger.Trigger]*route{}}
+func (c *comparison) changedView(v view) *changedView {
+	if c.changedViews[v] == nil {
+		c.changedViews[v] = &changedView{routes: map[*trigger.Trigger]*route{}}
 	}
-	return c.subjects[v]
+	return c.changedViews[v]
 }
 
-// views returns the subjects by path, with a file's watched views first.
+// views returns the changed views by path, with a file's watched views first.
 func (c *comparison) views() []view {
-	return slices.SortedFunc(maps.Keys(c.subjects), func(a, b view) int {
+	return slices.SortedFunc(maps.Keys(c.changedViews), func(a, b view) int {
 		return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(b.as, a.as), cmp.Compare(b.language, a.language))
 	})
 }
 
-func (s *subject) reached(t *trigger.Trigger, r *route) {
+func (s *changedView) reached(t *trigger.Trigger, r *route) {
 	if r.severity() > s.routes[t].severity() {
 		s.routes[t] = r
 	}
 }
 
-// verdict is a difference, with the weight that it was given.
-type verdict struct {
+// difference is one changed trigger, with the rule and severity to report it under.
+type difference struct {
 	trigger.Delta
 	rule     string
 	severity rules.Severity
 	runs     rules.When
-	// route is set when the weight comes from a caller.
+	// route is set when the severity comes from a caller.
 	route  *route
 	via    []Step
 	danger bool
@@ -64,7 +64,7 @@ type verdict struct {
 	base, head *reading
 }
 
-// compareTriggers turns the differences in each subject into findings.
+// compareTriggers turns the differences in each changed view into findings.
 func (c *comparison) compareTriggers(ctx context.Context) error {
 	views := c.views()
 	if err := c.head.read(ctx, views); err != nil {
@@ -73,19 +73,19 @@ func (c *comparison) compareTriggers(ctx context.Context) error {
 	if err := c.base.read(ctx, views); err != nil {
 		return err
 	}
-	var verdicts []verdict
+	var differences []difference
 	for i, v := range views {
-		verdicts = append(verdicts, c.judge(v)...)
+		differences = append(differences, c.judge(v)...)
 		if i+1 == len(views) || views[i+1].path != v.path {
-			c.findings = append(c.findings, summarise(v.path, verdicts)...)
-			verdicts = nil
+			c.findings = append(c.findings, summarise(v.path, differences)...)
+			differences = nil
 		}
 	}
 	return ctx.Err()
 }
 
-func (c *comparison) judge(v view) []verdict {
-	s, base, head := c.subjects[v], c.base.readings[v], c.head.readings[v]
+func (c *comparison) judge(v view) []difference {
+	s, base, head := c.changedViews[v], c.base.readings[v], c.head.readings[v]
 	if head.err != nil {
 		c.reportUnreadable(v, head.err)
 		if len(head.triggers) == 0 {
@@ -101,10 +101,11 @@ func (c *comparison) judge(v view) []verdict {
 	for _, t := range base.triggers {
 		known[t.Danger] = max(known[t.Danger], t.Severity)
 	}
-	var verdicts []verdict
+	var differences []difference
 	for _, d := range deltas {
-		w := verdict{Delta: d, rule: d.Rule, severity: d.Severity, runs: d.Runs, via: s.via, base: base, head: head}
-		if s.weigh(&w); d.Op == trigger.Moved && (w.route == nil || slices.Equal(d.Names, d.Old.Names)) {
+		w := difference{Delta: d, rule: d.Rule, severity: d.Severity, runs: d.Runs, via: s.via, base: base, head: head}
+		s.weigh(&w)
+		if d.Op == trigger.Moved && (w.route == nil || slices.Equal(d.Names, d.Old.Names)) {
 			continue
 		}
 		if severity, old := known[d.Danger]; d.Op != trigger.Removed && (!old || severity < d.Severity) {
@@ -114,14 +115,15 @@ func (c *comparison) judge(v view) []verdict {
 			w.severity = min(w.severity, rules.Medium)
 		}
 		if w.severity != 0 {
-			verdicts = append(verdicts, w)
+			differences = append(differences, w)
 		}
 	}
-	return verdicts
+	return differences
 }
 
-// weigh lowers a mere bump, and raises whatever a graver trigger calls.
-func (s *subject) weigh(w *verdict) {
+// weigh sets the severity. It is lowered for a change of version alone, and
+// raised to that of the gravest trigger that calls the changed one.
+func (s *changedView) weigh(w *difference) {
 	r := cmp.Or(s.routes[w.Trigger], s.routes[nil])
 	if w.Op == trigger.Bumped {
 		if w.rule == "" && r.severity() != 0 {
@@ -143,8 +145,9 @@ func (s *subject) weigh(w *verdict) {
 	}
 }
 
-// escalate gives a new danger its own rule.
-func (w *verdict) escalate() {
+// escalate reports a danger that the base lacked, such as a download that is
+// run, under that danger's own rule.
+func (w *difference) escalate() {
 	switch w.Danger.Rule {
 	case "":
 		return
@@ -153,7 +156,7 @@ func (w *verdict) escalate() {
 			return
 		}
 	case trigger.WritesGit:
-		// A runner's checkout is thrown away.
+		// A write to .git does not last in CI, where the checkout is thrown away.
 		if w.runs == rules.OnCI {
 			return
 		}
@@ -166,7 +169,7 @@ func (w *verdict) escalate() {
 	w.runs, w.danger = cmp.Or(w.runs, rules.OnInvoke), true
 }
 
-// madeExecutable stands for a script that could not be run before.
+// madeExecutable reports a script that gained its executable bit as a new trigger.
 func madeExecutable(head *reading) []trigger.Delta {
 	if len(head.triggers) == 0 {
 		return nil
@@ -177,7 +180,7 @@ func madeExecutable(head *reading) []trigger.Delta {
 }
 
 func (c *comparison) reportUnreadable(v view, err error) {
-	s := c.subjects[v]
+	s := c.changedViews[v]
 	f := Finding{Rule: ruleUnreadable, Path: v.path, Line: readers.ErrorLine(err), Message: "cannot be read: " + err.Error(), Via: s.via}
 	if r, watching := s.routes[nil], v.rules(); len(watching) > 0 {
 		f.Runs = watching[0].Runs

@@ -17,14 +17,14 @@ const (
 	mostTelling = 6
 )
 
-// mostTellingFirst puts the verdicts that say most at the front, in the order
+// mostTellingFirst puts the differences that say most at the front, in the order
 // of the file.
-func mostTellingFirst(group []verdict) []verdict {
+func mostTellingFirst(group []difference) []difference {
 	const ranks = 3
 	group = slices.Clone(group)
-	rank := func(w verdict) int { return ranks*int(w.severity) + telling(w.Trigger) }
-	slices.SortStableFunc(group, func(a, b verdict) int { return rank(b) - rank(a) })
-	slices.SortStableFunc(group[:min(len(group), mostTelling)], func(a, b verdict) int { return a.Line - b.Line })
+	rank := func(w difference) int { return ranks*int(w.severity) + telling(w.Trigger) }
+	slices.SortStableFunc(group, func(a, b difference) int { return rank(b) - rank(a) })
+	slices.SortStableFunc(group[:min(len(group), mostTelling)], func(a, b difference) int { return a.Line - b.Line })
 	return group
 }
 

@@ -149,9 +149,9 @@ func (w *walker) enqueue(v visit) {
 
 func (w *walker) run(ctx context.Context, v visit) error {
 	r := w.head.readings[v.view]
-	var s *subject
+	var s *changedView
 	if _, ok := w.changed[v.path]; ok {
-		s = w.subject(v.view)
+		s = w.changedView(v.view)
 		s.reached(nil, v.route)
 		if v.route.severity() == 0 && s.via == nil && v.as != v.path {
 			s.via = v.route.steps()

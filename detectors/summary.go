@@ -15,8 +15,8 @@ import (
 // maxPerRule bounds a file's findings for one rule.
 const maxPerRule = 5
 
-// summarise groups the verdicts on one file into findings.
-func summarise(file string, verdicts []verdict) []Finding {
+// summarise groups the differences in one file into findings.
+func summarise(file string, differences []difference) []Finding {
 	type groupKey struct {
 		rule, label string
 		severity    rules.Severity
@@ -24,8 +24,8 @@ func summarise(file string, verdicts []verdict) []Finding {
 		danger      bool
 	}
 	var keys []groupKey
-	groups := map[groupKey][]verdict{}
-	for _, w := range gravest(verdicts) {
+	groups := map[groupKey][]difference{}
+	for _, w := range gravest(differences) {
 		key := groupKey{w.rule, w.Label, w.severity, w.Op, w.danger}
 		switch {
 		case w.Op == trigger.Bumped:
@@ -48,7 +48,7 @@ func summarise(file string, verdicts []verdict) []Finding {
 		}
 		return labels[r][label]
 	}
-	// The gravest finding on a part that is new stands for its lesser details.
+	// Where a whole part of the file is new, its lesser findings join its gravest.
 	leads := map[string]groupKey{}
 	for _, key := range keys {
 		if w := groups[key][0]; w.Message == "" && w.Kind != trigger.Reference && key.severity > leads[key.label].severity && len(labelled(w.base, w.Label)) == 0 {
@@ -58,7 +58,7 @@ func summarise(file string, verdicts []verdict) []Finding {
 	keys = slices.DeleteFunc(keys, func(key groupKey) bool {
 		lead, group := leads[key.label], groups[key]
 		switch {
-		case key.severity >= lead.severity || slices.ContainsFunc(group, func(w verdict) bool { return w.danger || w.Message != "" }):
+		case key.severity >= lead.severity || slices.ContainsFunc(group, func(w difference) bool { return w.danger || w.Message != "" }):
 			return false
 		case groups[lead][0].danger:
 			return len(group) == 1 && strings.HasPrefix(group[0].Text, "#!")
@@ -74,17 +74,17 @@ func summarise(file string, verdicts []verdict) []Finding {
 	return mergeRepeats(findings)
 }
 
-// gravest keeps one verdict for each piece of text that several rules, or
+// gravest keeps one difference for each piece of text that several rules, or
 // several views, have judged.
-func gravest(verdicts []verdict) []verdict {
+func gravest(differences []difference) []difference {
 	type place struct {
 		line        int
 		text, value string
 		removed     bool
 	}
 	index := map[place]int{}
-	var kept []verdict
-	for _, w := range verdicts {
+	var kept []difference
+	for _, w := range differences {
 		at := place{line: w.Line, text: w.Text, value: w.Message, removed: w.Op == trigger.Removed}
 		if i, seen := index[at]; !seen {
 			index[at], kept = len(kept), append(kept, w)
@@ -96,7 +96,7 @@ func gravest(verdicts []verdict) []verdict {
 }
 
 // describe writes one finding. base and head are the triggers with its label.
-func describe(file string, group []verdict, base, head []*trigger.Trigger) Finding {
+func describe(file string, group []difference, base, head []*trigger.Trigger) Finding {
 	w := group[0]
 	f := Finding{Rule: w.rule, Severity: w.severity, Path: file, Runs: w.runs, Via: w.via, Message: message(group, len(base) > 0)}
 	var before, after lineSet
@@ -165,10 +165,10 @@ var dangerPhrases = map[string]string{
 }
 
 // message says what changed and when it runs.
-func message(group []verdict, existed bool) string {
+func message(group []difference, existed bool) string {
 	w := group[0]
 	verb := "runs"
-	if !slices.ContainsFunc(group, func(w verdict) bool { return w.Kind != trigger.Setting && w.Kind != trigger.Policy }) {
+	if !slices.ContainsFunc(group, func(w difference) bool { return w.Kind != trigger.Setting && w.Kind != trigger.Policy }) {
 		verb = "takes effect"
 	}
 	effect := verb + " " + w.runs.Phrase()
@@ -197,7 +197,7 @@ func message(group []verdict, existed bool) string {
 		return w.Label + " is removed or loosened"
 	case !w.head.exists:
 		return w.Label + " is deleted"
-	case !slices.ContainsFunc(group, func(w verdict) bool { return w.Kind != trigger.Reference }) && !strings.Contains(strings.ToLower(w.Value), "version"):
+	case !slices.ContainsFunc(group, func(w difference) bool { return w.Kind != trigger.Reference }) && !strings.Contains(strings.ToLower(w.Value), "version"):
 		return fmt.Sprintf("%s%s is new, and %s", w.Value, andMore(len(group)-1), effect)
 	case existed:
 		return "changed " + w.Label + " " + effect

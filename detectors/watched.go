@@ -57,12 +57,12 @@ func (c *comparison) selectWatched(ctx context.Context) error {
 	for _, change := range c.Changes {
 		switch {
 		case len(catalog.For(change.Path)) > 0:
-			c.subject(view{path: change.Path, as: change.Path})
+			c.changedView(view{path: change.Path, as: change.Path})
 		case c.Local != nil && c.Local.HooksDir != "" && path.Dir(change.Path) == path.Clean(c.Local.HooksDir):
 			c.addRoot(change.Path, localHook+path.Base(change.Path), []Step{{Path: localConfig}})
 		}
 		if isShellScript(change.Head) && !readers.IsProgram(change.Path) {
-			c.subject(view{path: change.Path})
+			c.changedView(view{path: change.Path})
 		}
 	}
 	for _, file := range c.watched {
@@ -85,7 +85,7 @@ func (c *comparison) addRoot(file, as string, via []Step) {
 	v := view{path: file, as: as}
 	c.roots = append(c.roots, root{v, via})
 	if _, ok := c.changed[file]; ok {
-		c.subject(v).via = via
+		c.changedView(v).via = via
 	}
 }
 
@@ -157,7 +157,7 @@ func (c *comparison) addLinked(ctx context.Context) error {
 			as := link + file.Path[len(dir):]
 			c.addRoot(file.Path, as, []Step{{Path: link}})
 			if _, isNew := c.changed[link]; isNew && len(catalog.For(as)) > 0 {
-				c.subject(view{path: as, as: as})
+				c.changedView(view{path: as, as: as})
 			}
 		}
 	}

@@ -11,9 +11,9 @@ const gh = "@users.noreply.github.com"
 
 var dana = Identity{"Dana Reyes", "dana@example.com"}
 
-// verdict writes a result as the tables below do: an agent's slug, "agent" for
+// outcome writes a result as the tables below do: an agent's slug, "agent" for
 // one with no name, or the origin.
-func verdict(r Result) string {
+func outcome(r Result) string {
 	if r.Agent != "" {
 		return r.Agent
 	}
@@ -83,7 +83,7 @@ func TestIdentityCountsInEveryRole(t *testing.T) {
 		}
 		for kind, commit := range roles {
 			got := c.Commit(commit)
-			if verdict(got) != tc.want || tc.want != "unmarked" && got.Evidence[0].Kind != kind {
+			if outcome(got) != tc.want || tc.want != "unmarked" && got.Evidence[0].Kind != kind {
 				t.Errorf("%v as %s: got %+v, want %s", id, kind, got, tc.want)
 			}
 		}
@@ -160,10 +160,10 @@ var texts = []struct{ text, want string }{
 func TestTextMarksCountInMessagesAndBodies(t *testing.T) {
 	c := NewClassifier(nil, nil)
 	for _, tc := range texts {
-		if got := c.Commit(Commit{dana, dana, "Fix\n\n" + tc.text + "\n"}); verdict(got) != tc.want {
+		if got := c.Commit(Commit{dana, dana, "Fix\n\n" + tc.text + "\n"}); outcome(got) != tc.want {
 			t.Errorf("message %q: got %+v, want %s", tc.text, got, tc.want)
 		}
-		if got := c.Body(tc.text); verdict(got) != tc.want {
+		if got := c.Body(tc.text); outcome(got) != tc.want {
 			t.Errorf("body %q: got %+v, want %s", tc.text, got, tc.want)
 		}
 	}
@@ -190,7 +190,7 @@ func TestAccountsAndBranchesFollowTheLists(t *testing.T) {
 		"dependabot[bot]": "bot", "tidy[bot]": "bot",
 		"tidy": "unmarked", "stranger[bot]": "unmarked", "devin": "unmarked", "": "unmarked",
 	} {
-		if got := verdict(c.Account(login)); got != want {
+		if got := outcome(c.Account(login)); got != want {
 			t.Errorf("account %q: got %s, want %s", login, got, want)
 		}
 	}
@@ -199,11 +199,11 @@ func TestAccountsAndBranchesFollowTheLists(t *testing.T) {
 		"robo/a/b": "robo", "mei/x/by-robo": "robo",
 		"devin/fix-1234": "unmarked", "fix/codex/x": "unmarked", "cursor-position": "unmarked", "x/by-robot": "unmarked",
 	} {
-		if got := verdict(c.Branch(branch)); got != want {
+		if got := outcome(c.Branch(branch)); got != want {
 			t.Errorf("branch %q: got %s, want %s", branch, got, want)
 		}
 	}
-	if got := verdict(c.Commit(Commit{Author: Identity{"R", "w1@Robo.example"}})); got != "robo" {
+	if got := outcome(c.Commit(Commit{Author: Identity{"R", "w1@Robo.example"}})); got != "robo" {
 		t.Errorf("listed address: got %s", got)
 	}
 }
@@ -243,7 +243,7 @@ func TestAutomationOverridesOnlyAReviewer(t *testing.T) {
 	c := NewClassifier(nil, []string{"graphite-app[bot]", "cursor[bot]"})
 	for login, want := range map[string]string{"graphite-app[bot]": "bot", "cursor[bot]": "cursor", "cubic-dev-ai[bot]": "cubic"} {
 		commit := Commit{Author: dana, Committer: Identity{login, "1+" + login + gh}}
-		if account, committer := verdict(c.Account(login)), verdict(c.Commit(commit)); account != want || committer != want {
+		if account, committer := outcome(c.Account(login)), outcome(c.Commit(commit)); account != want || committer != want {
 			t.Errorf("%s: the account is %s and the committer %s, want %s", login, account, committer, want)
 		}
 	}

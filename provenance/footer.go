@@ -15,7 +15,7 @@ func (c *catalog) footer(l line) claim {
 		return claim{}
 	}
 	fields := strings.Fields(withoutCode(text[:min(len(text), maxName)]))
-	fields, stated := cutSubject(fields)
+	fields, stated := cutOpening(fields)
 	if l.aside && !stated {
 		return claim{}
 	}
@@ -66,9 +66,9 @@ func isVerb(word string) bool {
 	}, func(verb string) bool { return len(word) == len(verb) && strings.EqualFold(word, verb) })
 }
 
-// cutSubject removes "This PR was" and the like. Any other subject stays, and
+// cutOpening removes "This PR was" and the like. Any other opening stays, and
 // then fails as a verb: a generated description says nothing about the code.
-func cutSubject(fields []string) (rest []string, found bool) {
+func cutOpening(fields []string) (rest []string, found bool) {
 	rest = fields
 	for len(rest) > 0 && slices.Contains([]string{
 		"this", "pr", "pull", "request", "commit", "change", "fix", "patch", "code", "was", "is", "has", "been",

@@ -26,7 +26,8 @@ type change struct {
 	resembles string
 }
 
-func (ch *change) subject() *inventory.Package { return cmp.Or(ch.to, ch.from) }
+// pkg is the package as the head has it, or as the base had it if it is gone.
+func (ch *change) pkg() *inventory.Package { return cmp.Or(ch.to, ch.from) }
 
 // packageID is a package, in whichever file and version.
 type packageID struct {
@@ -36,7 +37,7 @@ type packageID struct {
 
 func (ch *change) id() packageID {
 	ecosystem := ch.pair.ecosystem()
-	return packageID{ecosystem, ecosystem.Key(ch.subject().Name)}
+	return packageID{ecosystem, ecosystem.Key(ch.pkg().Name)}
 }
 
 // rowFor gives the row that a rule implies.
@@ -80,7 +81,7 @@ func (c *comparison) diffPair(p *pair, donors *donors) []*change {
 		}
 	}
 	slices.SortStableFunc(changes, func(a, b *change) int {
-		return cmp.Or(cmp.Compare(a.subject().Name, b.subject().Name), cmp.Compare(a.subject().Line, b.subject().Line))
+		return cmp.Or(cmp.Compare(a.pkg().Name, b.pkg().Name), cmp.Compare(a.pkg().Line, b.pkg().Line))
 	})
 	return changes
 }

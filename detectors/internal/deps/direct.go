@@ -18,7 +18,7 @@ func (c *comparison) markDirect(changes []*change) {
 			side, f = Base, ch.pair.base
 		}
 		switch key := ch.id().key; {
-		case ch.subject().Is(inventory.Indirect | inventory.Override):
+		case ch.pkg().Is(inventory.Indirect | inventory.Override):
 		case ch.pair.isLock() && isRoutine(ch.rule) && isExtraCopy(ch):
 		case !ch.pair.isLock() || f.Direct[key]:
 			ch.direct = true

@@ -18,7 +18,7 @@ func (c *comparison) settleLocal(changes []*change) []*change {
 	roots, members := map[*pair]*file{}, map[*file]map[string]string{}
 	modules := sync.OnceValue(c.mavenModules)
 	return slices.DeleteFunc(changes, func(ch *change) bool {
-		pin := ch.subject()
+		pin := ch.pkg()
 		switch {
 		case ch.pair.isLock() || ch.rule == Redirected:
 			return false

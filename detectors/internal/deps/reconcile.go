@@ -23,7 +23,7 @@ func reconcile(changes []*change) []*change {
 		id := ch.id()
 		declared[id] = append(declared[id], ch)
 		// pnpm locks an alias under the name that it stands for.
-		if target, aliased := strings.CutPrefix(ch.subject().Source, inventory.AliasSource); aliased {
+		if target, aliased := strings.CutPrefix(ch.pkg().Source, inventory.AliasSource); aliased {
 			id.key = target
 			declared[id] = append(declared[id], ch)
 		}
@@ -32,7 +32,7 @@ func reconcile(changes []*change) []*change {
 	// The project's own copy first, so that it is the one a manifest explains.
 	ordered := slices.Clone(changes)
 	slices.SortStableFunc(ordered, func(a, b *change) int {
-		return cmp.Compare(a.subject().Traits&inventory.Indirect, b.subject().Traits&inventory.Indirect)
+		return cmp.Compare(a.pkg().Traits&inventory.Indirect, b.pkg().Traits&inventory.Indirect)
 	})
 	redundant := map[*change]bool{}
 	for _, ch := range ordered {
@@ -61,10 +61,10 @@ type telling struct {
 // repeats reports whether another entry, or a lockfile beside this one, has told
 // the same already, or whether a catalog has.
 func (r *reconciler) repeats(ch *change) bool {
-	pin := ch.subject()
+	pin := ch.pkg()
 	if pin.Is(inventory.Inherited) {
 		return slices.ContainsFunc(r.declared[ch.id()], func(other *change) bool {
-			return other.rule == ch.rule && !other.subject().Is(inventory.Inherited)
+			return other.rule == ch.rule && !other.pkg().Is(inventory.Inherited)
 		})
 	}
 	t := telling{rule: ch.rule, id: ch.id(), version: pin.Version, source: pin.Source}

@@ -54,7 +54,7 @@ func (ch *change) versions() (previous, current string) {
 }
 
 func (ch *change) toRow() Row {
-	pin := ch.subject()
+	pin := ch.pkg()
 	row := Row{Ecosystem: ch.pair.head.EcosystemOf(pin), Name: pin.Name, Change: ch.row, Direct: ch.direct, Source: pin.Source}
 	if ch.locked != nil && ch.locked.to != nil && !strings.HasPrefix(ch.locked.to.Source, inventory.AliasSource) {
 		row.Source = cmp.Or(row.Source, ch.locked.to.Source) // A manifest need not name its registry.
@@ -151,17 +151,17 @@ func (ch *change) toFinding() Finding {
 }
 
 func (ch *change) message(previous, current string) string {
-	name, subject := ch.to.Name, label(ch.to.Name, current)
+	name, described := ch.to.Name, label(ch.to.Name, current)
 	previous, current = cmp.Or(previous, "any version"), cmp.Or(current, "any version")
 	switch ch.rule {
 	case Added:
 		if ch.to.Source != "" && !ch.pair.isLock() {
-			subject += " from " + ch.to.Source
+			described += " from " + ch.to.Source
 		}
 		if !ch.direct {
-			return "new transitive dependency " + subject
+			return "new transitive dependency " + described
 		}
-		return "new dependency " + subject
+		return "new dependency " + described
 	case Upgraded:
 		return fmt.Sprintf("%s is upgraded from %s to %s", name, previous, current)
 	case Downgraded:
@@ -173,19 +173,19 @@ func (ch *change) message(previous, current string) string {
 	case Lookalike:
 		return fmt.Sprintf("new dependency %s is one typo away from %s, which the project already has", name, ch.resembles)
 	case Scripted:
-		return subject + " brings a new install script"
+		return described + " brings a new install script"
 	case HashChanged:
-		return subject + " has a different hash at the same version"
+		return described + " has a different hash at the same version"
 	case HashAdded:
-		return subject + " accepts one more file at the same version"
+		return described + " accepts one more file at the same version"
 	case HashRemoved:
-		return subject + " is no longer checked against a strong hash"
+		return described + " is no longer checked against a strong hash"
 	case Misnamed:
-		return fmt.Sprintf("%s is locked to another package or version: %s", subject, ch.to.Source)
+		return fmt.Sprintf("%s is locked to another package or version: %s", described, ch.to.Source)
 	case Moved:
 		return name + " is locked to another commit"
 	case Foreign:
-		return fmt.Sprintf("new dependency %s comes from %s, which this lockfile has not used", subject, ch.to.Source)
+		return fmt.Sprintf("new dependency %s comes from %s, which this lockfile has not used", described, ch.to.Source)
 	}
 	if ch.from == nil {
 		return fmt.Sprintf("%s now comes from %s", name, sourceName(ch.to))
