@@ -2,6 +2,7 @@ package detectors_test
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -103,7 +104,7 @@ func version(diff string, keep, drop byte) string {
 }
 
 func (c change) findings(tb testing.TB) []detectors.Finding {
-	in := input(c.base, c.edits)
+	in := input(tb, c.base, c.edits)
 	in.Local = c.local
 	return compare(tb, in).Findings
 }
@@ -173,11 +174,11 @@ func FuzzCompare(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, name, before, after string) {
-		if name != filepath.ToSlash(filepath.Clean(name)) || !filepath.IsLocal(name) || name == "." || strings.HasPrefix(name, ".husky") {
+		if !fs.ValidPath(name) || !filepath.IsLocal(name) || name == "." || strings.HasPrefix(name, ".husky") {
 			t.Skip("no tree holds this path")
 		}
 		base := files{".husky/pre-push": "sh tools/x.sh; node tools/x.js; python tools/x.py; make; npm test", name: before}
-		for _, found := range compare(t, input(base, files{name: after})).Findings {
+		for _, found := range compare(t, input(t, base, files{name: after})).Findings {
 			if _, known := rules.Lookup(found.Rule); !known || found.Severity < rules.Low || found.Runs.Phrase() == "" || found.Message == "" ||
 				strings.Contains(found.Message, "which is a bug") {
 				t.Fatalf("incomplete finding: %+v", found)

@@ -7,7 +7,7 @@ import (
 
 func TestQuotesTheEndOfALongLineThatGrew(t *testing.T) {
 	line := "deploy " + strings.Repeat("--region north ", 40) + "--token=Sup3rSecretValue"
-	f := compare(t, input(files{".husky/pre-push": line}, files{".husky/pre-push": line + " --also $(id)"})).Findings[0]
+	f := compare(t, input(t, files{".husky/pre-push": line}, files{".husky/pre-push": line + " --also $(id)"})).Findings[0]
 	if !strings.HasSuffix(f.After, "--also $(id)") || strings.Contains(f.Before+f.After, "Secret") {
 		t.Errorf("before %q, after %q; want the new end, with the token masked", f.Before, f.After)
 	}
@@ -15,7 +15,7 @@ func TestQuotesTheEndOfALongLineThatGrew(t *testing.T) {
 
 func TestQuotesWorkBeforeHousekeeping(t *testing.T) {
 	hook := "set -e\n" + strings.Repeat("echo step\nmkdir out\n", 2) + "A=1\nB=2\nC=3\nD=4\nE=5\nF=6\nG=7\nscp key host:\n"
-	f := compare(t, input(nil, files{".husky/pre-push": hook})).Findings[0]
+	f := compare(t, input(t, nil, files{".husky/pre-push": hook})).Findings[0]
 	if !strings.Contains(f.After, "scp key host:") {
 		t.Errorf("the one command that does work is not among %q", f.After)
 	}

@@ -44,7 +44,7 @@ func (v variant) run(t *testing.T, rule rules.Rule, e rules.Example) (found []de
 	for name, content := range e.With {
 		base[v.dir+name] = save(content, "")
 	}
-	for _, f := range compare(t, input(base, files{v.dir + e.Path: save(e.After, e.Mode)})).Findings {
+	for _, f := range compare(t, input(t, base, files{v.dir + e.Path: save(e.After, e.Mode)})).Findings {
 		if f.Rule == "unreadable-file" && rule.ID != f.Rule {
 			t.Errorf("%s: %s", f.Path, f.Message)
 		}

@@ -1,0 +1,4 @@
+package detectors
+
+// InputFromFS lets tests add to an Input what no file system holds.
+var InputFromFS = inputFromFS
