@@ -16,6 +16,7 @@ func (s *Server) serveGit(w http.ResponseWriter, r *http.Request) {
 	_, token, _ := r.BasicAuth()
 	s.mu.Lock()
 	grant := s.tokens[token]
+	repo := s.repos[strings.TrimSuffix(strings.TrimPrefix(r.URL.Path, "/"), ".git/git-upload-pack")]
 	s.mu.Unlock()
 	if grant == nil {
 		w.Header().Set("WWW-Authenticate", `Basic realm="GitHub"`)
@@ -24,6 +25,11 @@ func (s *Server) serveGit(w http.ResponseWriter, r *http.Request) {
 	}
 	if strings.Contains(r.URL.String(), "git-receive-pack") && !grant.WriteContents {
 		http.Error(w, "Write access to repository not granted.", http.StatusForbidden)
+		return
+	}
+	if repo != nil && isPlainCommand(r) {
+		request, _ := io.ReadAll(r.Body)
+		repo.uploadPack(w, request)
 		return
 	}
 	git, err := exec.LookPath("git")
@@ -37,14 +43,32 @@ func (s *Server) serveGit(w http.ResponseWriter, r *http.Request) {
 	backend.ServeHTTP(w, r)
 }
 
+// isPlainCommand reports whether git http-backend would hand a request to git
+// upload-pack as it is.
+func isPlainCommand(r *http.Request) bool {
+	return r.Method == http.MethodPost && r.Header.Get("Git-Protocol") == "version=2" &&
+		r.Header.Get("Content-Type") == "application/x-git-upload-pack-request" && r.Header.Get("Content-Encoding") == ""
+}
+
 // initBare lays out the served repository. It borrows the objects of the test's
 // own, so that a push costs no more than writing a ref.
 func (r *Repo) initBare() {
 	r.writeFile("HEAD", "ref: refs/heads/"+DefaultBranch)
 	r.writeFile("refs/heads/.keep", "")
 	r.writeFile("objects/info/alternates", filepath.Join(r.work.Dir, ".git", "objects"))
-	r.writeFile("config", "[core]\nbare = true\n[uploadpack]\nallowFilter = true\nallowAnySHA1InWant = true\n[receive]\nfsckObjects = true\nautogc = false")
+	r.writeFile("config", bareConfig)
 }
+
+const bareConfig = `[core]
+bare = true
+[pack]
+threads = 1
+[uploadpack]
+allowFilter = true
+allowAnySHA1InWant = true
+[receive]
+fsckObjects = true
+autogc = false`
 
 // GitDir is the served repository, which git can clone.
 func (r *Repo) GitDir() string { return filepath.Join(r.server.root, r.FullName+".git") }

@@ -119,7 +119,7 @@ func Installed() Event {
 
 // emitPush tells of a push to the default branch, the only kind that a gate needs.
 func (r *Repo) emitPush(p push) {
-	changed, _ := r.work.Try("diff", "--name-only", "--no-renames", "-z", p.before, p.after)
+	changed, _ := r.ask([]string{"diff", "--name-only", "--no-renames", "-z"}, p.before, p.after)
 	r.emit("push", "", cmp.Or(p.by, "ghost"), object{
 		"ref": "refs/heads/" + DefaultBranch, "before": p.before, "after": p.after, "forced": p.kind == "force_push",
 		"commits": []object{{"added": []string{}, "removed": []string{}, "modified": strings.Split(strings.TrimSuffix(changed, "\x00"), "\x00")}},

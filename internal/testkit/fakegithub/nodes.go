@@ -154,7 +154,7 @@ func (r *Repo) commitNode(sha string) object {
 		})}
 	}
 	return object{"__typename": "Commit", "oid": sha, "status": status, "authors": resolver(func(args object) (any, error) {
-		people, err := r.work.Try("log", "-1", "--format=<%ae>%n%(trailers:key=Co-authored-by,valueonly)", sha)
+		people, err := r.ask([]string{"log", "-1", "--format=<%ae>%n%(trailers:key=Co-authored-by,valueonly)"}, sha)
 		if err != nil {
 			return nil, queryError{"NOT_FOUND", "Could not resolve to a commit"}
 		}

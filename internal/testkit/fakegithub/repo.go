@@ -126,7 +126,7 @@ func (r *Repo) move(branch branchKey, by, sha, kind string) {
 	}
 	if p.before == noCommit {
 		kind = "branch_creation"
-	} else if _, err := r.work.Try("merge-base", "--is-ancestor", p.before, sha); err != nil {
+	} else if fork, _ := r.ask([]string{"merge-base"}, p.before, sha); fork != p.before {
 		kind = "force_push"
 	}
 	p.kind = cmp.Or(kind, "push")

@@ -44,10 +44,12 @@ func refuse(status int, message string) reply {
 	return reply{status: status, body: object{"message": message, "documentation_url": link}}
 }
 
-func (r reply) send(w http.ResponseWriter) {
+func (r reply) send(w http.ResponseWriter) { sendJSON(w, r.status, encode(r.body)) }
+
+func sendJSON(w http.ResponseWriter, status int, body []byte) {
 	w.Header().Set("Content-Type", "application/json; charset=utf-8")
-	w.WriteHeader(r.status)
-	_, _ = w.Write(encode(r.body))
+	w.WriteHeader(status)
+	_, _ = w.Write(body)
 }
 
 // restRoutes is keyed by method and path as GitHub's description spells them.
@@ -88,14 +90,16 @@ func (s *Server) routes() {
 			c.body, _ = io.ReadAll(r.Body)
 			r.Body = io.NopCloser(bytes.NewReader(c.body))
 			answer := c.serve(handle)
+			body := encode(answer.body)
+			err := c.checkOnce(path, answer.status, body)
 			// GitHub sends null for a deleted fork, which its description does not allow.
-			if err := s.checkUnlessHurried(path, r, answer); err != nil && !strings.Contains(err.Error(), `/head/repo": Value is not nullable`) {
+			if err != nil && !strings.Contains(err.Error(), `/head/repo": Value is not nullable`) {
 				s.t.Errorf("%s departs from GitHub's OpenAPI description: %v", route, err)
 			}
 			if answer.next != "" {
 				w.Header().Set("Link", fmt.Sprintf(`<%s%s?%s>; rel="next"`, s.URL, r.URL.Path, answer.next))
 			}
-			answer.send(w)
+			sendJSON(w, answer.status, body)
 		})
 	}
 }

@@ -1,5 +1,5 @@
 // Package fakegithub is a GitHub for tests, on loopback. It serves real git
-// repositories through git http-backend, and the parts of the REST and GraphQL
+// repositories through real git, and the parts of the REST and GraphQL
 // APIs that the gate uses, with GitHub's paging, caps and reported quirks.
 //
 // Where GitHub's published descriptions are installed (see [SpecsDir]), every

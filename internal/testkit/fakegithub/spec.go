@@ -3,6 +3,7 @@ package fakegithub
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -89,17 +90,34 @@ var restSpec = sync.OnceValues(func() (*openapi3.T, error) {
 	return openapi3.NewLoader().LoadFromData(encode(part))
 })
 
-// checkUnlessHurried spares a benchmark the checks, which cost far more than the
-// gate's own work.
-func (s *Server) checkUnlessHurried(path string, r *http.Request, answer reply) error {
-	if _, benchmark := s.t.(*testing.B); benchmark {
+// conforming holds a digest of each exchange that has passed [checkREST].
+var conforming sync.Map
+
+// checkOnce checks an exchange unless the same one has passed before, since a
+// check costs far more than the gate's own work. A benchmark checks nothing.
+func (c *call) checkOnce(path string, status int, body []byte) error {
+	if _, benchmark := c.server.t.(*testing.B); benchmark {
 		return nil
 	}
-	return checkREST(path, r, answer)
+	if spec, err := restSpec(); spec == nil {
+		return err
+	}
+	digest := sha256.New()
+	fmt.Fprintf(digest, "%s %q %q %q %d ", c.Method, c.URL, c.Header.Get("Content-Type"), c.body, status)
+	digest.Write(body)
+	key := string(digest.Sum(nil))
+	if _, passed := conforming.Load(key); passed {
+		return nil
+	}
+	err := checkREST(path, c.Request, status, body)
+	if err == nil {
+		conforming.Store(key, true)
+	}
+	return err
 }
 
 // checkREST checks a request to the described path, and the reply to it.
-func checkREST(path string, r *http.Request, answer reply) error {
+func checkREST(path string, r *http.Request, status int, body []byte) error {
 	spec, err := restSpec()
 	if spec == nil {
 		return err
@@ -128,10 +146,10 @@ func checkREST(path string, r *http.Request, answer reply) error {
 		return err
 	}
 	return openapi3filter.ValidateResponse(context.Background(), &openapi3filter.ResponseValidationInput{
-		RequestValidationInput: request, Status: answer.status,
-		Header: http.Header{"Content-Type": {"application/json"}}, Body: io.NopCloser(bytes.NewReader(encode(answer.body))),
+		RequestValidationInput: request, Status: status,
+		Header: http.Header{"Content-Type": {"application/json"}}, Body: io.NopCloser(bytes.NewReader(body)),
 		// GitHub describes few of its refusals, but every success.
-		Options: &openapi3filter.Options{IncludeResponseStatus: answer.status < http.StatusBadRequest},
+		Options: &openapi3filter.Options{IncludeResponseStatus: status < http.StatusBadRequest},
 	})
 }
 

@@ -7,19 +7,23 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/fstest"
 	"time"
 )
 
 // Person is the author and committer unless a test names another.
 const Person = "Dana Reyes <dana@example.com>"
 
-// epoch is 2024-01-01T00:00:00Z. Each git command runs a minute after the last.
+// epoch is 2024-01-01T00:00:00Z. Each git command runs a minute after the last,
+// and a shortcut that stands in for one takes its minute too.
 const epoch = 1704067200
 
 // Repo is a repository in a temporary directory. Its methods fail the test on
@@ -37,8 +41,36 @@ type Repo struct {
 func Init(t testing.TB, flags ...string) *Repo {
 	t.Helper()
 	r := At(t, t.TempDir())
+	if layout := plainLayout.Load(); layout != nil && len(flags) == 0 {
+		r.clock.Add(1)
+		r.check(os.CopyFS(r.Dir, layout))
+		return r
+	}
 	r.Git(append([]string{"init", "--quiet", "--template=", "--initial-branch=main"}, flags...)...)
+	if len(flags) == 0 {
+		plainLayout.Store(r.snapshot())
+	}
 	return r
+}
+
+// plainLayout is what the first `git init` without flags made. A copy of it costs
+// far less than a process.
+var plainLayout atomic.Pointer[fstest.MapFS]
+
+func (r *Repo) snapshot() *fstest.MapFS {
+	r.t.Helper()
+	dir, files := os.DirFS(r.Dir), fstest.MapFS{}
+	r.check(fs.WalkDir(dir, ".git", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		files[path] = &fstest.MapFile{Mode: entry.Type()}
+		if !entry.IsDir() {
+			files[path].Data, err = fs.ReadFile(dir, path)
+		}
+		return err
+	}))
+	return &files
 }
 
 // At wraps a directory that exists, such as a linked worktree.
@@ -134,7 +166,29 @@ func (r *Repo) Pipe(stdin string, args ...string) string {
 // Rev returns the full hash of a revision.
 func (r *Repo) Rev(rev string) string {
 	r.t.Helper()
+	if rev == "HEAD" {
+		if hash := r.looseHead(); hash != "" {
+			r.clock.Add(1)
+			return hash
+		}
+	}
 	return r.Git("rev-parse", "--verify", rev)
+}
+
+var fullHash = regexp.MustCompile(`^[0-9a-f]{40}$`)
+
+// looseHead reads HEAD without starting git. It returns "" if that takes more
+// than reading two files.
+func (r *Repo) looseHead() string {
+	read := func(name string) string {
+		data, _ := os.ReadFile(r.Path(".git/" + name))
+		return strings.TrimSpace(string(data))
+	}
+	head := read("HEAD")
+	if branch, ok := strings.CutPrefix(head, "ref: "); ok {
+		head = read(branch)
+	}
+	return fullHash.FindString(head)
 }
 
 // Path returns where a slash-separated path of the working tree is on disk.
