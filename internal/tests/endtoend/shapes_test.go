@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/taintgate/taintgate/internal/testkit/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/suite"
 )
 
 type repo = gittest.Repo
@@ -150,6 +151,7 @@ const postinstall = `{"scripts": {"postinstall": "node fetch.js"}}` + "\n"
 func TestEveryShapeGivesTheSameFindings(t *testing.T) {
 	for name, shape := range shapes() {
 		t.Run(name, func(t *testing.T) {
+			suite.Sample(t, shortShare)
 			t.Parallel()
 			source := gittest.Build(t, shop)
 			agent := source.Rev("feature")
@@ -180,6 +182,7 @@ func TestAnUntouchedCheckoutIsCleanInEveryShape(t *testing.T) {
 			continue // Git, too, takes every file for a new one.
 		}
 		t.Run(name, func(t *testing.T) {
+			suite.Sample(t, shortShare)
 			t.Parallel()
 			scan(t, shape(t, gittest.Build(t, shop)).Dir, "--base", "HEAD").flags()
 		})
@@ -239,6 +242,7 @@ func TestMissingObjectsAreRefusedWithTheRemedy(t *testing.T) {
 		"treeless": {"--filter=tree:0 --no-checkout", "git fetch --refetch --no-filter"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			suite.Sample(t, shortShare)
 			t.Parallel()
 			source := gittest.Build(t, shop)
 			source.Git("tag", "--delete", "fork")
@@ -255,6 +259,7 @@ func TestMissingObjectsAreRefusedWithTheRemedy(t *testing.T) {
 func TestALostObjectIsNeverACleanScan(t *testing.T) {
 	for _, rev := range []string{"HEAD", "HEAD~", "fork", "HEAD^{tree}", "HEAD:docs", "HEAD:src", "HEAD:package.json", "fork:package.json", "HEAD:mes outils/démarrer.sh"} {
 		t.Run(rev, func(t *testing.T) {
+			suite.Sample(t, shortShare)
 			t.Parallel()
 			g := gittest.Build(t, shop)
 			id := g.Rev(rev)

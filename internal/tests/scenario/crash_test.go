@@ -13,6 +13,7 @@ import (
 	"github.com/taintgate/taintgate/internal/cli"
 	"github.com/taintgate/taintgate/internal/testkit/dbtest"
 	"github.com/taintgate/taintgate/internal/testkit/fakegithub"
+	"github.com/taintgate/taintgate/internal/testkit/suite"
 )
 
 const serverRole = "TAINTGATE_TEST_SERVE"
@@ -22,6 +23,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(serverRole) != "" {
 		os.Exit(cli.Main(context.Background(), []string{"serve"}, cli.Env{Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv}))
 	}
+	suite.Tune()
 	m.Run()
 }
 
@@ -102,6 +104,7 @@ func burstAndKill(w *world, victim *hosted, workers int32, survivor func() *host
 }
 
 func TestKilledServerResumesEveryAcknowledgedEvent(t *testing.T) {
+	suite.SkipIfShort(t)
 	dbtest.Each(t, func(t *testing.T, database string) {
 		w := newWorld(t)
 		want := w.crowd(24)

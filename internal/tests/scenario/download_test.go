@@ -7,6 +7,8 @@ import (
 	"net/http/httptest"
 	"sync/atomic"
 	"testing"
+
+	"github.com/taintgate/taintgate/internal/testkit/suite"
 )
 
 // countingWriter adds up the bodies that a server sends.
@@ -57,6 +59,7 @@ func downloaded(t *testing.T, commits, unwatched, changed int) int64 {
 }
 
 func TestTheActionDownloadsTheChangeAndNotTheHistory(t *testing.T) {
+	suite.SkipIfShort(t)
 	t.Parallel()
 	const slack, large = 1 << 10, 1 << 20
 	small := downloaded(t, 20, 1000, 1000)

@@ -17,9 +17,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/taintgate/taintgate/internal/app/store"
 	"github.com/taintgate/taintgate/internal/cli"
 	"github.com/taintgate/taintgate/internal/testkit/dbtest"
 	"github.com/taintgate/taintgate/internal/testkit/fakegithub"
+	"github.com/taintgate/taintgate/internal/testkit/suite"
 )
 
 // hosted plays GitHub's webhooks to `taintgate serve`.
@@ -66,12 +68,47 @@ func configure(w *world, database string) *hosted {
 
 func newHosted(w *world, database string) *hosted {
 	h := configure(w, database)
+	premigrate(w.t, database)
 	h.start()
 	return h
 }
 
+// migrated holds the bytes of an empty SQLite database with the current schema.
+var migrated struct {
+	sync.Mutex
+	data []byte
+}
+
+// premigrate spares a server the migration of a new SQLite file, which costs more
+// than most scenarios do. It leaves PostgreSQL, and a file that exists, alone.
+func premigrate(t testing.TB, database string) {
+	t.Helper()
+	if _, err := os.Stat(database); err == nil || !filepath.IsAbs(database) {
+		return
+	}
+	migrated.Lock()
+	defer migrated.Unlock()
+	if migrated.data != nil {
+		if err := os.WriteFile(database, migrated.data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return
+	}
+	db, err := store.Open(t.Context(), database)
+	if err == nil {
+		err = db.Close()
+	}
+	if err == nil {
+		migrated.data, err = os.ReadFile(database)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 // playHosted runs a scenario that only the App has, on each database.
 func playHosted(t *testing.T, scenario func(*world, *hosted)) {
+	suite.Sample(t, shortShare)
 	dbtest.Each(t, func(t *testing.T, database string) {
 		w := newWorld(t)
 		app := newHosted(w, database)

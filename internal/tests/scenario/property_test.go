@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -12,10 +13,11 @@ import (
 
 	"github.com/taintgate/taintgate/internal/testkit/dbtest"
 	"github.com/taintgate/taintgate/internal/testkit/fakegithub"
+	"github.com/taintgate/taintgate/internal/testkit/suite"
 )
 
 var (
-	games = flag.Int("games", 12, "random histories for TestNoHistoryOpensTheGateWithoutALiveApproval")
+	games = flag.Int("games", 0, "random histories to play, in place of the number that suits the size of the run")
 	moves = flag.Int("moves", 30, "moves in each random history")
 )
 
@@ -203,7 +205,7 @@ func TestNoHistoryOpensTheGateWithoutALiveApproval(t *testing.T) {
 			t.Error("the gate never opened, so the histories prove nothing")
 		}
 	})
-	for seed := range uint64(*games) {
+	for seed := range uint64(cmp.Or(*games, suite.Size(3, 12, 36))) {
 		name, door := "action", asAction
 		if seed%3 == 2 {
 			name, door = "app", asApp

@@ -3,13 +3,15 @@ package scenario
 import (
 	"strings"
 	"testing"
+
+	"github.com/taintgate/taintgate/internal/testkit/suite"
 )
 
-// sweepBacklog sweeps 500 pull requests once with each quota. The one that is
-// wrongly green must be put right by the first.
+// sweepBacklog sweeps several pages of pull requests, 500 in the full run, once
+// with each quota. The one that is wrongly green must be put right by the first.
 func sweepBacklog(w *world, quotas []int, swept func()) {
 	green, review := w.approvedPull()
-	drafts := series(499, 0, 0)
+	drafts := series(suite.Size(149, 149, 499), 0, 0)
 	for i := range drafts {
 		drafts[i].message += agentMark
 	}
@@ -42,6 +44,7 @@ func sweepBacklog(w *world, quotas []int, swept func()) {
 }
 
 func TestSweepsOfManyPullsPutGreenOnesFirstAndReachTheRest(t *testing.T) {
+	suite.SkipIfShort(t)
 	t.Parallel()
 	const deferred = "wait for the next sweep"
 	t.Run("action", func(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/taintgate/taintgate/internal/cli"
 	"github.com/taintgate/taintgate/internal/testkit/fakegithub"
+	"github.com/taintgate/taintgate/internal/testkit/suite"
 )
 
 // workflow plays the runner: it starts `taintgate action` as the documented
@@ -34,6 +35,7 @@ func newWorkflow(w *world) *workflow {
 
 // playWorkflow runs a scenario that only the Action has.
 func playWorkflow(t *testing.T, scenario func(*world, *workflow)) {
+	suite.Sample(t, shortShare)
 	t.Parallel()
 	w := newWorld(t)
 	flow := newWorkflow(w)

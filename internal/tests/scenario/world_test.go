@@ -10,6 +10,7 @@ import (
 	"github.com/taintgate/taintgate/internal/testkit/dbtest"
 	"github.com/taintgate/taintgate/internal/testkit/fakegithub"
 	"github.com/taintgate/taintgate/internal/testkit/gittest"
+	"github.com/taintgate/taintgate/internal/testkit/suite"
 )
 
 const (
@@ -51,11 +52,16 @@ type door interface {
 	shown(sha string) (plain, markdown map[string]string)
 }
 
-// doors returns the Action and, unless -short is set, the App on each database
-// that is at hand.
-func doors() map[string]func(*world) door {
+// The shares of a run that is not the full one. -short plays one scenario in
+// shortShare. One in appShare also goes through the App, or with -short one in
+// shortAppShare, which is a multiple of both.
+const shortShare, appShare, shortAppShare = 6, 5, 30
+
+// doors returns the Action and, for a scenario in the App's share, the App on
+// each database that is at hand.
+func doors(t *testing.T) map[string]func(*world) door {
 	all := map[string]func(*world) door{"action": func(w *world) door { return newWorkflow(w) }}
-	if testing.Short() {
+	if !suite.InShare(t, suite.Size(shortAppShare, appShare, 1)) {
 		return all
 	}
 	for name, database := range dbtest.Kinds() {
@@ -75,10 +81,11 @@ type world struct {
 	commits int
 }
 
-// play runs a scenario through every door.
+// play runs a scenario through its [doors].
 func play(t *testing.T, scenario func(*world)) {
+	suite.Sample(t, shortShare)
 	t.Parallel()
-	for name, open := range doors() {
+	for name, open := range doors(t) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
