@@ -9,6 +9,7 @@ import (
 	"github.com/taintgate/taintgate/detectors/internal/catalog"
 	"github.com/taintgate/taintgate/detectors/internal/readers"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
+	"github.com/taintgate/taintgate/internal/fault"
 	"github.com/taintgate/taintgate/rules"
 )
 
@@ -80,7 +81,11 @@ type walker struct {
 // reach finds the routes by which watched files run the changed ones.
 func (c *comparison) reach(ctx context.Context) error {
 	w := &walker{comparison: c, seen: map[visitKey]map[string]rules.Severity{}, names: map[*reading]*nameIndex{}, workspaces: map[string][]string{}}
-	for _, r := range callers(c.roots) {
+	roots, err := callers(c.roots)
+	if err != nil {
+		return err
+	}
+	for _, r := range roots {
 		v := visit{view: r.view, entry: r.view, name: trigger.Everything, dir: path.Dir(r.as)}
 		for _, step := range r.via {
 			v.route = &route{step: step, before: v.route}
@@ -115,13 +120,20 @@ func (c *comparison) reach(ctx context.Context) error {
 
 // callers returns the roots that could run another file. Asking parses their
 // rules for the first time, so two cores share the work.
-func callers(roots []root) []root {
+func callers(roots []root) ([]root, error) {
 	keep := func(roots []root) []root {
 		return slices.DeleteFunc(slices.Clone(roots), func(r root) bool { return !readers.MayCall(r.as) })
 	}
-	half, later := len(roots)/2, make(chan []root)
-	go func() { later <- keep(roots[half:]) }()
-	return append(keep(roots[:half]), <-later...)
+	halves := [][]root{roots[:len(roots)/2], roots[len(roots)/2:]}
+	var workers fault.Group
+	for i := range halves {
+		workers.Go(func() error {
+			halves[i] = keep(halves[i])
+			return nil
+		})
+	}
+	err := workers.Wait()
+	return slices.Concat(halves...), err
 }
 
 func (w *walker) enqueue(v visit) {

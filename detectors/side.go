@@ -1,6 +1,7 @@
 package detectors
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/taintgate/taintgate/detectors/internal/readers"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
+	"github.com/taintgate/taintgate/internal/fault"
 )
 
 // The limits, which docs/detection.md lists.
@@ -196,13 +198,13 @@ func (s *side) read(ctx context.Context, views []view) error {
 		return err
 	}
 	var (
-		workers sync.WaitGroup
+		workers fault.Group
 		taken   atomic.Int64
 		large   sync.Mutex
 	)
 	// A worker takes many files, since growing a stack for each costs more than most.
 	for range min(runtime.GOMAXPROCS(0), 4, len(pending)) {
-		workers.Go(func() {
+		workers.Go(func() error {
 			for i := int(taken.Add(1)) - 1; i < len(pending) && ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
 				content := s.contents[files[i].Path]
 				if content.Size > smallFile {
@@ -213,17 +215,17 @@ func (s *side) read(ctx context.Context, views []view) error {
 					large.Unlock()
 				}
 			}
+			return nil
 		})
 	}
-	workers.Wait()
-	return ctx.Err()
+	return cmp.Or(workers.Wait(), ctx.Err())
 }
 
 func (s *side) parse(v view, content Content) (r reading) {
 	// A fault in a reader makes its file unreadable, and spares a server's other scans.
 	defer func() {
-		if fault := recover(); fault != nil {
-			r = reading{exists: true, err: fmt.Errorf("taintgate failed on it, which is a bug: %v", fault)}
+		if value := recover(); value != nil {
+			r = reading{exists: true, err: fmt.Errorf("taintgate failed on it, which is a bug: %v", value)}
 		}
 	}()
 	r = reading{exists: true}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/taintgate/taintgate/internal/fault"
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
 	"github.com/taintgate/taintgate/internal/tree"
 )
@@ -73,6 +74,8 @@ type treeView struct {
 	repo *Repo
 	root Hash
 	warm sync.Once
+	// warmErr is what preloading gave.
+	warmErr error
 }
 
 func (t *treeView) Read(ctx context.Context, files []tree.Entry, limit int64) ([]tree.Content, error) {
@@ -114,7 +117,10 @@ func (t *treeView) Files(ctx context.Context, keep func(dir, name string, mode t
 	if err := t.repo.fetcher.FetchTrees(ctx, []Hash{t.root}); err != nil {
 		return nil, err
 	}
-	t.warm.Do(func() { t.repo.preload(ctx, t.root) })
+	t.warm.Do(func() { t.warmErr = t.repo.preload(ctx, t.root) })
+	if fault.IsPanic(t.warmErr) { // The walk reports any other error itself.
+		return nil, t.warmErr
+	}
 	var (
 		files []tree.Entry
 		spent budget
@@ -142,9 +148,8 @@ func (t *treeView) Files(ctx context.Context, keep func(dir, name string, mode t
 	return files, nil
 }
 
-// preload fills the cache with a tree's directories, on every core. It leaves
-// faults and limits to the walk that follows.
-func (r *Repo) preload(ctx context.Context, root Hash) {
+// preload fills the cache with a tree's directories, on every core.
+func (r *Repo) preload(ctx context.Context, root Hash) error {
 	const enough = 300_000 // entries; the cache holds about that many
 	var (
 		mu    sync.Mutex
@@ -167,8 +172,10 @@ func (r *Repo) preload(ctx context.Context, root Hash) {
 			}
 			return err
 		})
-		if level = next; err != nil {
-			return
+		if err != nil {
+			return err
 		}
+		level = next
 	}
+	return nil
 }

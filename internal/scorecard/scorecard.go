@@ -6,10 +6,10 @@ package scorecard
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/taintgate/taintgate/detectors"
+	"github.com/taintgate/taintgate/internal/fault"
 )
 
 // patience bounds the advice on one change.
@@ -84,14 +84,20 @@ type Regression struct {
 	Message string `json:"message"`
 }
 
-// Advise returns within a bounded time. It is safe for concurrent use.
+// Advise returns within a bounded time. It is safe for concurrent use. If one
+// of its workers panics, it panics in the caller's goroutine with a [*fault.Panic].
 func (a *Advisor) Advise(ctx context.Context, change Change) Advice {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	var advice Advice
-	var both sync.WaitGroup
-	both.Go(func() { advice.Scores = a.scores(ctx, change) })
+	var both fault.Group
+	both.Go(func() (err error) {
+		advice.Scores, err = a.scores(ctx, change)
+		return err
+	})
 	advice.Files = a.analyse(ctx, change)
-	both.Wait()
+	if err := both.Wait(); err != nil {
+		panic(err)
+	}
 	return advice
 }

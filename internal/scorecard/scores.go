@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/taintgate/taintgate/detectors"
+	"github.com/taintgate/taintgate/internal/fault"
 )
 
 const (
@@ -40,7 +41,8 @@ func newDirect(all []detectors.Dependency) (groups [][]detectors.Dependency) {
 	return groups
 }
 
-func (a *Advisor) scores(ctx context.Context, change Change) []Score {
+// scores fails only if a look-up panics. Any other failure is a score's Absent.
+func (a *Advisor) scores(ctx context.Context, change Change) ([]Score, error) {
 	groups := newDirect(change.Dependencies)
 	scores := make([]Score, len(groups))
 	discretion, service := newDiscretion(a, change), newService(a.service)
@@ -63,14 +65,18 @@ func (a *Advisor) scores(ctx context.Context, change Change) []Score {
 			if score.Absent = discretion.withhold(ctx, rows); score.Absent == "" {
 				left--
 				lookups.Go(func() error {
-					score.Rating, score.Absent = service.rate(ctx, d)
-					return nil
+					return fault.Catch(func() error {
+						score.Rating, score.Absent = service.rate(ctx, d)
+						return nil
+					})
 				})
 			}
 		}
 	}
-	_ = lookups.Wait() // No look-up returns an error.
+	if err := lookups.Wait(); err != nil {
+		return nil, err
+	}
 	rank := func(s Score) float64 { return cmp.Or(s.Rating, &Rating{Overall: 11}).Overall }
 	slices.SortStableFunc(scores, func(a, b Score) int { return cmp.Compare(rank(a), rank(b)) })
-	return scores
+	return scores, nil
 }

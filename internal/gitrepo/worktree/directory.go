@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/taintgate/taintgate/internal/fault"
 	"github.com/taintgate/taintgate/internal/gitrepo/gitdir"
 	"github.com/taintgate/taintgate/internal/gitrepo/index"
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
@@ -50,19 +51,29 @@ func (s *scanner) directory(ctx context.Context, in scope, staged []index.Entry,
 	}
 	in = s.withRules(in, items)
 	entries, errs := make(object.Tree, len(items)), make([]error, len(items))
-	var pending sync.WaitGroup
+	var pending fault.Group
 	for i := range items {
 		it := &items[i]
 		if it.isDir() && s.tryWorker() {
-			pending.Go(func() {
+			pending.Go(func() error {
 				defer func() { <-s.workers }()
 				entries[i], errs[i] = s.entry(ctx, in, it)
+				return errs[i]
 			})
-		} else if entries[i], errs[i] = s.entry(ctx, in, it); errs[i] != nil {
+			continue
+		}
+		pending.Do(func() error {
+			entries[i], errs[i] = s.entry(ctx, in, it)
+			return errs[i]
+		})
+		if errs[i] != nil {
 			break
 		}
 	}
-	pending.Wait()
+	if err := pending.Wait(); fault.IsPanic(err) {
+		return object.Hash{}, err
+	}
+	// The first error by name is the same on every run, unlike the first in time.
 	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
 		return object.Hash{}, errs[i]
 	}
