@@ -62,7 +62,7 @@ func (r *Repo) PushNotes(ctx context.Context, update NotesUpdate) error {
 	if err != nil {
 		return err
 	}
-	w := notesWriter{repo: r, notes: update.Notes, written: map[Hash]bool{}}
+	w := notesWriter{repo: r, notes: update.Notes, objects: map[Hash]object.Object{}}
 	commit := Commit{Author: update.By, Committer: update.By, Message: update.Message}
 	if commit.Tree, err = w.rewrite(roots[0], commits, 0); err != nil {
 		return err
@@ -77,15 +77,12 @@ func (r *Repo) PushNotes(ctx context.Context, update NotesUpdate) error {
 type notesWriter struct {
 	repo    *Repo
 	notes   map[Hash][]byte
-	objects []object.Object
-	written map[Hash]bool
+	objects map[Hash]object.Object
 }
 
 func (w *notesWriter) write(kind object.Kind, data []byte) Hash {
 	id := object.Sum(kind, data)
-	if !w.written[id] {
-		w.written[id], w.objects = true, append(w.objects, object.Whole(kind, data))
-	}
+	w.objects[id] = object.Whole(kind, data)
 	return id
 }
 

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"hash"
 	"strconv"
+
+	"github.com/go-git/go-git/v5/plumbing"
 )
 
 // The faults that every layer below gitrepo reports. Gitrepo documents them.
@@ -67,30 +69,16 @@ func (h *Hash) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-// Kind is an object's type, numbered as in a pack.
-type Kind uint8
+// Kind is an object's type, numbered as in a pack. An [Object] is never a delta.
+type Kind = plumbing.ObjectType
 
 // The kinds of object.
 const (
-	KindCommit Kind = 1 + iota
-	KindTree
-	KindBlob
-	KindTag
+	KindCommit = plumbing.CommitObject
+	KindTree   = plumbing.TreeObject
+	KindBlob   = plumbing.BlobObject
+	KindTag    = plumbing.TagObject
 )
-
-var kindNames = [...]string{"unknown", "commit", "tree", "blob", "tag"}
-
-func (k Kind) String() string { return kindNames[k] }
-
-// ParseKind returns zero for a name that is no kind.
-func ParseKind(name string) Kind {
-	for k := KindCommit; k <= KindTag; k++ {
-		if k.String() == name {
-			return k
-		}
-	}
-	return 0
-}
 
 // Object is what reading one object gave. Data may be shared, so it must not
 // be modified.

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing"
+
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
 	"github.com/taintgate/taintgate/internal/gitrepo/pack"
 	"github.com/taintgate/taintgate/internal/gitrepo/safefile"
@@ -47,10 +49,11 @@ func decodeLoose(r io.Reader, limit int64) (object.Object, error) {
 			break
 		}
 	}
-	kind, digits, _ := strings.Cut(string(header[:n]), " ")
+	name, digits, _ := strings.Cut(string(header[:n]), " ")
+	kind, kindErr := plumbing.ParseObjectType(name)
 	size, err := strconv.ParseUint(digits, 10, 62)
-	o := object.Object{Kind: object.ParseKind(kind), Size: int64(size)}
-	if err != nil || o.Kind == 0 || n == len(header) {
+	o := object.Object{Kind: kind, Size: int64(size)}
+	if kindErr != nil || kind.IsDelta() || err != nil || n == len(header) {
 		return object.Object{}, errors.New("its header is not a type and a size")
 	}
 	o.Data, err = z.Take(object.ReadSize(o.Size, limit), o.Size)

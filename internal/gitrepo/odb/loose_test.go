@@ -24,3 +24,16 @@ func FuzzLoose(f *testing.F) {
 		}
 	})
 }
+
+func TestALooseObjectIsNeverADelta(t *testing.T) {
+	for kind, valid := range map[string]bool{"blob": true, "ofs-delta": false, "ref-delta": false, "any": false} {
+		var file bytes.Buffer
+		z := zlib.NewWriter(&file)
+		if _, err := z.Write([]byte(kind + " 2\x00hi")); errors.Join(err, z.Close()) != nil {
+			t.Fatal(err)
+		}
+		if _, err := decodeLoose(&file, 100); (err == nil) != valid {
+			t.Errorf("%s gave %v", kind, err)
+		}
+	}
+}

@@ -8,19 +8,19 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/go-git/go-git/v5/plumbing"
+
 	"github.com/taintgate/taintgate/internal/gitrepo/cache"
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
 )
 
 const (
-	headerSize = 12
+	// HeaderSize is how many bytes [ReadCount] reads.
+	HeaderSize = 12
 	// maxChain is above the 4,095 deltas that git ever chains, and ends cycles.
 	maxChain = 5000
 	// maxWork bounds the bytes that rebuilding one object may produce on the way.
 	maxWork = 4 << 30
-
-	offsetDelta = 6
-	hashDelta   = 7
 )
 
 var (
@@ -75,15 +75,13 @@ func (p *Pack) Read(id object.Hash, limit int64) (object.Object, error) {
 // entry is the header of one object in a pack.
 type entry struct {
 	offset int64
-	kind   byte
+	kind   object.Kind
 	size   int64 // once inflated; for a delta, of its instructions
 	body   int64 // where the deflated bytes start
 	base   int64
 	baseID object.Hash
 	start  []byte // the first of the deflated bytes, which were read with the header
 }
-
-func (e entry) isDelta() bool { return e.kind >= offsetDelta }
 
 func readEntry(r io.ByteReader, offset int64) (entry, error) {
 	e := entry{offset: offset, body: offset}
@@ -96,7 +94,7 @@ func readEntry(r io.ByteReader, offset int64) (entry, error) {
 		return c
 	}
 	c := next()
-	e.kind, e.size = c>>4&7, int64(c&15)
+	e.kind, e.size = object.Kind(c>>4&7), int64(c&15)
 	for shift := 4; c&0x80 != 0; shift += 7 {
 		if shift > 53 {
 			return e, errors.New("a size overflows")
@@ -105,28 +103,28 @@ func readEntry(r io.ByteReader, offset int64) (entry, error) {
 		e.size |= int64(c&0x7f) << shift
 	}
 	switch {
-	case e.kind == offsetDelta:
+	case e.kind == plumbing.OFSDeltaObject:
 		c = next()
 		distance := int64(c & 0x7f)
 		for c&0x80 != 0 && distance < offset {
 			c = next()
 			distance = (distance+1)<<7 | int64(c&0x7f)
 		}
-		if e.base = offset - distance; err == nil && (distance == 0 || e.base < headerSize) {
+		if e.base = offset - distance; err == nil && (distance == 0 || e.base < HeaderSize) {
 			err = errors.New("a delta's base is out of bounds")
 		}
-	case e.kind == hashDelta:
+	case e.kind == plumbing.REFDeltaObject:
 		for i := range e.baseID {
 			e.baseID[i] = next()
 		}
-	case err == nil && (e.kind == 0 || e.kind > byte(object.KindTag)):
+	case err == nil && (e.kind == 0 || e.kind > object.KindTag):
 		err = fmt.Errorf("unknown object type %d", e.kind)
 	}
 	return e, err
 }
 
 func (p *Pack) entryAt(offset int64) (entry, error) {
-	if offset < headerSize {
+	if offset < HeaderSize {
 		return entry{}, errors.New("an offset is out of bounds")
 	}
 	first := make([]byte, firstRead)
@@ -137,7 +135,7 @@ func (p *Pack) entryAt(offset int64) (entry, error) {
 	header := bytes.NewReader(first[:n])
 	e, err := readEntry(header, offset)
 	e.start = first[n-header.Len() : n]
-	if err == nil && e.kind == hashDelta {
+	if err == nil && e.kind == plumbing.REFDeltaObject {
 		var ok bool
 		if e.base, ok = p.find(e.baseID); !ok {
 			err = errUnknownBase
@@ -171,11 +169,11 @@ func (p *Pack) readAt(offset, limit int64) (object.Object, error) {
 		if err != nil {
 			return object.Object{}, err
 		}
-		if !e.isDelta() {
+		if !e.kind.IsDelta() {
 			if len(chain) == 0 {
 				return p.readBase(e, limit)
 			}
-			return p.rebuild(chain, object.Kind(e.kind), limit, func() (object.Object, error) {
+			return p.rebuild(chain, e.kind, limit, func() (object.Object, error) {
 				return p.readBase(e, object.MaxSize)
 			})
 		}
@@ -191,7 +189,7 @@ func (p *Pack) readAt(offset, limit int64) (object.Object, error) {
 
 func (p *Pack) readBase(e entry, limit int64) (object.Object, error) {
 	data, err := p.inflate(e, object.ReadSize(e.size, limit))
-	o := object.Object{Kind: object.Kind(e.kind), Size: e.size, Data: data}
+	o := object.Object{Kind: e.kind, Size: e.size, Data: data}
 	if err == nil && !o.Truncated() {
 		p.cache.Put(position{p, e.offset}, o, len(data))
 	}

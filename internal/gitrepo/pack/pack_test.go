@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
@@ -26,7 +27,7 @@ func (b *builder) add(kind byte, size int, base, body []byte) {
 		b.data = []byte("PACK\x00\x00\x00\x02\x00\x00\x00\x00")
 	}
 	b.offsets = append(b.offsets, int64(len(b.data)))
-	b.data[headerSize-1]++
+	b.data[HeaderSize-1]++
 	b.data = append(binary.AppendUvarint(append(b.data, 0x80|kind<<4|byte(size&15)), uint64(size>>4)), base...)
 	var deflated bytes.Buffer
 	z := zlib.NewWriter(&deflated)
@@ -42,7 +43,7 @@ func (b *builder) blob(content string) {
 
 func (b *builder) delta(base object.Hash, baseSize, size int, instructions ...byte) {
 	body := append(binary.AppendUvarint(binary.AppendUvarint(nil, uint64(baseSize)), uint64(size)), instructions...)
-	b.add(hashDelta, len(body), base[:], body)
+	b.add(byte(plumbing.REFDeltaObject), len(body), base[:], body)
 }
 
 func (b *builder) pack() *Pack {
@@ -82,7 +83,7 @@ func TestDamagedEntriesAreMalformed(t *testing.T) {
 		"more than is declared": func(b *builder) { b.add(byte(object.KindBlob), 1, nil, []byte("xy")) },
 		"less than is declared": func(b *builder) { b.add(byte(object.KindBlob), 3, nil, []byte("xy")) },
 		"an unknown type":       func(b *builder) { b.add(5, 0, nil, nil) },
-		"a base before the top": func(b *builder) { b.add(offsetDelta, 0, []byte{0x7f}, nil) },
+		"a base before the top": func(b *builder) { b.add(byte(plumbing.OFSDeltaObject), 0, []byte{0x7f}, nil) },
 	} {
 		var b builder
 		b.blob("base")
@@ -178,7 +179,7 @@ func FuzzIndex(f *testing.F) {
 
 // An index on disk can point anywhere in its pack.
 func FuzzReadAt(f *testing.F) {
-	f.Add(deltaBeforeItsBase(), int64(headerSize), int64(headerSize+40))
+	f.Add(deltaBeforeItsBase(), int64(HeaderSize), int64(HeaderSize+40))
 	f.Fuzz(func(t *testing.T, data []byte, offset, base int64) {
 		const limit = 1 << 10
 		p := &Pack{data: bytes.NewReader(data), cache: NewCache(), find: func(object.Hash) (int64, bool) { return base, true }}

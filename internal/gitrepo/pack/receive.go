@@ -17,7 +17,7 @@ const maxInflated = 2 << 30
 
 // ReadCount reads a pack's header and returns how many objects follow.
 func ReadCount(r io.Reader) (int, error) {
-	var header [headerSize]byte
+	var header [HeaderSize]byte
 	if _, err := io.ReadFull(r, header[:]); err != nil {
 		return 0, err
 	}
@@ -76,7 +76,7 @@ func (got *Received) scan(in *recorder, limit int64) (deltas []int64, err error)
 			break
 		}
 		got.Partial = e.size > limit
-		if e.isDelta() && !got.Partial {
+		if e.kind.IsDelta() && !got.Partial {
 			deltas = append(deltas, e.offset)
 		}
 		err = got.consume(in, e, buffer)
@@ -91,8 +91,8 @@ func (got *Received) consume(in *recorder, e entry, buffer []byte) error {
 	}
 	defer z.Release()
 	if got.Partial {
-		if !e.isDelta() {
-			got.Oversized = object.Object{Kind: object.Kind(e.kind), Size: e.size}
+		if !e.kind.IsDelta() {
+			got.Oversized = object.Object{Kind: e.kind, Size: e.size}
 			got.Oversized.Data, err = z.Take(min(e.size-1, oversizedPrefix), e.size)
 		}
 		return err
@@ -101,13 +101,13 @@ func (got *Received) consume(in *recorder, e entry, buffer []byte) error {
 		return err
 	}
 	hasher := object.NewHasher(object.KindBlob, 0)
-	if !e.isDelta() {
-		hasher = object.NewHasher(object.Kind(e.kind), e.size)
+	if !e.kind.IsDelta() {
+		hasher = object.NewHasher(e.kind, e.size)
 	}
 	if n, err := io.CopyBuffer(hasher, io.LimitReader(z, e.size), buffer); err != nil || n < e.size {
 		return errors.Join(io.ErrUnexpectedEOF, err)
 	}
-	if !e.isDelta() {
+	if !e.kind.IsDelta() {
 		got.Offsets[object.Hash(hasher.Sum(nil))] = e.offset
 	}
 	return z.finish()

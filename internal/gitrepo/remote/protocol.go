@@ -3,14 +3,12 @@
 package remote
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"strconv"
 	"strings"
 	"sync/atomic"
 
@@ -61,13 +59,13 @@ func (c *client) command(ctx context.Context, name string, arguments []string, r
 	default:
 		return fmt.Errorf("fetching from %s: %s; try again", where, response.Status)
 	}
-	reply := &packets{in: bufio.NewReader(&meter{response.Body, c})}
+	reply := newPackets(&meter{response.Body, c})
 	if err := read(reply); err != nil {
 		return err
 	}
 	// Reading to the end frees the connection. A pack that was abandoned is
 	// longer than this, and closing drops it.
-	_, _ = io.CopyN(io.Discard, reply.in, 1<<10)
+	_, _ = io.CopyN(io.Discard, reply.body, 1<<10)
 	return nil
 }
 
@@ -75,7 +73,7 @@ func (c *client) newRequest(ctx context.Context, name string, arguments []string
 	var body bytes.Buffer
 	lines := pktline.NewEncoder(&body)
 	err := lines.Encodef("command=%s\n", name)
-	body.WriteString("0001") // The delimiter, which the encoder predates.
+	body.WriteString(delimiter)
 	for _, argument := range arguments {
 		err = errors.Join(err, lines.EncodeString(argument+"\n"))
 	}
@@ -124,107 +122,6 @@ func (m *meter) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// packets reads pkt-lines: https://git-scm.com/docs/gitprotocol-v2.
-type packets struct {
-	in      *bufio.Reader
-	buffer  []byte
-	pending int // bytes of the pack that are left in this packet
-}
-
-var errCutShort = errors.New("the git server's reply was cut short; try again, and check that the server allows protocol version 2 and filters")
-
-// length starts a packet and returns its size, or [io.EOF] at the flush that
-// ends the reply. It skips delimiters.
-func (p *packets) length() (int, error) {
-	for {
-		header, err := p.take(4)
-		if err != nil {
-			return 0, err
-		}
-		switch length, err := strconv.ParseUint(string(header), 16, 16); {
-		case err != nil:
-			return 0, errors.New("the server's reply is not git's protocol; check the server's URL")
-		case length == 0:
-			return 0, io.EOF
-		case length > 4:
-			return int(length) - 4, nil
-		}
-	}
-}
-
-// next returns a whole packet, which is valid until the next call.
-func (p *packets) next() ([]byte, error) {
-	length, err := p.length()
-	if err != nil {
-		return nil, err
-	}
-	packet, err := p.take(length)
-	if message, ok := bytes.CutPrefix(packet, []byte("ERR ")); ok && err == nil {
-		return nil, refusal(message)
-	}
-	return packet, err
-}
-
-func (p *packets) take(n int) ([]byte, error) {
-	if cap(p.buffer) < n {
-		p.buffer = make([]byte, n)
-	}
-	_, err := io.ReadFull(p.in, p.buffer[:n])
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		err = errCutShort
-	}
-	return p.buffer[:n], err
-}
-
-func refusal(message []byte) error {
-	text := strings.TrimSpace(string(message))
-	if _, id, ok := strings.Cut(text, "not our ref "); ok {
-		return fmt.Errorf("%w: the server does not have %.40q", object.ErrMissing, id)
-	}
-	return fmt.Errorf("the git server refused the request: %.200q", text)
-}
-
-// Read returns the pack, which arrives on the first of three side bands. It
-// takes no more than it is asked for, so that a caller can hang up early.
-func (p *packets) Read(out []byte) (int, error) {
-	for p.pending == 0 {
-		if err := p.nextBand(); err != nil {
-			return 0, err
-		}
-	}
-	data, err := p.take(min(len(out), p.pending))
-	if err != nil {
-		return 0, err
-	}
-	p.pending -= len(data)
-	return copy(out, data), nil
-}
-
-func (p *packets) nextBand() error {
-	const data, progress = 1, 2
-	length, err := p.length()
-	if err != nil {
-		return err
-	}
-	first, err := p.take(1)
-	if err != nil {
-		return err
-	}
-	band := first[0]
-	if band == data {
-		p.pending = length - 1
-		return nil
-	}
-	message, err := p.take(length - 1)
-	if err != nil || band == progress {
-		return err
-	}
-	if band == 'E' { // An "ERR " packet, which is on no band.
-		message = bytes.TrimPrefix(message, []byte("RR "))
-	}
-	return refusal(message)
-}
-
 // query is one fetch: what the wants reach and the haves do not.
 type query struct {
 	wants, haves []object.Hash
@@ -238,7 +135,7 @@ const (
 	noParents = "deepen 1"
 )
 
-func (c *client) fetch(ctx context.Context, q query, read func(pack io.Reader) error) error {
+func (c *client) fetch(ctx context.Context, q query, read func(pack *packets) error) error {
 	arguments := append([]string{"no-progress", "ofs-delta"}, q.options...)
 	for _, id := range q.wants {
 		arguments = append(arguments, "want "+id.String())
@@ -248,13 +145,13 @@ func (c *client) fetch(ctx context.Context, q query, read func(pack io.Reader) e
 	}
 	return c.command(ctx, "fetch", append(arguments, "done"), func(reply *packets) error {
 		for {
-			packet, err := reply.next()
+			line, err := reply.next()
 			switch {
 			case errors.Is(err, io.EOF):
 				return errCutShort
 			case err != nil:
 				return err
-			case string(bytes.TrimSpace(packet)) == "packfile":
+			case strings.TrimSpace(line) == "packfile":
 				return read(reply)
 			}
 		}
@@ -277,14 +174,14 @@ func (c *client) Refs(ctx context.Context, prefixes []string) (refs []object.Ref
 func readRefs(reply *packets, prefixes []string) ([]object.Ref, error) {
 	var refs []object.Ref
 	for {
-		packet, err := reply.next()
+		line, err := reply.next()
 		if errors.Is(err, io.EOF) {
 			return refs, nil
 		}
 		if err != nil {
 			return nil, err
 		}
-		digits, rest, _ := strings.Cut(strings.TrimSuffix(string(packet), "\n"), " ")
+		digits, rest, _ := strings.Cut(line, " ")
 		name, attributes, _ := strings.Cut(rest, " ")
 		id, err := object.ParseHash(digits)
 		if err != nil {

@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"bufio"
 	"io"
 	"strings"
 	"testing"
@@ -13,7 +12,7 @@ func FuzzReply(f *testing.F) {
 	f.Add("0016ERR not our ref 12")
 	f.Add("000eunpack ok\n000eok refs/x\n0000")
 	f.Fuzz(func(t *testing.T, reply string) {
-		open := func() *packets { return &packets{in: bufio.NewReader(strings.NewReader(reply))} }
+		open := func() *packets { return newPackets(strings.NewReader(reply)) }
 		_, refsErr := readRefs(open(), nil)
 		_, packErr := io.ReadAll(open())
 		if readReport(open(), "refs/x") == nil && !strings.Contains(reply, "ok refs/x") {

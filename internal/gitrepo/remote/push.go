@@ -1,17 +1,18 @@
 package remote
 
 import (
-	"bufio"
 	"bytes"
-	"compress/zlib"
 	"context"
-	"crypto/sha1"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	"github.com/go-git/go-git/v5/plumbing/format/pktline"
+	"github.com/go-git/go-git/v5/plumbing/storer"
 
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
 )
@@ -29,21 +30,31 @@ type Update struct {
 	Ref      string
 	Old, New object.Hash
 	// Objects are all that New needs and the server lacks.
-	Objects []object.Object
+	Objects map[object.Hash]object.Object
 }
 
 // Push makes one update: https://git-scm.com/docs/gitprotocol-pack. It does not
 // ask for the server's refs, of which there may be a great many.
 func (c *client) Push(ctx context.Context, update Update) error {
+	var body bytes.Buffer
 	command := fmt.Sprintf("%s %s %s\x00report-status", update.Old, update.New, update.Ref)
-	body := appendPack(fmt.Appendf(nil, "%04x%s0000", len(command)+4, command), update.Objects)
-	return c.receivePack(ctx, body, func(reply *packets) error { return readReport(reply, update.Ref) })
+	if err := pktline.NewEncoder(&body).EncodeString(command, pktline.FlushString); err != nil {
+		return err
+	}
+	var ids []plumbing.Hash
+	for id := range update.Objects {
+		ids = append(ids, plumbing.Hash(id))
+	}
+	if _, err := packfile.NewEncoder(&body, packSource{objects: update.Objects}, false).Encode(ids, 0); err != nil {
+		return err
+	}
+	return c.receivePack(ctx, body.Bytes(), func(reply *packets) error { return readReport(reply, update.Ref) })
 }
 
 // MayPush returns [ErrReadOnly] unless the token may push. Like git, it finds
 // out with a push of nothing.
 func (c *client) MayPush(ctx context.Context) error {
-	return c.receivePack(ctx, []byte("0000"), func(*packets) error { return nil })
+	return c.receivePack(ctx, pktline.FlushPkt, func(*packets) error { return nil })
 }
 
 func (c *client) receivePack(ctx context.Context, body []byte, read func(*packets) error) error {
@@ -59,7 +70,7 @@ func (c *client) receivePack(ctx context.Context, body []byte, read func(*packet
 	switch response.StatusCode {
 	case http.StatusOK:
 		const longestReport = 1 << 20
-		return read(&packets{in: bufio.NewReader(io.LimitReader(response.Body, longestReport))})
+		return read(newPackets(io.LimitReader(response.Body, longestReport)))
 	case http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound:
 		return ErrReadOnly
 	}
@@ -69,14 +80,14 @@ func (c *client) receivePack(ctx context.Context, body []byte, read func(*packet
 // readReport succeeds only if the server says that it moved the ref.
 func readReport(reply *packets, ref string) error {
 	for {
-		packet, err := reply.next()
+		line, err := reply.next()
 		if errors.Is(err, io.EOF) {
 			return errors.New("the git server did not say what became of the push; try again")
 		}
 		if err != nil {
 			return err
 		}
-		line := strings.TrimSpace(string(packet))
+		line = strings.TrimSpace(line)
 		if line == "ok "+ref {
 			return nil
 		}
@@ -89,23 +100,16 @@ func readReport(reply *packets, ref string) error {
 	}
 }
 
-// appendPack appends a pack that holds each object whole.
-func appendPack(out []byte, objects []object.Object) []byte {
-	pack := bytes.NewBuffer(binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), uint32(len(objects))))
-	deflater := zlib.NewWriter(pack)
-	for _, o := range objects {
-		// The kind shares a byte with the size's lowest four bits.
-		header := []byte{byte(o.Kind)<<4 | byte(len(o.Data)&15)}
-		if rest := uint64(len(o.Data)) >> 4; rest > 0 {
-			header[0] |= 0x80
-			header = binary.AppendUvarint(header, rest)
-		}
-		pack.Write(header)
-		deflater.Reset(pack)
-		// Writing to a buffer cannot fail.
-		_, _ = deflater.Write(o.Data)
-		_ = deflater.Close()
-	}
-	sum := sha1.Sum(pack.Bytes())
-	return append(append(out, pack.Bytes()...), sum[:]...)
+// packSource offers objects to go-git's pack encoder. With no delta window, that
+// calls no other method of the storer.
+type packSource struct {
+	storer.EncodedObjectStorer
+	objects map[object.Hash]object.Object
+}
+
+func (s packSource) EncodedObject(_ object.Kind, id plumbing.Hash) (plumbing.EncodedObject, error) {
+	o, encoded := s.objects[object.Hash(id)], new(plumbing.MemoryObject)
+	encoded.SetType(o.Kind)
+	_, err := encoded.Write(o.Data)
+	return encoded, err
 }

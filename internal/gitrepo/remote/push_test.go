@@ -1,14 +1,13 @@
 package remote
 
 import (
-	"bufio"
 	"errors"
 	"strings"
 	"testing"
 )
 
 func report(text string) error {
-	return readReport(&packets{in: bufio.NewReader(strings.NewReader(text))}, "refs/notes/a")
+	return readReport(newPackets(strings.NewReader(text)), "refs/notes/a")
 }
 
 func TestOnlyAnOKForOurRefIsASuccess(t *testing.T) {

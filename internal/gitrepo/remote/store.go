@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"slices"
@@ -86,7 +85,7 @@ func (s *Store) lacking(ids []object.Hash, limit int64) []object.Hash {
 }
 
 func (s *Store) download(ctx context.Context, q query, limit int64) (got *pack.Received, err error) {
-	err = s.fetch(ctx, q, func(r io.Reader) error {
+	err = s.fetch(ctx, q, func(r *packets) error {
 		got, err = pack.Receive(ctx, r, limit, s.cache)
 		return err
 	})
@@ -259,8 +258,8 @@ func (s *Store) FetchRange(ctx context.Context, base, head object.Hash) ([]objec
 // Count returns how many commits the server would send for those wants and
 // haves. It hangs up after the pack's header.
 func (s *Store) Count(ctx context.Context, wants, haves []object.Hash) (n int, err error) {
-	err = s.fetch(ctx, query{wants, haves, []string{noTrees}}, func(r io.Reader) error {
-		n, err = pack.ReadCount(r)
+	err = s.fetch(ctx, query{wants, haves, []string{noTrees}}, func(r *packets) error {
+		n, err = pack.ReadCount(r.start(pack.HeaderSize))
 		return err
 	})
 	return n, err
