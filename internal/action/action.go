@@ -66,7 +66,7 @@ func Run(ctx context.Context, getenv func(string) string, out io.Writer) error {
 		return nil
 	}
 	for _, result := range results {
-		if !result.Stands && err == nil && (!event.scheduled() || !errors.Is(result.Err, github.ErrRateLimited)) {
+		if !result.OnCommit && err == nil && (!event.scheduled() || !errors.Is(result.Err, github.ErrRateLimited)) {
 			err = result.Err
 		}
 	}

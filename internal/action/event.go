@@ -95,9 +95,9 @@ func (e event) dispatch(ctx context.Context, evaluator *evaluate.Evaluator, log 
 }
 
 // hearsay is what only this event may know: GitHub's records can be out of sight.
-func (e event) hearsay() (told evaluate.Hearsay) {
+func (e event) hearsay() (told gate.Witness) {
 	if !strings.HasPrefix(e.name, "pull_request_review") {
-		told.FormerBody = e.Changes.Body.From
+		told.Bodies = []string{e.Changes.Body.From}
 	}
 	if after := evaluate.CommitOrNothing(e.After); e.Action == "synchronize" && after != "" {
 		told.Pushes = []gate.Push{{After: after, By: gate.Account{Login: e.Sender.Login, Bot: e.Sender.Type == "Bot"}}}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/taintgate/taintgate/internal/app/store"
 	"github.com/taintgate/taintgate/internal/evaluate"
+	"github.com/taintgate/taintgate/internal/evidence"
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/policy"
@@ -176,7 +177,7 @@ func (p *payload) mergeGroup() news {
 
 // status answers a forgery. GitHub ignores case in a context.
 func (p *payload) status() news {
-	if p.own || !strings.EqualFold(p.Context, evaluate.Context) {
+	if p.own || !strings.EqualFold(p.Context, gate.Context) {
 		return news{}
 	}
 	return p.aboutCommit(p.SHA)
@@ -199,12 +200,12 @@ func (p *payload) push() news {
 	}
 	ruling := p.Forced
 	for _, commit := range p.Commits {
-		ruling = ruling || slices.ContainsFunc(slices.Concat(commit.Added, commit.Modified, commit.Removed), evaluate.Governs)
+		ruling = ruling || slices.ContainsFunc(slices.Concat(commit.Added, commit.Modified, commit.Removed), evidence.Governs)
 	}
 	switch {
 	case !ruling:
 		return news{}
-	case strings.HasSuffix(strings.ToLower(p.Repository.FullName), "/"+evaluate.FloorRepository):
+	case strings.HasSuffix(strings.ToLower(p.Repository.FullName), "/"+evidence.FloorRepository):
 		return news{tasks: []task{{Kind: sweepInstallation, Installation: p.Installation.ID}}}
 	}
 	return news{tasks: []task{p.task(sweepRepository)}}

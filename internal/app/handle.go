@@ -86,7 +86,7 @@ func (s *server) do(ctx context.Context, t task, log *slog.Logger) error {
 		err = fmt.Errorf("this release knows no task %q", t.Kind)
 	}
 	for _, result := range evaluator.Results() {
-		if result.Passing() {
+		if result.Retryable() {
 			err = errors.Join(err, result.Err)
 		}
 	}

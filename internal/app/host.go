@@ -46,7 +46,7 @@ func (h *host) Remember(ctx context.Context, pull int, taints []gate.Taint) erro
 // so a failure here is only reported.
 func (h *host) Settled(ctx context.Context, result evaluate.Result) {
 	h.server.metrics.verdicts.WithLabelValues(string(result.Status.State)).Inc()
-	if result.Status.Context == evaluate.ReportContext {
+	if result.Status.Context == gate.ReportContext {
 		return
 	}
 	check, commit := checkOf(result), store.Commit{Repository: h.repository, SHA: result.Commit}

@@ -40,9 +40,9 @@ the gate is stuck, 2 wrong usage, 3 too much is unknown to tell.`,
 				err = report.CheckupText(env.Stdout, checkup, env.style())
 			}
 			switch health := checkup.Health(); {
-			case err != nil || health == report.Healthy || health == report.Warning && !strict:
+			case err != nil || health == doctor.Healthy || health == doctor.Warning && !strict:
 				return err
-			case health == report.Unknown:
+			case health == doctor.Unknown:
 				return errors.New("the gate is not proven")
 			}
 			return errFindings

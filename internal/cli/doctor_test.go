@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/taintgate/taintgate/internal/install/doctor"
 	"github.com/taintgate/taintgate/internal/install/setup"
 	"github.com/taintgate/taintgate/internal/policy"
-	"github.com/taintgate/taintgate/internal/report"
 	"github.com/taintgate/taintgate/internal/testkit/fakegithub"
 	"github.com/taintgate/taintgate/internal/testkit/suite"
 )
@@ -61,7 +61,7 @@ func TestDoctorFindsNothingWrongWithAnApp(t *testing.T) {
 type fault struct {
 	asApp  bool
 	cause  func(*site)
-	health report.Health
+	health doctor.Health
 	words  string
 }
 
@@ -86,18 +86,18 @@ func checkFaults(t *testing.T, faults map[string]fault) {
 			suite.Sample(t, 4)
 			s := installed(t, f.asApp)
 			f.cause(s)
-			exit := map[report.Health]int{report.Unsafe: ExitFindings, report.Stuck: ExitFindings, report.Unknown: ExitFailure}[f.health]
-			var got struct{ Checks []report.Check }
+			exit := map[doctor.Health]int{doctor.Unsafe: ExitFindings, doctor.Stuck: ExitFindings, doctor.Unknown: ExitFailure}[f.health]
+			var got struct{ Checks []doctor.Check }
 			s.runJSON("doctor", exit, &got)
-			i := slices.IndexFunc(got.Checks, func(c report.Check) bool { return strings.Contains(c.Summary, f.words) })
+			i := slices.IndexFunc(got.Checks, func(c doctor.Check) bool { return strings.Contains(c.Summary, f.words) })
 			if i < 0 {
 				t.Fatalf("no check says %q", f.words)
 			}
 			check := got.Checks[i]
-			if check.Health == report.Unknown && !check.Vital {
-				check.Health = report.Warning
+			if check.Health == doctor.Unknown && !check.Vital {
+				check.Health = doctor.Warning
 			}
-			if check.Health != f.health || check.Health != report.Healthy && check.Mend == "" {
+			if check.Health != f.health || check.Health != doctor.Healthy && check.Mend == "" {
 				t.Errorf("got %+v, want %s and a mend", check, f.health)
 			}
 		})
@@ -115,23 +115,23 @@ func TestDoctorOnProtection(t *testing.T) {
 		return setting(func(a *settings) { a.Classic = &fakegithub.Classic{Checks: checks, EnforceAdmins: true} })
 	}
 	checkFaults(t, map[string]fault{
-		"evaluate only":      {false, setting(func(a *settings) { a.Rulesets[0].Enforcement = "evaluate" }), report.Unsafe, "is not active"},
-		"another context":    {false, setting(func(a *settings) { a.Rulesets[0].Checks[0].Context = "taintgate/report" }), report.Unsafe, "Nothing makes"},
-		"free plan":          {false, setting(func(a *settings) { a.FreePlan = true }), report.Unsafe, "free plan"},
-		"unpinned":           {false, setting(func(a *settings) { a.Rulesets[0].Checks = byAnyone }), report.Unsafe, "whoever posts it"},
-		"pinned to another":  {false, setting(func(a *settings) { a.Rulesets[0].Checks[0].AppID = 9 }), report.Stuck, "must come from App 9"},
-		"App, pin Actions":   {true, setting(func(a *settings) { a.Rulesets[0].Checks = byActions }), report.Stuck, "must come from GitHub Actions"},
-		"bypass":             {false, bypassed, report.Unsafe, "App 5, the organisation's administrators"},
-		"bypass, backed":     {false, both(bypassed, beside(byActions)), report.Healthy, "Nobody may bypass classic"},
-		"bypass, weak back":  {false, both(bypassed, beside(byAnyone)), report.Unsafe, "These may bypass"},
-		"bypass hidden":      {false, both(bypassed, asReader), report.Unknown, "the bypass list"},
-		"inherited":          {false, setting(func(a *settings) { a.Rulesets[0].Org = true }), report.Unknown, "the bypass list"},
-		"classic":            {false, classic(fakegithub.Classic{Checks: byActions, EnforceAdmins: true}), report.Healthy, "by classic branch protection"},
-		"classic, admins":    {false, classic(fakegithub.Classic{Checks: byActions}), report.Unsafe, "administrators"},
-		"classic, unpinned":  {false, classic(fakegithub.Classic{Checks: byAnyone, EnforceAdmins: true}), report.Unsafe, "whoever posts it"},
-		"classic hidden":     {false, both(classic(fakegithub.Classic{Checks: byActions}), asReader), report.Unknown, "classic branch protection"},
-		"Actions approve":    {false, setting(func(a *settings) { a.ActionsMayApprove = true }), report.Warning, "A workflow may approve"},
-		"on the second page": {false, setting(func(a *settings) { a.Rulesets = append(make([]fakegithub.Ruleset, 100), a.Rulesets...) }), report.Healthy, "main waits"},
+		"evaluate only":      {false, setting(func(a *settings) { a.Rulesets[0].Enforcement = "evaluate" }), doctor.Unsafe, "is not active"},
+		"another context":    {false, setting(func(a *settings) { a.Rulesets[0].Checks[0].Context = "taintgate/report" }), doctor.Unsafe, "Nothing makes"},
+		"free plan":          {false, setting(func(a *settings) { a.FreePlan = true }), doctor.Unsafe, "free plan"},
+		"unpinned":           {false, setting(func(a *settings) { a.Rulesets[0].Checks = byAnyone }), doctor.Unsafe, "whoever posts it"},
+		"pinned to another":  {false, setting(func(a *settings) { a.Rulesets[0].Checks[0].AppID = 9 }), doctor.Stuck, "must come from App 9"},
+		"App, pin Actions":   {true, setting(func(a *settings) { a.Rulesets[0].Checks = byActions }), doctor.Stuck, "must come from GitHub Actions"},
+		"bypass":             {false, bypassed, doctor.Unsafe, "App 5, the organisation's administrators"},
+		"bypass, backed":     {false, both(bypassed, beside(byActions)), doctor.Healthy, "Nobody may bypass classic"},
+		"bypass, weak back":  {false, both(bypassed, beside(byAnyone)), doctor.Unsafe, "These may bypass"},
+		"bypass hidden":      {false, both(bypassed, asReader), doctor.Unknown, "the bypass list"},
+		"inherited":          {false, setting(func(a *settings) { a.Rulesets[0].Org = true }), doctor.Unknown, "the bypass list"},
+		"classic":            {false, classic(fakegithub.Classic{Checks: byActions, EnforceAdmins: true}), doctor.Healthy, "by classic branch protection"},
+		"classic, admins":    {false, classic(fakegithub.Classic{Checks: byActions}), doctor.Unsafe, "administrators"},
+		"classic, unpinned":  {false, classic(fakegithub.Classic{Checks: byAnyone, EnforceAdmins: true}), doctor.Unsafe, "whoever posts it"},
+		"classic hidden":     {false, both(classic(fakegithub.Classic{Checks: byActions}), asReader), doctor.Unknown, "classic branch protection"},
+		"Actions approve":    {false, setting(func(a *settings) { a.ActionsMayApprove = true }), doctor.Warning, "A workflow may approve"},
+		"on the second page": {false, setting(func(a *settings) { a.Rulesets = append(make([]fakegithub.Ruleset, 100), a.Rulesets...) }), doctor.Healthy, "main waits"},
 	})
 }
 
@@ -141,35 +141,35 @@ func TestDoctorOnWorkflows(t *testing.T) {
 	noSignal := edited(signal, "name: taintgate-signal", "name: renamed")
 	queue := func(s *site) { s.repo.Configure(fakegithub.Settings{MergeQueue: true}) }
 	checkFaults(t, map[string]fault{
-		"own copy":           {false, edited(gate, "  pull_request_target:\n", "  pull_request:\n"), report.Unsafe, "own copy"},
-		"checkout":           {false, edited(gate, step, "      - {uses: actions/checkout@v7, with: {ref: '${{ github.head_ref }}'}}\n"+step), report.Unsafe, "a pull request can choose"},
-		"record checks out":  {true, edited(gate, "the gate saw\n    steps:\n", "the gate saw\n    steps:\n      - run: gh pr checkout 1\n"), report.Unsafe, "The job record"},
-		"waits on a job":     {false, edited(gate, "    name: Evaluate\n", "    needs: record\n"), report.Warning, "condition of its own"},
-		"checkout, upper":    {false, edited(gate, step, "      - {uses: Actions/Checkout@v7, with: {REF: refs/pull/1/head}}\n"+step), report.Unsafe, "a pull request can choose"},
-		"checkout, computed": {false, edited(gate, step, "      - {uses: actions/checkout@v7, with: '${{ fromJSON(vars.X) }}'}\n"+step), report.Unsafe, "a pull request can choose"},
-		"plain checkout":     {false, edited(gate, step, "      - uses: actions/checkout@v7\n"+step), report.Warning, "can be moved"},
-		"impostor":           {false, added(".github/workflows/x.yaml", "on: [pull_request]\njobs: {ok: {name: TaintGate, steps: [{run: 'true'}]}}"), report.Unsafe, "the status's name"},
-		"unparsed":           {false, added(".github/workflows/x.yml", "jobs: ["), report.Warning, "could not be parsed"},
-		"no statuses":        {false, edited(gate, "statuses: write", "statuses: read"), report.Stuck, "may not post"},
-		"no comment":         {false, edited(gate, "pull-requests: write", "pull-requests: read"), report.Warning, "may not comment"},
-		"only the record":    {false, edited(gate, "task: gate", "task: record"), report.Stuck, "No workflow on main"},
-		"renamed Action":     {false, edited(gate, "acme/taintgate@", "acme/gate@"), report.Healthy, "on every event that matters"},
-		"cancelled":          {false, edited(gate, "    concurrency:\n", "    concurrency:\n      cancel-in-progress: true\n"), report.Warning, "cancelled midway"},
-		"condition":          {false, edited(gate, "if: >-\n", "if: >-\n      false &&\n"), report.Warning, "condition of its own"},
-		"no signal":          {false, noSignal, report.Warning, "outlives a dismissed approval"},
-		"no retarget":        {false, both(noSignal, edited(gate, " edited,", "")), report.Unsafe, "change of base"},
-		"path filter":        {false, both(noSignal, edited(gate, "  pull_request_target:\n", "  pull_request_target:\n    paths: ['src/**']\n")), report.Stuck, "gets no status"},
-		"disabled":           {false, setting(func(a *settings) { a.WorkflowStates = map[string]string{"taintgate.yml": "disabled_inactivity"} }), report.Stuck, "disabled_inactivity"},
-		"Actions off":        {false, setting(func(a *settings) { a.ActionsOff = true }), report.Stuck, "turned off"},
-		"queue":              {false, both(queue, edited(signal, "  merge_group:\n", "")), report.Stuck, "merge_group"},
-		"public":             {false, public, report.Warning, "may fail each such run"},
-		"public, alone":      {false, both(public, noSignal), report.Stuck, "gets no status"},
-		"public, mended":     {false, both(public, func(s *site) { s.run("init --public", ExitOK); s.push() }), report.Healthy, "on every event that matters"},
+		"own copy":           {false, edited(gate, "  pull_request_target:\n", "  pull_request:\n"), doctor.Unsafe, "own copy"},
+		"checkout":           {false, edited(gate, step, "      - {uses: actions/checkout@v7, with: {ref: '${{ github.head_ref }}'}}\n"+step), doctor.Unsafe, "a pull request can choose"},
+		"record checks out":  {true, edited(gate, "the gate saw\n    steps:\n", "the gate saw\n    steps:\n      - run: gh pr checkout 1\n"), doctor.Unsafe, "The job record"},
+		"waits on a job":     {false, edited(gate, "    name: Evaluate\n", "    needs: record\n"), doctor.Warning, "condition of its own"},
+		"checkout, upper":    {false, edited(gate, step, "      - {uses: Actions/Checkout@v7, with: {REF: refs/pull/1/head}}\n"+step), doctor.Unsafe, "a pull request can choose"},
+		"checkout, computed": {false, edited(gate, step, "      - {uses: actions/checkout@v7, with: '${{ fromJSON(vars.X) }}'}\n"+step), doctor.Unsafe, "a pull request can choose"},
+		"plain checkout":     {false, edited(gate, step, "      - uses: actions/checkout@v7\n"+step), doctor.Warning, "can be moved"},
+		"impostor":           {false, added(".github/workflows/x.yaml", "on: [pull_request]\njobs: {ok: {name: TaintGate, steps: [{run: 'true'}]}}"), doctor.Unsafe, "the status's name"},
+		"unparsed":           {false, added(".github/workflows/x.yml", "jobs: ["), doctor.Warning, "could not be parsed"},
+		"no statuses":        {false, edited(gate, "statuses: write", "statuses: read"), doctor.Stuck, "may not post"},
+		"no comment":         {false, edited(gate, "pull-requests: write", "pull-requests: read"), doctor.Warning, "may not comment"},
+		"only the record":    {false, edited(gate, "task: gate", "task: record"), doctor.Stuck, "No workflow on main"},
+		"renamed Action":     {false, edited(gate, "acme/taintgate@", "acme/gate@"), doctor.Healthy, "on every event that matters"},
+		"cancelled":          {false, edited(gate, "    concurrency:\n", "    concurrency:\n      cancel-in-progress: true\n"), doctor.Warning, "cancelled midway"},
+		"condition":          {false, edited(gate, "if: >-\n", "if: >-\n      false &&\n"), doctor.Warning, "condition of its own"},
+		"no signal":          {false, noSignal, doctor.Warning, "outlives a dismissed approval"},
+		"no retarget":        {false, both(noSignal, edited(gate, " edited,", "")), doctor.Unsafe, "change of base"},
+		"path filter":        {false, both(noSignal, edited(gate, "  pull_request_target:\n", "  pull_request_target:\n    paths: ['src/**']\n")), doctor.Stuck, "gets no status"},
+		"disabled":           {false, setting(func(a *settings) { a.WorkflowStates = map[string]string{"taintgate.yml": "disabled_inactivity"} }), doctor.Stuck, "disabled_inactivity"},
+		"Actions off":        {false, setting(func(a *settings) { a.ActionsOff = true }), doctor.Stuck, "turned off"},
+		"queue":              {false, both(queue, edited(signal, "  merge_group:\n", "")), doctor.Stuck, "merge_group"},
+		"public":             {false, public, doctor.Warning, "may fail each such run"},
+		"public, alone":      {false, both(public, noSignal), doctor.Stuck, "gets no status"},
+		"public, mended":     {false, both(public, func(s *site) { s.run("init --public", ExitOK); s.push() }), doctor.Healthy, "on every event that matters"},
 		"public, allowed": {false, both(public, setting(func(a *settings) {
 			a.AllowedEvents, a.PolicyPaths = []string{"pull_request_target", "workflow_run", "issue_comment", "schedule"}, []string{gate}
-		})), report.Healthy, "on every event that matters"},
-		"event forbidden": {false, setting(func(a *settings) { a.AllowedEvents = []string{"pull_request_target"} }), report.Stuck, "keeps workflow_run from starting"},
-		"hosted":          {true, func(s *site) { s.git.Remove(".github/workflows"); s.push() }, report.Healthy, "taintgate serve"},
+		})), doctor.Healthy, "on every event that matters"},
+		"event forbidden": {false, setting(func(a *settings) { a.AllowedEvents = []string{"pull_request_target"} }), doctor.Stuck, "keeps workflow_run from starting"},
+		"hosted":          {true, func(s *site) { s.git.Remove(".github/workflows"); s.push() }, doctor.Healthy, "taintgate serve"},
 	})
 }
 
@@ -180,27 +180,27 @@ func TestDoctorOnTheKeyAndThePolicy(t *testing.T) {
 	}
 	approvers := func(list string) func(*site) { return edited(policy.Path, "approvers: []", "approvers: "+list) }
 	checkFaults(t, map[string]fault{
-		"any branch":      {true, environment(fakegithub.Environment{Secrets: key}), report.Unsafe, "not limited to main"},
-		"protected":       {true, environment(fakegithub.Environment{ProtectedOnly: true, Secrets: key}), report.Unsafe, "not limited to main"},
-		"more branches":   {true, environment(fakegithub.Environment{Branches: []string{"main", "release/*"}, Secrets: key}), report.Unsafe, "admits release/*"},
-		"a tag":           {true, environment(fakegithub.Environment{Branches: []string{"tag:main"}, Secrets: key}), report.Unsafe, "also admits"},
-		"reviewed":        {true, environment(fakegithub.Environment{Branches: []string{"main"}, Secrets: key, Reviewed: true}), report.Warning, "holds back each run"},
-		"no secret":       {true, environment(fakegithub.Environment{Branches: []string{"main"}}), report.Stuck, "has no secret"},
-		"absent":          {true, setting(func(a *settings) { a.Environments = nil }), report.Unknown, "does not exist"},
-		"shared":          {true, setting(func(a *settings) { a.Secrets = key }), report.Unsafe, "on any branch can read"},
-		"shared by org":   {true, setting(func(a *settings) { a.OrgSecrets = key }), report.Unsafe, "on any branch can read"},
-		"secrets hidden":  {true, asReader, report.Unknown, "the repository's secrets"},
-		"no environment":  {true, edited(setup.GatePath, "    environment:\n", "    env:\n"), report.Unsafe, "names no environment"},
-		"another user":    {true, added(".github/workflows/x.yml", "on: push\njobs: {a: {environment: taintgate}}"), report.Warning, "shares the environment"},
-		"broken":          {false, edited(policy.Path, "\ngate:", "\ngaet:"), report.Stuck, `did you mean "gate"`},
-		"report":          {false, edited(policy.Path, "\nmode: enforce", "\nmode: report"), report.Unsafe, "only reports"},
-		"self":            {false, edited(policy.Path, "self_approval: false", "self_approval: true"), report.Warning, "approve its own work"},
-		"misnamed":        {false, added(".github/taintgate.yaml", "gate: all"), report.Warning, "never read"},
-		"no such rule":    {false, added(policy.Path, "ignore: {rule: nothing}"), report.Warning, "no rule"},
-		"team, token":     {false, approvers(`["@acme/core"]`), report.Stuck, "0 of its approvers"},
-		"team, App":       {true, approvers(`["@acme/core"]`), report.Healthy, "It is valid"},
-		"no CODEOWNERS":   {false, approvers("codeowners"), report.Warning, "no CODEOWNERS"},
-		"no write access": {false, approvers("[ravi, rvai]"), report.Warning, "rvai has no write access"},
+		"any branch":      {true, environment(fakegithub.Environment{Secrets: key}), doctor.Unsafe, "not limited to main"},
+		"protected":       {true, environment(fakegithub.Environment{ProtectedOnly: true, Secrets: key}), doctor.Unsafe, "not limited to main"},
+		"more branches":   {true, environment(fakegithub.Environment{Branches: []string{"main", "release/*"}, Secrets: key}), doctor.Unsafe, "admits release/*"},
+		"a tag":           {true, environment(fakegithub.Environment{Branches: []string{"tag:main"}, Secrets: key}), doctor.Unsafe, "also admits"},
+		"reviewed":        {true, environment(fakegithub.Environment{Branches: []string{"main"}, Secrets: key, Reviewed: true}), doctor.Warning, "holds back each run"},
+		"no secret":       {true, environment(fakegithub.Environment{Branches: []string{"main"}}), doctor.Stuck, "has no secret"},
+		"absent":          {true, setting(func(a *settings) { a.Environments = nil }), doctor.Unknown, "does not exist"},
+		"shared":          {true, setting(func(a *settings) { a.Secrets = key }), doctor.Unsafe, "on any branch can read"},
+		"shared by org":   {true, setting(func(a *settings) { a.OrgSecrets = key }), doctor.Unsafe, "on any branch can read"},
+		"secrets hidden":  {true, asReader, doctor.Unknown, "the repository's secrets"},
+		"no environment":  {true, edited(setup.GatePath, "    environment:\n", "    env:\n"), doctor.Unsafe, "names no environment"},
+		"another user":    {true, added(".github/workflows/x.yml", "on: push\njobs: {a: {environment: taintgate}}"), doctor.Warning, "shares the environment"},
+		"broken":          {false, edited(policy.Path, "\ngate:", "\ngaet:"), doctor.Stuck, `did you mean "gate"`},
+		"report":          {false, edited(policy.Path, "\nmode: enforce", "\nmode: report"), doctor.Unsafe, "only reports"},
+		"self":            {false, edited(policy.Path, "self_approval: false", "self_approval: true"), doctor.Warning, "approve its own work"},
+		"misnamed":        {false, added(".github/taintgate.yaml", "gate: all"), doctor.Warning, "never read"},
+		"no such rule":    {false, added(policy.Path, "ignore: {rule: nothing}"), doctor.Warning, "no rule"},
+		"team, token":     {false, approvers(`["@acme/core"]`), doctor.Stuck, "0 of its approvers"},
+		"team, App":       {true, approvers(`["@acme/core"]`), doctor.Healthy, "It is valid"},
+		"no CODEOWNERS":   {false, approvers("codeowners"), doctor.Warning, "no CODEOWNERS"},
+		"no write access": {false, approvers("[ravi, rvai]"), doctor.Warning, "rvai has no write access"},
 	})
 }
 

@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 
 	"github.com/spf13/cobra"
 
-	"github.com/taintgate/taintgate/internal/evaluate"
+	"github.com/taintgate/taintgate/internal/evidence"
 	"github.com/taintgate/taintgate/internal/gitrepo"
 	"github.com/taintgate/taintgate/internal/history/replay"
 	"github.com/taintgate/taintgate/internal/policy"
@@ -109,7 +110,7 @@ func (e Env) counter() (update func(done, all int), stop func()) {
 	}, stop
 }
 
-func (o replayOptions) fromGitHub(ctx context.Context, env Env, trial *policy.Policy) (past report.Replay, err error) {
+func (o replayOptions) fromGitHub(ctx context.Context, env Env, trial *policy.Policy) (past replay.Replay, err error) {
 	client, err := o.connect(ctx, env)
 	if err != nil {
 		return past, err
@@ -119,13 +120,17 @@ func (o replayOptions) fromGitHub(ctx context.Context, env Env, trial *policy.Po
 		return past, err
 	}
 	past.Branch, past.Reviews = repository.DefaultBranch, true
+	pulls, err := client.LatestMerges(ctx, o.count)
+	if err != nil {
+		return past, err
+	}
 	update, stop := env.counter()
 	defer stop()
-	past.Merges, err = evaluate.NewOnlooker(client).Merges(ctx, o.count, trial, update)
+	past.Merges, err = replay.FromGitHub(ctx, evidence.NewSource(client, slog.New(slog.DiscardHandler)), pulls, trial, update)
 	return past, err
 }
 
-func (o replayOptions) fromClone(ctx context.Context, env Env, trial *policy.Policy) (past report.Replay, err error) {
+func (o replayOptions) fromClone(ctx context.Context, env Env, trial *policy.Policy) (past replay.Replay, err error) {
 	repo, err := gitrepo.Open(o.dir)
 	if err != nil {
 		return past, blameUser(err)
@@ -148,7 +153,7 @@ func (o replayOptions) fromClone(ctx context.Context, env Env, trial *policy.Pol
 		trial = &p
 	}
 	update, stop := env.counter()
-	merges, cut, err := replay.Run(ctx, repo, tip, o.count, *trial, update)
+	merges, cut, err := replay.FromClone(ctx, repo, tip, o.count, *trial, update)
 	stop()
 	if past.Merges = merges; cut && len(merges) == 0 {
 		return past, errors.New("this clone has no history to replay; run `git fetch --unshallow`, or pass --github")

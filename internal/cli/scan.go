@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/taintgate/taintgate/internal/evidence"
 	"github.com/taintgate/taintgate/internal/gitrepo"
 	"github.com/taintgate/taintgate/internal/report"
 	"github.com/taintgate/taintgate/internal/scan"
@@ -76,7 +77,7 @@ func (o scanOptions) run(ctx context.Context, env Env) error {
 	if err != nil {
 		return blameUser(err)
 	}
-	for _, remark := range target.notes {
+	for _, remark := range target.remarks {
 		env.tell(remark)
 	}
 
@@ -101,7 +102,8 @@ func (o scanOptions) run(ctx context.Context, env Env) error {
 	err = o.write(env, report.Scan{
 		Result: result, BaseName: target.baseName, HeadName: target.headName, Worktree: target.Worktree,
 		Branch: target.branch, BranchMark: target.Policy.Classifier().Branch(target.branch), Policy: target.Policy,
-		Advice: advise(ctx, env, advisor, repo, result),
+		Verdict: evidence.Forecast(result, target.Policy, target.branch).Verdict,
+		Advice:  advise(ctx, env, advisor, repo, result),
 	})
 	if err == nil && o.fails(result) {
 		return errFindings

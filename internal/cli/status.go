@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/url"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/taintgate/taintgate/internal/evaluate"
+	"github.com/taintgate/taintgate/internal/evidence"
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/report"
 )
@@ -100,19 +101,19 @@ func (o statusOptions) run(ctx context.Context, env Env, name string) error {
 		}
 		return err
 	}
-	standing, err := evaluate.NewOnlooker(client).Pull(ctx, pull)
+	preview, err := evidence.NewSource(client, slog.New(slog.DiscardHandler)).Preview(ctx, pull)
 	if err != nil {
 		return fmt.Errorf("no verdict on #%d: %w", number, err)
 	}
 	switch o.format {
 	case "json":
-		err = report.StandingJSON(env.Stdout, standing)
+		err = report.PreviewJSON(env.Stdout, preview)
 	case "markdown":
-		_, err = io.WriteString(env.Stdout, report.Comment(standing.Pull))
+		_, err = io.WriteString(env.Stdout, report.Comment(report.Pull{Case: preview.Case}))
 	default:
-		err = report.StandingText(env.Stdout, standing, env.style())
+		err = report.PreviewText(env.Stdout, preview, env.style())
 	}
-	if err == nil && !standing.Passes() {
+	if err == nil && !preview.Passes() {
 		return errFindings
 	}
 	return err

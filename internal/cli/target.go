@@ -21,8 +21,8 @@ type target struct {
 	baseName, headName string
 	// branch is the head's branch without its remote, or "".
 	branch string
-	// notes are what the user should know about how the flags were read.
-	notes []string
+	// remarks are what the user should know about how the flags were read.
+	remarks []string
 }
 
 func (o scanOptions) target(ctx context.Context, repo *gitrepo.Repo) (*target, error) {
@@ -44,7 +44,7 @@ func (o scanOptions) target(ctx context.Context, repo *gitrepo.Repo) (*target, e
 		t.baseName, t.Base = defaultName, defaultTip
 	case t.Worktree && !errors.Is(err, gitrepo.ErrMissingObject) && isStandalone(ctx, repo):
 		t.baseName, t.Base, err = "HEAD", t.Head, nil
-		t.notes = append(t.notes, "there is no main or master branch, so only uncommitted changes are scanned; pass --base to include commits")
+		t.remarks = append(t.remarks, "there is no main or master branch, so only uncommitted changes are scanned; pass --base to include commits")
 	}
 	if err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func (o scanOptions) target(ctx context.Context, repo *gitrepo.Repo) (*target, e
 	} else if t.Policy, err = scan.ReadPolicy(ctx, repo, defaultTip); errors.As(err, new(*policy.Error)) {
 		err = usagef("on %s, %w", defaultName, err)
 	}
-	t.notes = append(t.notes, unknownRules(t.Policy)...)
+	t.remarks = append(t.remarks, unknownRules(t.Policy)...)
 	return t, err
 }
 
@@ -147,15 +147,15 @@ func policyFromFile(path string) (policy.Policy, error) {
 // unknownRules describes the entries of ignore that can silence nothing. They
 // are no error, so that a policy also works with an older taintgate.
 func unknownRules(p policy.Policy) []string {
-	var notes []string
+	var remarks []string
 	for _, ignore := range p.Ignore {
 		if ignore.Rule == "" {
 			continue
 		}
 		if _, known := rules.Lookup(ignore.Rule); !known {
-			notes = append(notes, fmt.Sprintf("the policy ignores %q, which is no rule; did you mean %q?",
+			remarks = append(remarks, fmt.Sprintf("the policy ignores %q, which is no rule; did you mean %q?",
 				ignore.Rule, suggest.Nearest(ignore.Rule, ruleIDs())))
 		}
 	}
-	return notes
+	return remarks
 }

@@ -2,10 +2,9 @@ package evaluate
 
 import (
 	"context"
-	"strings"
 	"time"
 
-	"github.com/taintgate/taintgate/internal/github"
+	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/report"
 	"github.com/taintgate/taintgate/internal/scorecard"
 )
@@ -25,13 +24,13 @@ func (e *Evaluator) Advise(ctx context.Context, advisor *scorecard.Advisor, swee
 				continue
 			}
 			if ctx.Err() != nil || time.Now().After(deadline) {
-				pull.Notes = append(pull.Notes, "There was no time left for Scorecard's advice.")
+				pull.Caveats = append(pull.Caveats, "There was no time left for Scorecard's advice.")
 				continue
 			}
 			if len(e.results) > 1 {
-				e.forgetObjects()
+				e.source.ForgetObjects()
 			}
-			if err := e.advise(ctx, advisor, pull, result.Status.Context == Context); err != nil {
+			if err := e.advise(ctx, advisor, pull, result.Status.Context == gate.Context); err != nil {
 				e.log.Warn("Scorecard's advice is not in the comment", "pull", pull.Number, "error", err)
 			}
 		}
@@ -40,10 +39,10 @@ func (e *Evaluator) Advise(ctx context.Context, advisor *scorecard.Advisor, swee
 
 func (e *Evaluator) advise(ctx context.Context, advisor *scorecard.Advisor, pull *report.Pull, comment bool) (err error) {
 	change := scorecard.Change{Files: pull.Scan.Changes, Dependencies: pull.Scan.Dependencies, Owner: e.github.Owner}
-	if change.Base, err = e.repo.Tree(ctx, pull.Scan.Base); err != nil {
+	if change.Base, err = e.source.Repo().Tree(ctx, pull.Scan.Base); err != nil {
 		return err
 	}
-	if change.Head, err = e.repo.Tree(ctx, pull.Scan.Head); err != nil {
+	if change.Head, err = e.source.Repo().Tree(ctx, pull.Scan.Head); err != nil {
 		return err
 	}
 	pull.Advice = new(advisor.Advise(ctx, change))
@@ -74,17 +73,4 @@ func (e *Evaluator) putAdvice(ctx context.Context, pull *report.Pull, advice str
 		return e.github.PutComment(ctx, pull.Number, own.ID, verdict+advice)
 	}
 	return err
-}
-
-// ownComment finds the gate's one comment among a pull request's.
-func (e *Evaluator) ownComment(ctx context.Context, comments []github.Comment) (github.Comment, bool, error) {
-	for _, comment := range comments {
-		if !strings.HasPrefix(comment.Body, report.CommentMarker) {
-			continue
-		}
-		if own, err := e.github.IsSelf(ctx, comment.By); own || err != nil {
-			return comment, err == nil, err
-		}
-	}
-	return github.Comment{}, false, nil
 }

@@ -1,7 +1,6 @@
-// Package evaluate makes one pass over pull requests for the Action and the App
-// alike: it gathers the facts, scans the change, asks the gate, and publishes
-// the verdict. Whatever goes wrong on the way ends in a status other than
-// success.
+// Package evaluate does every write to GitHub, for the Action and the App alike:
+// the status, the comment, turning auto-merge off, and the record. Whatever goes
+// wrong on the way to a verdict ends in a status other than success.
 package evaluate
 
 import (
@@ -10,36 +9,24 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 
+	"github.com/taintgate/taintgate/internal/evidence"
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/gitrepo"
-	"github.com/taintgate/taintgate/internal/policy"
 	"github.com/taintgate/taintgate/internal/report"
-	"github.com/taintgate/taintgate/internal/scan"
-	"github.com/taintgate/taintgate/provenance"
 )
-
-// The contexts of the statuses that the gate posts.
-const (
-	Context       = "taintgate"
-	ReportContext = "taintgate/report"
-)
-
-const queuePrefix = "refs/heads/gh-readonly-queue/"
 
 // Evaluator works on one repository for the length of one run. It keeps only
 // git objects between evaluations, and is not safe for concurrent use.
 type Evaluator struct {
 	github  *github.Client
-	repo    *gitrepo.Repo
+	source  *evidence.Source
 	log     *slog.Logger
 	results []Result
 	// host is nil outside a server; locked is the commit held there.
 	host   Host
 	locked string
-	heard  map[int]Hearsay
 	recording
 }
 
@@ -48,8 +35,8 @@ type Result struct {
 	// Commit is empty if not even the commit could be learnt.
 	Commit string
 	Status github.Status
-	// Stands is set if the status is on the commit, posted now or earlier.
-	Stands bool
+	// OnCommit is set if the status is on the commit, posted now or earlier.
+	OnCommit bool
 	// Pulls are the pull requests that were judged, the deciding one first.
 	Pulls []report.Pull
 	// Err is why no verdict was reached, why it was not posted, or why a server
@@ -61,15 +48,7 @@ type Result struct {
 
 // New returns an evaluator for the client's repository.
 func New(client *github.Client, log *slog.Logger) *Evaluator {
-	e := &Evaluator{github: client, log: log}
-	e.forgetObjects()
-	return e
-}
-
-// forgetObjects starts over with an empty object store, and a fresh byte cap.
-func (e *Evaluator) forgetObjects() {
-	address, token, client := e.github.Git()
-	e.repo = gitrepo.OpenRemote(gitrepo.RemoteOptions{URL: address, Token: token, Client: client})
+	return &Evaluator{github: client, source: evidence.NewSource(client, log), log: log}
 }
 
 // Results returns the latest result for each commit, in the order first met.
@@ -93,14 +72,14 @@ func (e *Evaluator) Pull(ctx context.Context, number int, hint string) {
 const maxAttempts = 3
 
 func (e *Evaluator) follow(ctx context.Context, number int, hint string, attempts int) {
-	open, err := e.recentPulls(ctx)
+	open, err := e.source.RecentPulls(ctx)
 	var pull github.Pull
 	if err == nil {
-		pull, err = open.ensure(ctx, e.github, number)
+		pull, err = open.Ensure(ctx, e.github, number)
 	}
 	if err != nil {
 		ref := fmt.Sprintf("refs/pull/%d/head", number)
-		if refs, _ := e.repo.Refs(ctx, ref); !refs[ref].IsZero() {
+		if refs, _ := e.source.Repo().Refs(ctx, ref); !refs[ref].IsZero() {
 			hint = refs[ref].String()
 		}
 		e.fail(ctx, hint, err)
@@ -112,7 +91,7 @@ func (e *Evaluator) follow(ctx context.Context, number int, hint string, attempt
 // Commit settles the status on a commit, and reports whether it needed one: as
 // the head of an open pull request, or as a merge-queue group.
 func (e *Evaluator) Commit(ctx context.Context, sha string) bool {
-	open, err := e.recentPulls(ctx)
+	open, err := e.source.RecentPulls(ctx)
 	if err != nil {
 		e.fail(ctx, sha, err)
 		return true
@@ -120,92 +99,10 @@ func (e *Evaluator) Commit(ctx context.Context, sha string) bool {
 	return e.settle(ctx, sha, open, maxAttempts)
 }
 
-// openPulls is the open pull requests as far as they were listed.
-type openPulls struct {
-	pulls []github.Pull
-	// partial is set if the repository has more.
-	partial bool
-}
-
-func (e *Evaluator) recentPulls(ctx context.Context) (*openPulls, error) {
-	pulls, more, err := e.github.RecentPulls(ctx)
-	return &openPulls{pulls, more}, err
-}
-
-// ensure returns a pull request, reading it and adding it if it was not listed.
-func (o *openPulls) ensure(ctx context.Context, client *github.Client, number int) (github.Pull, error) {
-	if i := slices.IndexFunc(o.pulls, func(p github.Pull) bool { return p.Number == number }); i >= 0 {
-		return o.pulls[i], nil
-	}
-	pull, err := client.Pull(ctx, number)
-	if err == nil && pull.Open {
-		o.pulls = append(o.pulls, pull)
-	}
-	return pull, err
-}
-
-// trunk is the default branch at one moment, with what it rules.
-type trunk struct {
-	tip      gitrepo.Hash
-	parse    func([]byte) (policy.Policy, error)
-	policy   policy.Policy
-	accounts *provenance.Classifier
-	// broken is what is wrong with the policy file; policy is then as if there were none.
-	broken *policy.Error
-	// queues maps the commit of each merge-queue group to its base branch.
-	queues map[string]string
-}
-
-func (t *trunk) context() string {
-	if t.policy.Mode == policy.ModeReport {
-		return ReportContext
-	}
-	return Context
-}
-
-func (e *Evaluator) readTrunk(ctx context.Context) (*trunk, error) {
-	refs, err := e.repo.Refs(ctx, "HEAD", queuePrefix)
-	if err == nil && refs["HEAD"].IsZero() {
-		err = errors.New("the server names none")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("finding the default branch (the token needs contents: read): %w", err)
-	}
-	t := &trunk{tip: refs["HEAD"], queues: map[string]string{}}
-	for ref, id := range refs {
-		if name, ok := strings.CutPrefix(ref, queuePrefix); ok && strings.Contains(name, "/") {
-			t.queues[id.String()] = name[:strings.LastIndex(name, "/")]
-		}
-	}
-	if t.parse, err = e.policyParser(ctx); err != nil {
-		return nil, err
-	}
-	if err := t.readPolicy(ctx, e.repo); err != nil {
-		return nil, err
-	}
-	return t, nil
-}
-
-func (t *trunk) readPolicy(ctx context.Context, repo *gitrepo.Repo) (err error) {
-	if t.policy, err = scan.ReadPolicyWith(ctx, repo, t.tip, t.parse); errors.As(err, &t.broken) {
-		t.policy, _ = t.parse(nil) // No file is never a fault.
-		t.policy.Mode = policy.ModeEnforce
-	} else if err != nil {
-		return fmt.Errorf("reading the policy: %w", err)
-	}
-	t.accounts = t.policy.Classifier()
-	return nil
-}
-
-// undecidable is a reason that there is no verdict, short enough for a status.
-type undecidable string
-
-func (u undecidable) Error() string { return string(u) }
-
 // fail puts an error on a commit, so that no earlier success outlives the fault.
 func (e *Evaluator) fail(ctx context.Context, sha string, cause error) {
-	status := github.Status{Context: Context, State: github.Error, TargetURL: e.github.WebURL() + "/commit/" + sha}
-	if reason := undecidable(""); errors.As(cause, &reason) {
+	status := github.Status{Context: gate.Context, State: github.Error, TargetURL: e.github.WebURL() + "/commit/" + sha}
+	if reason := evidence.Undecidable(""); errors.As(cause, &reason) {
 		status.Description = report.StatusText(string(reason))
 	} else if errors.Is(cause, errHost) {
 		status.Description = "Could not decide: " + errHost.Error() + ". It will try again"
@@ -224,13 +121,13 @@ func (e *Evaluator) fail(ctx context.Context, sha string, cause error) {
 	unlock, _ := e.lock(ctx, sha)
 	defer unlock()
 	statuses, _ := e.github.Statuses(ctx, sha)
-	if t, err := e.readTrunk(ctx); err == nil {
-		result.Status.Context = t.context()
-	} else if len(inContext(statuses, Context)) == 0 && len(inContext(statuses, ReportContext)) > 0 {
-		result.Status.Context = ReportContext
+	if t, err := e.source.ReadTrunk(ctx); err == nil {
+		result.Status.Context = t.Context()
+	} else if len(github.InContext(statuses, gate.Context)) == 0 && len(github.InContext(statuses, gate.ReportContext)) > 0 {
+		result.Status.Context = gate.ReportContext
 	}
-	_, err := e.post(ctx, sha, result.Status, inContext(statuses, result.Status.Context))
-	result.Stands, result.Err = err == nil, errors.Join(cause, err)
+	_, err := e.post(ctx, sha, result.Status, github.InContext(statuses, result.Status.Context))
+	result.OnCommit, result.Err = err == nil, errors.Join(cause, err)
 	e.log.Error("no verdict", "commit", gate.Short(sha), "error", result.Err)
 	e.conclude(ctx, result)
 }

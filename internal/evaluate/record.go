@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/taintgate/taintgate/internal/evidence"
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/gitrepo"
@@ -19,9 +20,13 @@ import (
 // permission.
 var ErrNoWriteAccess = errors.New("the token may not push to " + provenance.RecordRef + "; it needs contents: write")
 
-// maxRecordedInSweep leaves a backlog, as on the day of installation, to several
-// sweeps.
-const maxRecordedInSweep = 25
+const (
+	// A sweep looks for missing records among this many pull requests, closed this lately.
+	backlogSize = 300
+	backlogAge  = 30 * 24 * time.Hour
+	// maxRecordedInSweep spreads a backlog, as on the day of installation, over several sweeps.
+	maxRecordedInSweep = 25
+)
 
 // Recorded is what became of the record of one merged pull request.
 type Recorded struct {
@@ -65,10 +70,11 @@ func (e *Evaluator) Record(ctx context.Context, number int) error {
 // first, and returns how many it left to the next sweep.
 func (e *Evaluator) RecordMissing(ctx context.Context) (left int, err error) {
 	r := recorder{Evaluator: e, tried: map[int]error{}}
-	if err := r.closed.read(ctx, e.github, func() time.Time { return e.github.Now().Add(-returnWindow) }); err != nil {
+	closed, err := e.github.ClosedPulls(ctx, func() time.Time { return e.github.Now().Add(-backlogAge) }, backlogSize)
+	if err != nil {
 		return 0, err
 	}
-	missing, err := r.unrecorded(ctx, r.closed.pulls)
+	missing, err := r.unrecorded(ctx, closed)
 	if err != nil {
 		return 0, err
 	}
@@ -79,7 +85,7 @@ func (e *Evaluator) RecordMissing(ctx context.Context) (left int, err error) {
 		if remaining, limit := e.github.Quota(); written == maxRecordedInSweep || remaining*4 < limit {
 			return len(missing) - i, errors.Join(failures...)
 		}
-		e.forgetObjects()
+		e.source.ForgetObjects()
 		switch err := r.record(ctx, pull); {
 		case err == nil:
 			written++
@@ -97,8 +103,7 @@ func (e *Evaluator) RecordMissing(ctx context.Context) (left int, err error) {
 // recorder writes the records of one call.
 type recorder struct {
 	*Evaluator
-	closed closedList
-	tried  map[int]error
+	tried map[int]error
 }
 
 // unrecorded returns the merged pull requests that have no record, oldest first.
@@ -111,7 +116,7 @@ func (r *recorder) unrecorded(ctx context.Context, pulls []github.Pull) ([]githu
 	for _, pull := range pulls {
 		commits[pull.Number], _ = gitrepo.ParseHash(pull.MergeCommit) // Recording it reports the fault.
 	}
-	notes, err := record.Read(ctx, r.repo, provenance.NewClassifier(nil, nil), slices.Collect(maps.Values(commits)))
+	notes, err := record.Read(ctx, r.source.Repo(), provenance.NewClassifier(nil, nil), slices.Collect(maps.Values(commits)))
 	slices.SortFunc(pulls, func(a, b github.Pull) int { return a.MergedAt.Compare(b.MergedAt) })
 	return slices.DeleteFunc(pulls, func(p github.Pull) bool {
 		return slices.ContainsFunc(notes.Of[commits[p.Number]].Merges, func(m provenance.Merge) bool { return m.Pull == p.Number })
@@ -125,7 +130,7 @@ func (r *recorder) recordCarried(ctx context.Context, pulls []github.Pull) error
 		return err
 	}
 	for _, pull := range missing {
-		if err := r.record(ctx, pull); unlessUnreadable(err) != nil && !errors.Is(err, record.ErrInTheWay) {
+		if err := r.record(ctx, pull); evidence.UnlessUnreadable(err) != nil && !errors.Is(err, record.ErrInTheWay) {
 			return err
 		}
 	}
@@ -155,19 +160,18 @@ func (r *recorder) write(ctx context.Context, pull github.Pull) (done Recorded, 
 	if err != nil {
 		return done, err
 	}
-	landed, err := r.findLanding(ctx, pull)
+	landed, err := r.source.FindLanding(ctx, pull)
 	if err != nil {
 		return done, err
 	}
-	p, s, err := r.judgeMerged(ctx, pull, landed)
+	// The pull requests that it carries are recorded first, so that their notes
+	// show which of its commits are an agent'c.
+	c, work, err := r.source.JudgeAtMerge(ctx, pull, landed, func(carried []github.Pull) error { return r.recordCarried(ctx, carried) })
 	if err != nil {
 		return done, err
 	}
-	records, err := p.records(ctx, s, landed)
-	if err != nil {
-		return done, err
-	}
-	done.Merge = records[landed.after].Merges[0]
+	records := recordsOf(c, work, landed)
+	done.Merge = records[landed.After].Merges[0]
 	for _, record := range records {
 		if record.Origin == provenance.OriginAgent {
 			done.AgentWork++
@@ -178,74 +182,16 @@ func (r *recorder) write(ctx context.Context, pull github.Pull) (done Recorded, 
 
 // writable returns the repository, reached with a token that may push.
 func (r *recorder) writable(ctx context.Context) (*gitrepo.Repo, error) {
-	server := r.repo
+	server := r.source.Repo()
 	err := server.MayPush(ctx)
 	if errors.Is(err, gitrepo.ErrReadOnly) && r.spareToken != "" {
-		address, _, client := r.github.Git()
-		server = gitrepo.OpenRemote(gitrepo.RemoteOptions{URL: address, Token: github.StaticToken(r.spareToken).Token, Client: client})
+		options := r.github.Git()
+		options.Token = github.StaticToken(r.spareToken).Token
+		server = gitrepo.OpenRemote(options)
 		err = server.MayPush(ctx)
 	}
 	if errors.Is(err, gitrepo.ErrReadOnly) {
 		err = ErrNoWriteAccess
 	}
 	return server, err
-}
-
-// judgeMerged decides on a pull request as it stood just before its merge.
-func (r *recorder) judgeMerged(ctx context.Context, pull github.Pull, landed landing) (*pass, *subject, error) {
-	p := &pass{Evaluator: r.Evaluator, commit: pull.Head, statuses: map[string][]github.Status{}, closed: r.closed}
-	var err error
-	if p.trunk, err = r.trunkBefore(ctx, pull, landed); err != nil {
-		return nil, nil, err
-	}
-	if p.open, err = r.recentPulls(ctx); err != nil {
-		return nil, nil, err
-	}
-	s, err := p.newSubject(ctx, pull)
-	if err != nil {
-		return nil, nil, err
-	}
-	if s.base = landed.before; p.broken != nil {
-		s.gap("the policy file was invalid")
-		p.broken = nil
-	}
-
-	// The pull requests that it carries come first, so that their notes show
-	// which of its commits are an agent's.
-	commits, _, err := p.commitsAt(ctx, s, pull.Head)
-	if err != nil {
-		return nil, nil, err
-	}
-	carried, err := p.mergedInto(ctx, s, commits)
-	if r.closed = p.closed; err == nil {
-		err = r.recordCarried(ctx, carried)
-	}
-	if err == nil {
-		err = p.gather(ctx, s)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	if s.Verdict = gate.Decide(s.Facts); len(s.Facts.Taints) > 0 && len(s.Verdict.Approvals) == 0 {
-		err = p.findRequesters(ctx, s, true)
-	}
-	return p, s, err
-}
-
-// trunkBefore returns the default branch without the pull request, which must
-// not choose its own policy, nor pass for having landed already.
-func (r *recorder) trunkBefore(ctx context.Context, pull github.Pull, landed landing) (*trunk, error) {
-	t, err := r.readTrunk(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if pull.BaseRef == pull.DefaultBranch {
-		t = &trunk{tip: landed.before, parse: t.parse}
-		return t, t.readPolicy(ctx, r.repo)
-	}
-	beyond, err := r.repo.Range(ctx, t.tip, landed.after)
-	if len(beyond.Commits) == 0 {
-		t.tip = landed.before
-	}
-	return t, unlessUnreadable(err)
 }

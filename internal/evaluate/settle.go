@@ -2,17 +2,17 @@ package evaluate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/taintgate/taintgate/internal/evidence"
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/policy"
 	"github.com/taintgate/taintgate/internal/report"
-	"github.com/taintgate/taintgate/provenance"
 )
 
 const (
@@ -26,28 +26,28 @@ const (
 // belongs to a commit, not to a pull request, so all that share it are judged.
 type pass struct {
 	*Evaluator
-	*trunk
 	commit string
-	open   *openPulls
-	// statuses caches each commit's statuses in our context, newest first.
-	statuses map[string][]github.Status
-	subjects []*subject
-	closed   closedList
+	open   *evidence.OpenPulls
+	// inquiry is nil until the default branch has been read.
+	inquiry *evidence.Inquiry
+	// earlier are the commit's statuses in the gate's context, newest first.
+	earlier []github.Status
+	cases   []*evidence.Case
 	// posted is set if the verdict was news.
 	posted bool
 }
 
 // settle brings the status on a commit up to date, and reports whether the
 // commit needs one.
-func (e *Evaluator) settle(ctx context.Context, sha string, open *openPulls, attempts int) bool {
-	p := &pass{Evaluator: e, commit: sha, open: open, statuses: map[string][]github.Status{}}
-	var moved *subject
+func (e *Evaluator) settle(ctx context.Context, sha string, open *evidence.OpenPulls, attempts int) bool {
+	p := &pass{Evaluator: e, commit: sha, open: open}
+	var moved *evidence.Case
 	unlock, err := e.lock(ctx, sha)
 	if err == nil {
 		moved, err = p.run(ctx)
 	}
 	if err == nil && moved != nil && attempts <= 1 {
-		err = undecidable("The pull request kept changing. Comment /taintgate to try again")
+		err = evidence.Undecidable("The pull request kept changing. Comment /taintgate to try again")
 	}
 	if err != nil {
 		e.fail(ctx, sha, err)
@@ -56,16 +56,16 @@ func (e *Evaluator) settle(ctx context.Context, sha string, open *openPulls, att
 	switch {
 	case err != nil:
 	case moved != nil:
-		e.log.Info("changed during the evaluation; looking again", "pull", moved.pull.Number)
-		e.follow(ctx, moved.pull.Number, moved.pull.Head, attempts-1)
-		if len(p.subjects) > 1 || moved.pull.Head != sha {
-			if open, err = e.recentPulls(ctx); err != nil {
+		e.log.Info("changed during the evaluation; looking again", "pull", moved.PR.Number)
+		e.follow(ctx, moved.PR.Number, moved.PR.Head, attempts-1)
+		if len(p.cases) > 1 || moved.PR.Head != sha {
+			if open, err = e.source.RecentPulls(ctx); err != nil {
 				e.fail(ctx, sha, err)
 			} else {
 				e.settle(ctx, sha, open, attempts-1)
 			}
 		}
-	case len(p.subjects) == 0:
+	case len(p.cases) == 0:
 		return false
 	}
 	p.settleGroups(ctx)
@@ -73,17 +73,30 @@ func (e *Evaluator) settle(ctx context.Context, sha string, open *openPulls, att
 	return true
 }
 
-// settleLeftBehind frees the head that a pull request has just left, if another
-// shared it. No event is about that one.
+// settleGroups carries a queued pull request's verdict to the groups of its
+// queue: their commits, not its head, are what merges.
+func (p *pass) settleGroups(ctx context.Context) {
+	if p.inquiry == nil || p.inquiry.Queues[p.commit] != "" {
+		return
+	}
+	for commit, branch := range p.inquiry.Queues {
+		if slices.ContainsFunc(p.cases, func(c *evidence.Case) bool { return c.Queued() && c.PR.BaseRef == branch }) {
+			p.settle(ctx, commit, p.open, maxAttempts)
+		}
+	}
+}
+
+// settleLeftBehind settles the commit that was the head before the last push, if
+// another pull request still has it as its head. GitHub sends no event for that.
 func (p *pass) settleLeftBehind(ctx context.Context) {
-	for _, s := range p.subjects {
-		if !p.posted || len(s.timeline.Pushes) == 0 {
+	for _, c := range p.cases {
+		if !p.posted || len(c.Timeline.Pushes) == 0 {
 			continue
 		}
-		last := s.timeline.Pushes[len(s.timeline.Pushes)-1]
-		shared := slices.ContainsFunc(p.open.pulls, func(other github.Pull) bool { return other.Head == last.Before })
+		last := c.Timeline.Pushes[len(c.Timeline.Pushes)-1]
+		shared := slices.ContainsFunc(p.open.Pulls, func(other github.Pull) bool { return other.Head == last.Before })
 		settled := slices.ContainsFunc(p.results, func(r Result) bool { return r.Commit == last.Before })
-		if shared && !settled && last.At.After(s.pull.CreatedAt) {
+		if shared && !settled && last.At.After(c.PR.CreatedAt) {
 			p.settle(ctx, last.Before, p.open, maxAttempts)
 		}
 	}
@@ -93,14 +106,14 @@ func (p *pass) settleLeftBehind(ctx context.Context) {
 //
 // Statuses have no compare-and-swap, and even a brief success can merge. So the
 // facts are read again just before a success is posted, and after any post.
-func (p *pass) run(ctx context.Context) (moved *subject, err error) {
+func (p *pass) run(ctx context.Context) (moved *evidence.Case, err error) {
 	// A crash would leave an earlier success standing.
 	defer func() {
 		if fault := recover(); fault != nil {
-			moved, err = nil, fmt.Errorf("%w: %v\n%s", undecidable("taintgate met a fault of its own. Its log says where"), fault, debug.Stack())
+			moved, err = nil, fmt.Errorf("%w: %v\n%s", evidence.Undecidable("taintgate met a fault of its own. Its log says where"), fault, debug.Stack())
 		}
 	}()
-	if err := p.judgeAll(ctx); err != nil || len(p.subjects) == 0 {
+	if err := p.judgeAll(ctx); err != nil || len(p.cases) == 0 {
 		return nil, err
 	}
 	status := p.status()
@@ -109,14 +122,15 @@ func (p *pass) run(ctx context.Context) (moved *subject, err error) {
 			return moved, err
 		}
 	}
-	posted, err := p.post(ctx, p.commit, status, p.statuses[p.commit])
+	posted, err := p.post(ctx, p.commit, status, p.earlier)
 	if err != nil {
 		return nil, err
 	}
 	if posted {
-		if moved, err = p.recheck(ctx, true); moved != nil && status.State == github.Success {
+		moved, err = p.recheck(ctx, true)
+		if moved != nil && status.State == github.Success {
 			status.State, status.Description = github.Failure, "The pull request changed while it was being checked"
-			p.keep(Result{Commit: p.commit, Status: status, Stands: true})
+			p.keep(Result{Commit: p.commit, Status: status, OnCommit: true})
 			err = p.github.PostStatus(ctx, p.commit, status)
 		}
 		if moved != nil || err != nil {
@@ -125,123 +139,81 @@ func (p *pass) run(ctx context.Context) (moved *subject, err error) {
 	}
 
 	p.posted = posted
-	result := Result{Commit: p.commit, Status: status, Stands: true, posted: posted}
-	for _, s := range p.subjects {
-		if s.lagging && p.host != nil {
+	result := Result{Commit: p.commit, Status: status, OnCommit: true, posted: posted}
+	for _, c := range p.cases {
+		if c.Lagging && p.host != nil {
 			result.Err = errLagging
 		}
-		if deciding := p.subjects[0]; s.Verdict.Open() && !deciding.Verdict.Open() {
-			s.BlockedBy = deciding.Number
+		pull := report.Pull{Case: c}
+		if c.PR.Head == p.commit {
+			p.comment(ctx, &pull)
 		}
-		if s.pull.Head == p.commit {
-			p.comment(ctx, s)
-		}
-		result.Pulls = append(result.Pulls, s.Pull)
+		result.Pulls = append(result.Pulls, pull)
 	}
-	p.log.Info(status.Description, "commit", gate.Short(p.commit), "pull", p.subjects[0].Number, "state", status.State)
+	p.log.Info(status.Description, "commit", gate.Short(p.commit), "pull", p.cases[0].Number, "state", status.State)
 	p.conclude(ctx, result)
 	return nil, nil
 }
 
-// judgeAll fills in the subjects, the worst first.
-func (p *pass) judgeAll(ctx context.Context) (err error) {
-	if p.trunk, err = p.readTrunk(ctx); err != nil {
+// judgeAll fills in the cases, the deciding one first.
+func (p *pass) judgeAll(ctx context.Context) error {
+	trunk, err := p.source.ReadTrunk(ctx)
+	if err != nil {
 		return err
 	}
-	pulls, err := p.pullsAtStake(ctx)
+	p.inquiry = p.source.Inquire(trunk, p.open)
+	if p.earlier, err = p.inquiry.Statuses(ctx, p.commit); err != nil {
+		return err
+	}
+	pulls, err := p.inquiry.PullsAtStake(ctx, p.commit)
 	if err != nil {
 		return err
 	}
 	for _, pull := range pulls {
-		s, err := p.judge(ctx, pull)
-		if err != nil {
+		c, err := p.inquiry.Judge(ctx, pull)
+		// A taint is worth remembering even if a later request failed.
+		if err := errors.Join(err, p.remember(ctx, c)); err != nil {
 			return err
 		}
-		p.subjects = append(p.subjects, s)
+		p.disarm(ctx, c)
+		p.cases = append(p.cases, c)
 	}
-	slices.SortStableFunc(p.subjects, func(a, b *subject) int { return int(a.Verdict.Outcome - b.Verdict.Outcome) })
+	evidence.Rank(p.cases)
 	return nil
 }
 
-// pullsAtStake returns the open pull requests that a success on the commit
-// would let merge, by number.
-func (p *pass) pullsAtStake(ctx context.Context) ([]github.Pull, error) {
-	// The list may be partial or stale, so add whichever we judged here last.
-	memories, err := p.recall(ctx, p.commit)
-	if err != nil {
-		return nil, err
+// disarm turns off an auto-merge that the gate forbids, and then decides again.
+func (p *pass) disarm(ctx context.Context, c *evidence.Case) {
+	if c.Facts.Policy.Mode != policy.ModeEnforce || !c.Facts.AutoMergeForbidden(c.Verdict) {
+		return
 	}
-	var numbers []int
-	if len(memories) > 0 {
-		for _, note := range memories[len(memories)-1].Notes {
-			numbers = append(numbers, note.Number)
-		}
+	if err := p.github.DisarmAutoMerge(ctx, c.PR); err != nil {
+		p.log.Warn("auto-merge stays armed (the token needs contents: write to turn it off)", "pull", c.Number, "error", err)
+		return
 	}
-	if p.open.partial {
-		linked, err := p.github.PullsWithCommit(ctx, p.commit)
-		if err != nil {
-			return nil, err
-		}
-		for _, pull := range linked {
-			if pull.Open && pull.Head == p.commit {
-				numbers = append(numbers, pull.Number)
-			}
-		}
-	}
-	members, err := p.groupMembers(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for _, member := range members {
-		numbers = append(numbers, member.Number)
-	}
-	for _, number := range numbers {
-		_, err := p.open.ensure(ctx, p.github, number)
-		// GitHub removes spam, which must not stop the pull request that it copied.
-		removed := github.NotFound(err) && !p.open.partial && len(members) == 0 &&
-			slices.ContainsFunc(p.open.pulls, func(pull github.Pull) bool { return pull.Head == p.commit })
-		if err != nil && !removed {
-			return nil, err
-		}
-	}
-
-	var pulls []github.Pull
-	for _, pull := range p.open.pulls {
-		queued := slices.IndexFunc(members, func(m github.QueueEntry) bool { return m.Number == pull.Number })
-		if queued >= 0 && members[queued].Head != pull.Head {
-			return nil, undecidable(fmt.Sprintf("#%d has changed since it was queued", pull.Number))
-		}
-		if queued >= 0 || pull.Head == p.commit {
-			pulls = append(pulls, pull)
-		}
-	}
-	slices.SortFunc(pulls, func(a, b github.Pull) int { return a.Number - b.Number })
-	return pulls, nil
+	p.log.Info("turned off auto-merge", "pull", c.Number)
+	c.PR.AutoMerge, c.Facts.AutoMerge = false, nil
+	c.Verdict = gate.Decide(c.Facts)
 }
 
 // status words the worst verdict, and packs what the next pass must remember.
 func (p *pass) status() github.Status {
-	deciding := p.subjects[0]
-	status := github.Status{Context: p.context(), State: github.Failure, TargetURL: fmt.Sprintf("%s/pull/%d", p.github.WebURL(), deciding.Number)}
-	if len(p.statuses[p.commit]) >= maxStatuses {
+	deciding := p.cases[0]
+	status := github.Status{Context: p.inquiry.Context(), State: github.Failure, TargetURL: fmt.Sprintf("%s/pull/%d", p.github.WebURL(), deciding.Number)}
+	if len(p.earlier) >= maxStatuses {
 		status.Description = "This commit has nearly all the statuses that GitHub allows. Push a new commit"
 		return status
 	}
 	if deciding.Verdict.Open() {
 		status.State = github.Success
 	}
-	description := deciding.Description()
-	if len(p.subjects) > 1 || deciding.pull.Head != p.commit {
+	description := report.Pull{Case: deciding}.Description()
+	if len(p.cases) > 1 || deciding.PR.Head != p.commit {
 		description = fmt.Sprintf("#%d: %s", deciding.Number, description)
 	}
 	status.Description = report.StatusText(description)
-	var notes []note
-	for _, s := range p.subjects {
-		if s.pull.Head == p.commit {
-			notes = append(notes, p.noteOn(s))
-		}
-	}
-	status.TargetURL += encodeNotes(notes)
+	heads := slices.DeleteFunc(slices.Clone(p.cases), func(c *evidence.Case) bool { return c.PR.Head != p.commit })
+	status.TargetURL += p.inquiry.Memos(heads)
 	return status
 }
 
@@ -257,76 +229,14 @@ func (e *Evaluator) post(ctx context.Context, sha string, status github.Status, 
 	return true, e.github.PostStatus(ctx, sha, status)
 }
 
-func inContext(statuses []github.Status, name string) []github.Status {
-	return slices.DeleteFunc(slices.Clone(statuses), func(s github.Status) bool { return !strings.EqualFold(s.Context, name) })
-}
-
-// recheck returns the first subject whose facts are no longer those judged.
-// Approval comments were read last of all, so only the final check repeats them,
-// and the reviews of a success that rests on comments alone.
-func (p *pass) recheck(ctx context.Context, final bool) (*subject, error) {
-	for _, s := range p.subjects {
-		now, err := p.github.Pull(ctx, s.Number)
-		if err != nil {
+// recheck returns the first case whose facts are no longer those judged.
+func (p *pass) recheck(ctx context.Context, final bool) (*evidence.Case, error) {
+	for _, c := range p.cases {
+		if changed, err := p.inquiry.Changed(ctx, c, final); err != nil {
 			return nil, err
-		}
-		if now.Merged() && now.Head == s.pull.Head {
-			continue
-		}
-		// Bots edit descriptions and arm auto-merge all the time, mostly to no effect.
-		was := s.pull
-		signed := now.Body != was.Body && p.accounts.Body(now.Body).Origin == provenance.OriginAgent
-		rearmed := now.AutoMerge != was.AutoMerge && len(s.Facts.Taints) > 0
-		if now.Head != was.Head || now.BaseRef != was.BaseRef || !now.Open || signed || rearmed {
-			return s, nil
-		}
-		byReview := slices.ContainsFunc(s.Verdict.Approvals, func(r gate.Review) bool { return !r.Comment })
-		if s.Verdict.Hold == gate.NotHeld || !final && !byReview {
-			continue
-		}
-		reviews, err := p.github.Reviews(ctx, s.Number)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Equal(reviewStates(reviews), s.reviewStates) {
-			return s, nil
-		}
-		if final && slices.ContainsFunc(s.Verdict.Approvals, func(r gate.Review) bool { return r.Comment }) {
-			if moved, err := p.commentsMoved(ctx, s); moved || err != nil {
-				return s, err
-			}
+		} else if changed {
+			return c, nil
 		}
 	}
 	return nil, nil
-}
-
-// comment keeps the pull request's one comment up to date. The status is the
-// verdict, so a failure here is only reported.
-func (p *pass) comment(ctx context.Context, s *subject) {
-	if p.policy.Mode == policy.ModeReport {
-		return
-	}
-	if err := p.putComment(ctx, s); err != nil {
-		p.log.Warn("the comment is not up to date (the token needs pull-requests: write)", "pull", s.Number, "error", err)
-	}
-}
-
-func (p *pass) putComment(ctx context.Context, s *subject) error {
-	if err := p.readComments(ctx, s); err != nil {
-		return err
-	}
-	body := report.Comment(s.Pull)
-	if comment, found, err := p.ownComment(ctx, s.comments); err != nil {
-		return err
-	} else if found {
-		// Earlier advice on this head stays until [Evaluator.Advise] renews it.
-		if _, s.Advised = report.CutAdvice(comment.Body, s.pull.Head); comment.Body == body+s.Advised {
-			return nil
-		}
-		return p.github.PutComment(ctx, s.Number, comment.ID, body+s.Advised)
-	}
-	if !s.WorthAComment() {
-		return nil
-	}
-	return p.github.PutComment(ctx, s.Number, 0, body)
 }

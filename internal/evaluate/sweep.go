@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/taintgate/taintgate/internal/evidence"
 	"github.com/taintgate/taintgate/internal/github"
 )
 
@@ -45,7 +46,7 @@ func (e *Evaluator) Sweep(ctx context.Context, thorough bool) (left int, err err
 		return 0, err
 	}
 	atStart, limit := e.github.Quota()
-	open, exhausted := &openPulls{pulls: pulls}, false
+	open, exhausted := &evidence.OpenPulls{Pulls: pulls}, false
 	for rank, commits := range ranked {
 		rank := urgency(rank)
 		if size, sampled := sampleSize[rank]; sampled {
@@ -56,13 +57,15 @@ func (e *Evaluator) Sweep(ctx context.Context, thorough bool) (left int, err err
 		}
 		for _, commit := range commits {
 			remaining, _ := e.github.Quota()
-			if exhausted || ctx.Err() != nil || rank == heldGreen && remaining*2 < atStart || rank > heldGreen && remaining*10 < limit {
+			// Approved changes may use half of the quota, and the last tenth is kept for events.
+			spent := rank == heldGreen && remaining*2 < atStart || rank > heldGreen && remaining*10 < limit
+			if exhausted || spent || ctx.Err() != nil {
 				if rank == suspectGreen || rank == unsettled {
 					left++
 				}
 				continue
 			}
-			e.forgetObjects()
+			e.source.ForgetObjects()
 			e.settle(ctx, commit, open, maxAttempts)
 			exhausted = slices.ContainsFunc(e.results, func(r Result) bool { return errors.Is(r.Err, github.ErrRateLimited) })
 		}
@@ -73,33 +76,31 @@ func (e *Evaluator) Sweep(ctx context.Context, thorough bool) (left int, err err
 // triage sorts the commits that need a status by urgency, at the cost of one
 // request for a hundred pull requests.
 func (e *Evaluator) triage(ctx context.Context, pulls []github.Pull) (ranked [quiet + 1][]string, err error) {
-	t, err := e.readTrunk(ctx)
+	t, err := e.source.ReadTrunk(ctx)
 	if err != nil {
 		return ranked, err
 	}
-	glances, err := e.github.Glances(ctx, pulls, t.context())
+	glances, err := e.github.Glances(ctx, pulls, t.Context())
 	if err != nil {
 		// Without a glance nothing is known to be right.
 		e.log.Warn("sweeping without triage", "error", err)
 		glances = make([]github.Glance, len(pulls))
 	}
+	inquiry := e.source.Inquire(t, nil)
 	sharing := map[string]int{}
 	for _, pull := range pulls {
 		sharing[pull.Head]++
 	}
 	ranks, updated := map[string]urgency{}, map[string]time.Time{}
-	for commit := range t.queues {
+	for commit := range t.Queues {
 		ranks[commit] = suspectGreen
 	}
 	for i, pull := range pulls {
-		notes, err := e.notesIn(ctx, glances[i].Status)
+		current, held, err := inquiry.Current(ctx, pull, glances[i], sharing[pull.Head])
 		if err != nil {
 			return ranked, err
 		}
-		if len(notes) != sharing[pull.Head] {
-			notes = nil
-		}
-		rank := t.rank(pull, glances[i], notes)
+		rank := urgencyOf(pull, glances[i], current, held)
 		if other, known := ranks[pull.Head]; !known || rank < other {
 			ranks[pull.Head], updated[pull.Head] = rank, pull.UpdatedAt
 		}
@@ -117,14 +118,12 @@ func (e *Evaluator) triage(ctx context.Context, pulls []github.Pull) (ranked [qu
 	return ranked, nil
 }
 
-func (t *trunk) rank(pull github.Pull, glance github.Glance, notes []note) urgency {
-	n, found := noteFor(notes, pull.Number)
-	current := found && n.Print == t.fingerprint(pull, n.Held, reviewStates(glance.Reviews))
+func urgencyOf(pull github.Pull, glance github.Glance, current, held bool) urgency {
 	green := glance.Status.State == github.Success
 	switch {
 	case green && !current:
 		return suspectGreen
-	case green && n.Held:
+	case green && held:
 		return heldGreen
 	case !current:
 		return unsettled

@@ -49,20 +49,20 @@ type Coverage struct {
 	Changed []string
 }
 
-// Standing returns each account's latest sound review, oldest first. Only these
+// LatestReviews returns each account's latest sound review, oldest first. Only these
 // can open or block the gate, so only these need access and coverage filled in.
-func Standing(reviews []Review) []*Review {
-	var standing []*Review
+func LatestReviews(reviews []Review) []*Review {
+	var latest []*Review
 	for _, review := range chronological(reviews) {
 		if review.Flaw != "" {
 			continue
 		}
-		standing = slices.DeleteFunc(standing, func(earlier *Review) bool {
+		latest = slices.DeleteFunc(latest, func(earlier *Review) bool {
 			return earlier.By.Key() == review.By.Key()
 		})
-		standing = append(standing, review)
+		latest = append(latest, review)
 	}
-	return standing
+	return latest
 }
 
 // chronological sorts by time. The server's clock counts whole seconds, so a

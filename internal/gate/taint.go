@@ -2,14 +2,16 @@ package gate
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/taintgate/taintgate/internal/policy"
+	"github.com/taintgate/taintgate/provenance"
 )
 
 // TaintKind says where an agent showed.
 type TaintKind string
 
-// The places in which an agent shows. The comment on each names its Subject.
+// The places in which an agent shows. The comment on each names its Source.
 const (
 	TaintCommit     TaintKind = "commit"      // the commit
 	TaintRewritten  TaintKind = "rewritten"   // the commit that a force-push removed
@@ -28,8 +30,8 @@ const (
 type Taint struct {
 	Kind TaintKind `json:"kind"`
 	// Agent is empty where the mark names none.
-	Agent   string `json:"agent,omitempty"`
-	Subject string `json:"subject,omitempty"`
+	Agent  string `json:"agent,omitempty"`
+	Source string `json:"subject,omitempty"`
 }
 
 // Lasting reports whether the taint has to be remembered, because a later look
@@ -44,6 +46,24 @@ func (t Taint) Lasting() bool {
 	}
 }
 
+// Inherited reports whether the taint came from another pull request or from an
+// earlier look. Such a taint does not tell who asked for the work.
+func (t Taint) Inherited() bool {
+	return t.Kind == TaintReturned || t.Kind == TaintMerged || t.Kind == TaintRemembered
+}
+
+// AccountTaint judges the account that opened or pushed. New agents appear
+// faster than any list grows, so an app that nobody listed counts as one.
+func AccountTaint(accounts *provenance.Classifier, a Account, kind TaintKind) (Taint, bool) {
+	switch mark := accounts.Account(a.Login); {
+	case mark.Origin == provenance.OriginAgent:
+		return Taint{Kind: kind, Agent: mark.Agent, Source: a.Login}, true
+	case mark.Origin != provenance.OriginBot && (a.Bot || strings.HasSuffix(a.Key(), "[bot]")):
+		return Taint{Kind: TaintUnknownBot, Source: a.Login}, true
+	}
+	return Taint{}, false
+}
+
 // String describes the evidence as a clause.
 func (t Taint) String() string {
 	agent := t.Agent
@@ -52,25 +72,25 @@ func (t Taint) String() string {
 	}
 	switch t.Kind {
 	case TaintCommit:
-		return fmt.Sprintf("%s wrote commit %s", agent, Short(t.Subject))
+		return fmt.Sprintf("%s wrote commit %s", agent, Short(t.Source))
 	case TaintRewritten:
-		return fmt.Sprintf("%s wrote commit %s, since force-pushed away", agent, Short(t.Subject))
+		return fmt.Sprintf("%s wrote commit %s, since force-pushed away", agent, Short(t.Source))
 	case TaintOpener:
-		return fmt.Sprintf("%s opened this pull request", t.Subject)
+		return fmt.Sprintf("%s opened this pull request", t.Source)
 	case TaintPusher:
-		return fmt.Sprintf("%s pushed to this branch", t.Subject)
+		return fmt.Sprintf("%s pushed to this branch", t.Source)
 	case TaintBranch:
-		return fmt.Sprintf("the branch %s is named by %s", t.Subject, agent)
+		return fmt.Sprintf("the branch %s is named by %s", t.Source, agent)
 	case TaintBody:
 		return fmt.Sprintf("the description is signed by %s", agent)
 	case TaintFormerBody:
 		return fmt.Sprintf("an earlier description was signed by %s", agent)
 	case TaintReturned:
-		return fmt.Sprintf("it repeats the changes of pull request %s, by %s", t.Subject, agent)
+		return fmt.Sprintf("it repeats the changes of pull request %s, by %s", t.Source, agent)
 	case TaintMerged:
-		return fmt.Sprintf("it holds the merge of pull request %s, by %s", t.Subject, agent)
+		return fmt.Sprintf("it holds the merge of pull request %s, by %s", t.Source, agent)
 	case TaintUnknownBot:
-		return fmt.Sprintf("%s is an unknown bot; if it is no agent, list it under automation in %s", t.Subject, policy.Path)
+		return fmt.Sprintf("%s is an unknown bot; if it is no agent, list it under automation in %s", t.Source, policy.Path)
 	default:
 		return fmt.Sprintf("an earlier check saw the work of %s here", agent)
 	}

@@ -35,7 +35,7 @@ type BaseMove struct {
 	From string
 }
 
-// Sighting is the gate's own note that a commit was the head at some time.
+// Sighting is the gate's own memory that a commit was the head at some time.
 type Sighting struct {
 	At time.Time
 	// MergeBase is empty if there was none, or several.
@@ -95,6 +95,18 @@ func (t Timeline) HeadsRead(r Review, sighted func(commit string, from, until ti
 		}
 	}
 	return slices.Compact(heads)
+}
+
+// HoldsLatestForce reports whether a branch's record of pushes has the latest of
+// a pull request's force-pushes. If not, the record lags, even if it happens to
+// end on the right commit.
+func HoldsLatestForce(pushes, forced []Push) bool {
+	if len(forced) == 0 {
+		return true
+	}
+	last := forced[len(forced)-1]
+	// The two records stamp one push a few seconds apart.
+	return slices.ContainsFunc(pushes, func(p Push) bool { return p.Force && p.At.Sub(last.At).Abs() < 30*time.Second })
 }
 
 // ForcedSince reports whether the head was force-pushed at or after a time.

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/taintgate/taintgate/internal/policy"
@@ -11,7 +12,7 @@ import (
 // Outcome is the state of the gate. The zero Outcome is closed.
 type Outcome int
 
-// The outcomes.
+// The outcomes, worst first.
 const (
 	NeedsApproval Outcome = iota
 	// NeedsOwner means enough approvals, but none for some owned files.
@@ -59,6 +60,13 @@ type Ignored struct {
 
 // Open reports whether the change may merge.
 func (v Verdict) Open() bool { return v.Outcome == Approved || v.Outcome == Clear }
+
+// Held reports whether the change needs an approval, even if it has one.
+func (v Verdict) Held() bool { return v.Hold != NotHeld }
+
+// WorstFirst orders verdicts. A status belongs to a commit, so of the pull
+// requests that share one, the first in this order decides.
+func WorstFirst(a, b Verdict) int { return cmp.Compare(a.Outcome, b.Outcome) }
 
 // Hold says why the change needs an approval. It looks at no review, so a
 // caller that gets [NotHeld] need not gather any.
@@ -111,7 +119,7 @@ func Decide(f Facts) Verdict {
 // tally sorts the reviews into approvals, ignored approvals and objections.
 func (f Facts) tally(v *Verdict) {
 	accounts := f.Policy.Classifier()
-	for _, review := range Standing(f.Reviews) {
+	for _, review := range LatestReviews(f.Reviews) {
 		if review.Stance != Approve {
 			if f.objects(accounts, *review) {
 				v.Objections = append(v.Objections, *review)

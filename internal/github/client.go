@@ -14,6 +14,7 @@ import (
 	api "github.com/google/go-github/v66/github"
 
 	"github.com/taintgate/taintgate/internal/gate"
+	"github.com/taintgate/taintgate/internal/gitrepo"
 )
 
 const (
@@ -108,13 +109,17 @@ func newREST(e Endpoints, transport http.RoundTripper) (*api.Client, error) {
 	return rest, nil
 }
 
+// FullName is "owner/name".
+func (c *Client) FullName() string { return c.Owner + "/" + c.Name }
+
 // WebURL is the repository's page.
-func (c *Client) WebURL() string { return c.Endpoints.Server + "/" + c.Owner + "/" + c.Name }
+func (c *Client) WebURL() string { return c.Endpoints.Server + "/" + c.FullName() }
 
 // Git returns what it takes to speak git's protocol with the repository. The
 // HTTP client retries as the API's does, and adds no credentials of its own.
-func (c *Client) Git() (address string, token func(context.Context) (string, error), client *http.Client) {
-	return c.WebURL() + ".git", c.credentials.Token, &http.Client{Transport: c.retry, Timeout: 5 * time.Minute}
+func (c *Client) Git() gitrepo.RemoteOptions {
+	client := &http.Client{Transport: c.retry, Timeout: 5 * time.Minute}
+	return gitrepo.RemoteOptions{URL: c.WebURL() + ".git", Token: c.credentials.Token, Client: client}
 }
 
 // Now is the time by the server's clock, as of its latest reply.
@@ -127,14 +132,15 @@ func (c *Client) Quota() (remaining, limit int) {
 	return seen.remaining, seen.limit
 }
 
-const actionsLogin = "github-actions[bot]"
+// ActionsLogin is the account behind a workflow's own token.
+const ActionsLogin = "github-actions[bot]"
 
 // IsSelf reports whether an account is the one this client posts as. A bare
 // token is taken to be a workflow's until another account turns up, which
 // spares the usual run a request.
 func (c *Client) IsSelf(ctx context.Context, a gate.Account) (bool, error) {
 	if c.credentials.Login == "" {
-		if a.Key() == actionsLogin && !c.credentials.Foreign {
+		if a.Key() == ActionsLogin && !c.credentials.Foreign {
 			return true, nil
 		}
 		var reply struct{ Viewer actor }
@@ -142,8 +148,8 @@ func (c *Client) IsSelf(ctx context.Context, a gate.Account) (bool, error) {
 			return false, fmt.Errorf("asking whose token this is: %w", err)
 		}
 		c.credentials.Login = reply.Viewer.Login
-		if reply.Viewer.Login == strings.TrimSuffix(actionsLogin, "[bot]") {
-			c.credentials.Login = actionsLogin
+		if reply.Viewer.Login == strings.TrimSuffix(ActionsLogin, "[bot]") {
+			c.credentials.Login = ActionsLogin
 		}
 	}
 	return a.Login != "" && strings.EqualFold(a.Login, c.credentials.Login), nil
@@ -193,8 +199,8 @@ func hidden(err error) bool {
 	return statusOf(err) == http.StatusNotFound || statusOf(err) == http.StatusForbidden
 }
 
-// NotFound reports whether GitHub answered that there is no such thing.
-func NotFound(err error) bool { return statusOf(err) == http.StatusNotFound }
+// IsNotFound reports whether GitHub has no such thing, or will not show it.
+func IsNotFound(err error) bool { return statusOf(err) == http.StatusNotFound }
 
 // Brief describes a failed request in a few words that do not change from one
 // run to the next, for places where a changed text would be posted again.

@@ -225,7 +225,7 @@ func (c *Client) CreateRuleset(ctx context.Context, name, statusContext string, 
 // ActionsAppID returns the App that all workflows post as, which differs from
 // one GitHub instance to the next.
 func (c *Client) ActionsAppID(ctx context.Context) (int64, error) {
-	app, _, err := c.rest.Apps.Get(ctx, strings.TrimSuffix(actionsLogin, "[bot]"))
+	app, _, err := c.rest.Apps.Get(ctx, strings.TrimSuffix(ActionsLogin, "[bot]"))
 	if err == nil && app.GetID() == 0 {
 		err = errEmptyReply
 	}

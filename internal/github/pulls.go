@@ -91,6 +91,25 @@ func (c *Client) ClosedPulls(ctx context.Context, since func() time.Time, most i
 	return slices.DeleteFunc(pulls, func(p Pull) bool { return p.Open || old(p.ClosedAt) }), err
 }
 
+// LatestMerges lists the n pull requests last merged into the default branch,
+// latest first, among the latest updated 10,000 closed ones.
+func (c *Client) LatestMerges(ctx context.Context, n int) ([]Pull, error) {
+	elsewhere := func(p Pull) bool { return !p.Merged() || p.BaseRef != p.DefaultBranch }
+	pulls, _, err := c.pulls(ctx, latestFirst("closed"), func(all []*api.PullRequest) bool {
+		seen, err := pullsFrom(all)
+		if err != nil || len(seen) == 0 || len(seen) >= maxPages*pageSize {
+			return true
+		}
+		// The list is by last update, and nothing is merged after its last update.
+		horizon := seen[len(seen)-1].UpdatedAt
+		return len(slices.DeleteFunc(seen, func(p Pull) bool { return elsewhere(p) || p.MergedAt.Before(horizon) })) >= n
+	})
+	pulls = slices.DeleteFunc(pulls, elsewhere)
+	slices.SortStableFunc(pulls, func(a, b Pull) int { return b.MergedAt.Compare(a.MergedAt) })
+	pulls = slices.CompactFunc(pulls, func(a, b Pull) bool { return a.Number == b.Number })
+	return pulls[:min(len(pulls), n)], err
+}
+
 // MergedFrom lists the latest merged pull requests that came from a branch of
 // the repository "owner/name".
 func (c *Client) MergedFrom(ctx context.Context, repository, branch string) ([]Pull, error) {

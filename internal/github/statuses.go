@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,6 +48,11 @@ func (c *Client) Statuses(ctx context.Context, sha string) ([]Status, error) {
 		}
 	}
 	return statuses, nil
+}
+
+// InContext returns the statuses that have a name, in their order.
+func InContext(statuses []Status, name string) []Status {
+	return slices.DeleteFunc(slices.Clone(statuses), func(s Status) bool { return !strings.EqualFold(s.Context, name) })
 }
 
 // PostStatus sets a status on a commit.

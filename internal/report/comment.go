@@ -14,9 +14,6 @@ import (
 	"github.com/taintgate/taintgate/rules"
 )
 
-// CommentMarker starts the gate's comment, so that it can be found again.
-const CommentMarker = "<!-- taintgate -->"
-
 const (
 	// visibleFindings and visibleIgnored keep the comment to about 15 lines.
 	visibleFindings = 5
@@ -33,7 +30,7 @@ func (p Pull) WorthAComment() bool {
 // Comment renders the pull request's comment: the verdict, what runs later, who
 // must do what next, and the rest folded away.
 func Comment(p Pull) string {
-	blocks := []string{CommentMarker + "\n### " + p.headline(), p.whyHeld()}
+	blocks := []string{gate.CommentMarker + "\n### " + p.headline(), p.whyHeld()}
 
 	by := Scan{Result: p.Scan}.authors()
 	notable := slices.IndexFunc(p.Scan.Findings, func(f scan.Finding) bool { return f.Severity == rules.Low })
@@ -64,9 +61,9 @@ func Comment(p Pull) string {
 
 // Summary renders the pull request for a workflow's step summary.
 func Summary(p Pull) string {
-	text := fmt.Sprintf("## [Pull request %d](%s/pull/%d)\n\n", p.Number, p.RepoURL, p.Number) + strings.TrimPrefix(Comment(p), CommentMarker+"\n")
-	for _, note := range p.Notes {
-		text += "\n" + inert.Markdown(note) + "\n"
+	text := fmt.Sprintf("## [Pull request %d](%s/pull/%d)\n\n", p.Number, p.RepoURL, p.Number) + strings.TrimPrefix(Comment(p), gate.CommentMarker+"\n")
+	for _, caveat := range p.Caveats {
+		text += "\n" + inert.Markdown(caveat) + "\n"
 	}
 	return text + summaryAdvice(p)
 }

@@ -9,26 +9,10 @@ import (
 	"strings"
 
 	"github.com/taintgate/taintgate/internal/gate"
+	"github.com/taintgate/taintgate/internal/history/replay"
 	"github.com/taintgate/taintgate/internal/inert"
 	"github.com/taintgate/taintgate/rules"
 )
-
-// Merge is one change that has landed, with what the gate would have said. Its
-// Number is 0 if no pull request is known.
-type Merge struct {
-	Pull
-	Commit, Title string
-	// Err is why it could not be judged.
-	Err error
-}
-
-// Replay is the latest merges into a branch, latest first.
-type Replay struct {
-	Branch string
-	Merges []Merge
-	// Reviews is set if the verdicts know of pull requests and their approvals.
-	Reviews bool
-}
 
 type replayTotals struct {
 	Merges int `json:"merges"`
@@ -41,9 +25,7 @@ type replayTotals struct {
 	Unjudged int `json:"unjudged"`
 }
 
-func (m Merge) held() bool { return m.Verdict.Hold != gate.NotHeld }
-
-func (r Replay) totals() replayTotals {
+func totalsOf(r replay.Replay) replayTotals {
 	n := replayTotals{Merges: len(r.Merges)}
 	count := func(total *int, condition bool) {
 		if condition {
@@ -51,7 +33,7 @@ func (r Replay) totals() replayTotals {
 		}
 	}
 	for _, m := range r.Merges {
-		count(&n.Held, m.held())
+		count(&n.Held, m.Verdict.Held())
 		count(&n.Approved, m.Verdict.Outcome == gate.Approved)
 		count(&n.High, m.Scan.Worst() >= rules.High)
 		count(&n.Medium, m.Scan.Worst() == rules.Medium)
@@ -60,14 +42,11 @@ func (r Replay) totals() replayTotals {
 	return n
 }
 
-// Unjudged counts the merges that carry an error.
-func (r Replay) Unjudged() int { return r.totals().Unjudged }
-
 // ReplayText lists the merges that would have been held or had a high finding,
 // and sums up all of them.
-func ReplayText(w io.Writer, r Replay, style Style) error {
+func ReplayText(w io.Writer, r replay.Replay, style Style) error {
 	t := newTerminal(w, style)
-	n := r.totals()
+	n := totalsOf(r)
 	if n.Merges == 0 {
 		t.line(0, span{plain, "Nothing has been merged into " + r.Branch + " yet."})
 		return t.flush()
@@ -75,7 +54,7 @@ func ReplayText(w io.Writer, r Replay, style Style) error {
 	t.line(0, span{bold, fmt.Sprintf("The latest %s into %s", counted(n.Merges, "merge"), r.Branch)})
 	first := true
 	for _, m := range r.Merges {
-		if m.Err == nil && !m.held() && m.Scan.Worst() < rules.High {
+		if m.Err == nil && !m.Verdict.Held() && m.Scan.Worst() < rules.High {
 			continue
 		}
 		if first {
@@ -85,7 +64,7 @@ func ReplayText(w io.Writer, r Replay, style Style) error {
 		t.merge(m, r.Reviews)
 	}
 	t.blank()
-	if frequent := r.frequentRules(); frequent != "" {
+	if frequent := frequentRules(r); frequent != "" {
 		t.wrapped(0, span{dim, "Most frequent: " + frequent + "."})
 	}
 	if !r.Reviews {
@@ -103,17 +82,18 @@ func ReplayText(w io.Writer, r Replay, style Style) error {
 	return t.flush()
 }
 
-func (t terminal) merge(m Merge, reviews bool) {
+func (t terminal) merge(m replay.Merge, reviews bool) {
+	p := Pull{Case: m.Case}
 	label, why := span{yellow, "flagged"}, ""
 	switch {
 	case m.Err != nil:
 		label, why = span{alarm, "error"}, m.Err.Error()
 	case m.Verdict.Outcome == gate.Approved:
-		label, why = span{good, "approved"}, m.reasons()[0]+"; approved by "+names(m.Verdict.Approvals)
-	case m.held() && reviews:
-		label, why = span{alarm, "held"}, m.Description()
-	case m.held():
-		label, why = span{alarm, "held"}, m.reasons()[0]
+		label, why = span{good, "approved"}, p.reasons()[0]+"; approved by "+names(m.Verdict.Approvals)
+	case m.Verdict.Held() && reviews:
+		label, why = span{alarm, "held"}, p.Description()
+	case m.Verdict.Held():
+		label, why = span{alarm, "held"}, p.reasons()[0]
 	}
 	name := gate.Short(m.Commit)
 	if m.Number != 0 {
@@ -139,7 +119,7 @@ func (t terminal) merge(m Merge, reviews bool) {
 
 // frequentRules names what a reviewer would have seen most, by merges, since
 // that is what a policy may want to ignore.
-func (r Replay) frequentRules() string {
+func frequentRules(r replay.Replay) string {
 	merges := map[string]int{}
 	for _, m := range r.Merges {
 		seen := map[string]bool{}
@@ -159,7 +139,7 @@ func (r Replay) frequentRules() string {
 }
 
 // ReplayJSON writes every merge with all its findings.
-func ReplayJSON(w io.Writer, r Replay) error {
+func ReplayJSON(w io.Writer, r replay.Replay) error {
 	type merge struct {
 		Commit string `json:"commit"`
 		Number int    `json:"number,omitempty"`
@@ -170,7 +150,7 @@ func ReplayJSON(w io.Writer, r Replay) error {
 	}
 	merges := make([]merge, len(r.Merges))
 	for i, m := range r.Merges {
-		merges[i] = merge{Commit: m.Commit, Number: m.Number, Title: m.Title, Held: m.held(), jsonVerdict: m.json()}
+		merges[i] = merge{Commit: m.Commit, Number: m.Number, Title: m.Title, Held: m.Verdict.Held(), jsonVerdict: Pull{Case: m.Case}.json()}
 		if m.Err != nil {
 			merges[i].Error = m.Err.Error()
 		}
@@ -181,5 +161,5 @@ func ReplayJSON(w io.Writer, r Replay) error {
 		Reviews bool         `json:"reviews"`
 		Totals  replayTotals `json:"totals"`
 		Merges  []merge      `json:"merges"`
-	}{jsonVersion, r.Branch, r.Reviews, r.totals(), merges})
+	}{jsonVersion, r.Branch, r.Reviews, totalsOf(r), merges})
 }

@@ -26,26 +26,10 @@ type Scan struct {
 	Branch     string
 	BranchMark provenance.Result
 	Policy     policy.Policy
+	// Verdict is what the gate would say of a pull request with this change.
+	Verdict gate.Verdict
 	// Advice is nil unless Scorecard was asked.
 	Advice *scorecard.Advice
-}
-
-// Facts returns what the gate would know of a new pull request with this
-// change. Findings inside .git are left out, since no push carries them.
-func (s Scan) Facts() gate.Facts {
-	facts := gate.Facts{Policy: s.Policy, Head: s.Head.String()}
-	for _, commit := range s.agentCommits() {
-		facts.Taints = append(facts.Taints, gate.Taint{Kind: gate.TaintCommit, Agent: commit.Agent, Subject: commit.ID.String()})
-	}
-	if s.agentBranch() {
-		facts.Taints = append(facts.Taints, gate.Taint{Kind: gate.TaintBranch, Agent: s.BranchMark.Agent, Subject: s.Branch})
-	}
-	for _, f := range s.Findings {
-		if !f.Local {
-			facts.Worst = max(facts.Worst, f.Severity)
-		}
-	}
-	return facts
 }
 
 func (s Scan) agentBranch() bool { return s.BranchMark.Origin == provenance.OriginAgent }
@@ -63,7 +47,7 @@ func (s Scan) agentCommits() []scan.Commit {
 // forecast says in one sentence what the gate will do with the change. It may
 // quote a branch name.
 func (s Scan) forecast() (sentence string, held bool) {
-	verdict := gate.Decide(s.Facts())
+	verdict := s.Verdict
 	if verdict.Open() {
 		if len(s.Changes) == 0 && len(s.Commits) == 0 {
 			return "Nothing to propose: there is no change against " + s.BaseName + ".", false

@@ -149,15 +149,3 @@ func TestAnExcerptShowsThePartThatChanged(t *testing.T) {
 		}
 	}
 }
-
-func TestTheForecastIgnoresWhatNoPushCarries(t *testing.T) {
-	s := scanQuoting("a")
-	s.Commits[0].Result, s.Policy.Gate = provenance.Result{}, policy.GateFindings
-	if _, held := s.forecast(); !held {
-		t.Error("a high finding was not held")
-	}
-	s.Findings[0].Local = true
-	if sentence, held := s.forecast(); held {
-		t.Errorf("a finding in .git held the pull request: %s", sentence)
-	}
-}

@@ -6,27 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/taintgate/taintgate/internal/evidence"
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/inert"
 	"github.com/taintgate/taintgate/internal/policy"
-	"github.com/taintgate/taintgate/internal/scan"
 	"github.com/taintgate/taintgate/internal/scorecard"
 )
 
-// Pull is the verdict on a pull request, with all that explains it.
+// Pull is a judged pull request, as it is shown.
 type Pull struct {
-	Number int
-	// RepoURL is the repository's page, which links start from.
-	RepoURL string
-	Scan    scan.Result
-	// Unscanned is set if the scan did not finish, so that Scan is partial.
-	Unscanned bool
-	Facts     gate.Facts
-	Verdict   gate.Verdict
-	// BlockedBy is another pull request that keeps the shared commit failed.
-	BlockedBy int
-	// Notes are sentences on what could not be checked, for the step summary.
-	Notes []string
+	*evidence.Case
 	// Advice is nil until Scorecard has been asked, and Advised is what the
 	// comment held of it before.
 	Advice  *scorecard.Advice

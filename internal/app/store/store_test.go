@@ -29,7 +29,7 @@ var (
 	seen = gate.Witness{
 		Reviews: map[int64]string{1 << 34: "first"},
 		Pushes:  []gate.Push{{After: "first", By: gate.Account{Login: "claude[bot]", Bot: true}}},
-		Taints:  []gate.Taint{{Kind: gate.TaintPusher, Agent: "o'brien", Subject: "'); DROP TABLE taintgate_taints; --"}},
+		Taints:  []gate.Taint{{Kind: gate.TaintPusher, Agent: "o'brien", Source: "'); DROP TABLE taintgate_taints; --"}},
 	}
 )
 

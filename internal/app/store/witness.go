@@ -27,7 +27,7 @@ func Witness(ctx context.Context, tx *sql.Tx, pull Pull, seen gate.Witness) (err
 		add(`INSERT INTO taintgate_pushes (repository, pull, sha, login, bot) VALUES ($1, $2, $3, $4, $5)`, push.After, push.By.Login, push.By.Bot)
 	}
 	for _, taint := range seen.Taints {
-		add(`INSERT INTO taintgate_taints (repository, pull, kind, agent, subject) VALUES ($1, $2, $3, $4, $5)`, string(taint.Kind), taint.Agent, taint.Subject)
+		add(`INSERT INTO taintgate_taints (repository, pull, kind, agent, subject) VALUES ($1, $2, $3, $4, $5)`, string(taint.Kind), taint.Agent, taint.Source)
 	}
 	return err
 }
@@ -49,7 +49,7 @@ func (db *DB) Witnessed(ctx context.Context, pull Pull) (gate.Witness, error) {
 	if err != nil {
 		return seen, err
 	}
-	seen.Taints, err = Select(ctx, db, func(t *gate.Taint) []any { return []any{&t.Kind, &t.Agent, &t.Subject} },
+	seen.Taints, err = Select(ctx, db, func(t *gate.Taint) []any { return []any{&t.Kind, &t.Agent, &t.Source} },
 		`SELECT kind, agent, subject FROM taintgate_taints`+where+` ORDER BY kind, agent, subject`, pull.Repository, pull.Number)
 	return seen, err
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/taintgate/taintgate/internal/evidence"
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/gitrepo"
 	"github.com/taintgate/taintgate/internal/policy"
@@ -53,12 +54,13 @@ func (h *history) push(ctx context.Context, base gitrepo.Hash, steps ...step) (r
 	}
 	request := scan.Request{Base: base, Head: head, Policy: policy.Default()}
 	result, err := scan.Run(ctx, h.repo, request)
-	return report.Scan{Result: result, BaseName: "main", HeadName: branch, Policy: request.Policy}, err
+	verdict := evidence.Forecast(result, request.Policy, branch).Verdict
+	return report.Scan{Result: result, BaseName: "main", HeadName: branch, Policy: request.Policy, Verdict: verdict}, err
 }
 
 // decide gives the verdict on s, once each of approvers has approved read.
 func decide(s report.Scan, read gitrepo.Hash, approvers ...string) gate.Verdict {
-	facts := s.Facts()
+	facts := evidence.Forecast(s.Result, s.Policy, branch).Facts
 	facts.Requesters = []gate.Requester{{Login: "dana", Role: "opened this pull request"}}
 	facts.Access = map[string]gate.Access{"dana": {Write: true}, "ravi": {Write: true}}
 	for _, login := range approvers {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/install/setup"
-	"github.com/taintgate/taintgate/internal/report"
 )
 
 // appKey checks that no workflow on another branch can read what the gate posts
@@ -23,7 +22,7 @@ func (e *exam) appKey(ctx context.Context) {
 		}
 		environment := string(gate.Job.Environment)
 		if environment == "" {
-			e.add(report.Unsafe, fmt.Sprintf("The job %s in %s names no environment, so a workflow on any branch can read its secret and post a success.", gate.ID, gate.Workflow.Path),
+			e.add(Unsafe, fmt.Sprintf("The job %s in %s names no environment, so a workflow on any branch can read its secret and post a success.", gate.ID, gate.Workflow.Path),
 				"move the secret to an environment that only "+e.branch+" may use; `taintgate init --app-id ID` writes such a job.")
 			continue
 		}
@@ -39,7 +38,7 @@ func (e *exam) appKey(ctx context.Context) {
 func (e *exam) environment(ctx context.Context, name string) bool {
 	environment, err := e.client.Environment(ctx, name)
 	if errors.Is(err, github.ErrHidden) {
-		e.checks = append(e.checks, report.Check{Topic: e.topic, Health: report.Unknown, Vital: true,
+		e.checks = append(e.checks, Check{Topic: e.topic, Health: Unknown, Vital: true,
 			Summary: fmt.Sprintf("The environment %q does not exist, or the token may not read it.", name),
 			Mend:    "create it at " + e.settings("environments") + " and allow it only " + e.branch + "."})
 		return false
@@ -51,14 +50,14 @@ func (e *exam) environment(ctx context.Context, name string) bool {
 	other := slices.IndexFunc(environment.Refs, func(ref github.RefPattern) bool { return ref.Name != e.branch || ref.Type == "tag" })
 	switch {
 	case !environment.Selected:
-		e.add(report.Unsafe, fmt.Sprintf("The environment %q is not limited to %s, so a workflow on another branch can read the key and post a success.", name, e.branch), mend)
+		e.add(Unsafe, fmt.Sprintf("The environment %q is not limited to %s, so a workflow on another branch can read the key and post a success.", name, e.branch), mend)
 	case other >= 0:
-		e.add(report.Unsafe, fmt.Sprintf("The environment %q also admits %s, where a workflow can read the key and post a success.", name, environment.Refs[other].Name), mend)
+		e.add(Unsafe, fmt.Sprintf("The environment %q also admits %s, where a workflow can read the key and post a success.", name, environment.Refs[other].Name), mend)
 	case len(environment.Refs) == 0:
-		e.add(report.Stuck, fmt.Sprintf("The environment %q admits no branch.", name), mend)
+		e.add(Stuck, fmt.Sprintf("The environment %q admits no branch.", name), mend)
 	}
 	if environment.Waits {
-		e.add(report.Warning, fmt.Sprintf("The environment %q holds back each run, so a status stays wrong until the run is let through.", name), "remove its reviewers and its timer.")
+		e.add(Warning, fmt.Sprintf("The environment %q holds back each run, so a status stays wrong until the run is let through.", name), "remove its reviewers and its timer.")
 	}
 	return true
 }
@@ -74,12 +73,12 @@ func (e *exam) secret(ctx context.Context, gate setup.GateJob, environment strin
 	own, ownErr := e.client.EnvironmentSecrets(ctx, environment)
 	switch err := errors.Join(sharedErr, ownErr); {
 	case slices.Contains(shared, name):
-		e.add(report.Unsafe, name+" is a secret of the repository or its organisation, which a workflow on any branch can read.",
+		e.add(Unsafe, name+" is a secret of the repository or its organisation, which a workflow on any branch can read.",
 			fmt.Sprintf("delete it there, and store a new key in the environment %q alone.", environment))
 	case err != nil:
 		e.unknown(vital, err)
 	case !slices.Contains(own, name):
-		e.add(report.Stuck, fmt.Sprintf("The environment %q has no secret %s.", environment, name), fmt.Sprintf("run `gh secret set %s --env %s < KEY.pem`.", name, environment))
+		e.add(Stuck, fmt.Sprintf("The environment %q has no secret %s.", environment, name), fmt.Sprintf("run `gh secret set %s --env %s < KEY.pem`.", name, environment))
 	}
 }
 
@@ -87,7 +86,7 @@ func (e *exam) otherUsers(gate setup.GateJob, environment string) {
 	for _, w := range e.installed.Workflows {
 		for _, id := range w.JobIDs() {
 			if len(w.Gates()) == 0 && strings.EqualFold(string(w.Jobs[id].Environment), environment) {
-				e.add(report.Warning, fmt.Sprintf("The job %s in %s shares the environment, so whatever it runs can read the key.", id, w.Path),
+				e.add(Warning, fmt.Sprintf("The job %s in %s shares the environment, so whatever it runs can read the key.", id, w.Path),
 					"keep that environment for "+gate.Workflow.Path+".")
 			}
 		}

@@ -9,10 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/taintgate/taintgate/internal/evaluate"
+	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/install/setup"
-	"github.com/taintgate/taintgate/internal/report"
 )
 
 // exam is one run of the checks, with what the earlier ones learnt.
@@ -31,16 +30,15 @@ type exam struct {
 	blocked []string
 
 	topic  string
-	checks []report.Check
+	checks []Check
 }
 
 // Run examines the client's repository. It fails only if not even that can be
 // read. The client can write nothing afterwards.
-func Run(ctx context.Context, client *github.Client) (report.Checkup, error) {
-	client.ReadOnly()
+func Run(ctx context.Context, client *github.Client) (Checkup, error) {
 	repository, err := client.Repository(ctx)
 	if err != nil {
-		return report.Checkup{}, err
+		return Checkup{}, err
 	}
 	e := &exam{client: client, repository: repository, branch: repository.DefaultBranch}
 	e.installed, e.unread = setup.ReadInstalled(ctx, client)
@@ -48,23 +46,23 @@ func Run(ctx context.Context, client *github.Client) (report.Checkup, error) {
 	for _, check := range []func(context.Context){e.protection, e.workflows, e.appKey, e.policy, e.mergeQueue, e.actionsApprovals, e.latestStatus} {
 		check(ctx)
 	}
-	return report.Checkup{Repository: client.Owner + "/" + client.Name, Branch: e.branch, Checks: e.checks}, ctx.Err()
+	return Checkup{Repository: client.Owner + "/" + client.Name, Branch: e.branch, Checks: e.checks}, ctx.Err()
 }
 
-func (e *exam) add(health report.Health, summary, mend string) {
-	check := report.Check{Topic: e.topic, Health: health, Summary: summary, Mend: mend}
+func (e *exam) add(health Health, summary, mend string) {
+	check := Check{Topic: e.topic, Health: health, Summary: summary, Mend: mend}
 	if !slices.Contains(e.checks, check) {
 		e.checks = append(e.checks, check)
 	}
 }
 
 func (e *exam) ok(format string, args ...any) {
-	e.add(report.Healthy, fmt.Sprintf(format, args...), "")
+	e.add(Healthy, fmt.Sprintf(format, args...), "")
 }
 
 // okIfQuiet adds the good news if the topic has had no other.
 func (e *exam) okIfQuiet(format string, args ...any) {
-	if !slices.ContainsFunc(e.checks, func(c report.Check) bool { return c.Topic == e.topic }) {
+	if !slices.ContainsFunc(e.checks, func(c Check) bool { return c.Topic == e.topic }) {
 		e.ok(format, args...)
 	}
 }
@@ -76,7 +74,7 @@ const (
 )
 
 func (e *exam) unknown(weight bool, err error) {
-	check := report.Check{Topic: e.topic, Health: report.Unknown, Vital: weight, Summary: "Could not read " + strings.ReplaceAll(strings.TrimPrefix(err.Error(), "reading "), "\n", "; ") + "."}
+	check := Check{Topic: e.topic, Health: Unknown, Vital: weight, Summary: "Could not read " + strings.ReplaceAll(strings.TrimPrefix(err.Error(), "reading "), "\n", "; ") + "."}
 	if errors.Is(err, github.ErrHidden) {
 		check.Mend = "run doctor with the token of someone who administers it."
 	}
@@ -91,7 +89,7 @@ func (e *exam) actionsApprovals(ctx context.Context) {
 	case err != nil:
 		e.unknown(minor, err)
 	case may:
-		e.add(report.Warning, "A workflow may approve pull requests. The gate never counts that, but GitHub's own required reviews do.",
+		e.add(Warning, "A workflow may approve pull requests. The gate never counts that, but GitHub's own required reviews do.",
 			"turn off \"Allow GitHub Actions to create and approve pull requests\" at "+e.settings("actions"))
 	default:
 		e.ok("Workflows may not approve pull requests.")
@@ -117,7 +115,7 @@ func (e *exam) latestStatus(ctx context.Context) {
 			return
 		}
 		i := slices.IndexFunc(statuses, func(s github.Status) bool {
-			return strings.EqualFold(s.Context, evaluate.Context) || strings.EqualFold(s.Context, evaluate.ReportContext)
+			return strings.EqualFold(s.Context, gate.Context) || strings.EqualFold(s.Context, gate.ReportContext)
 		})
 		if i < 0 {
 			continue
@@ -125,15 +123,15 @@ func (e *exam) latestStatus(ctx context.Context) {
 		status := statuses[i]
 		seen := fmt.Sprintf("%s posted %s on #%d: %s.", status.By.Name(), status.State, pull.Number, status.Description)
 		if status.State == github.Error {
-			e.add(report.Warning, seen, "read the log of that run.")
+			e.add(Warning, seen, "read the log of that run.")
 		} else {
 			e.ok("%s", seen)
 		}
 		return
 	}
 	if len(pulls) > 0 && pulls[0].Open {
-		e.add(report.Unknown, "No recent pull request has the status yet.", fmt.Sprintf("comment /taintgate on #%d, and run doctor again.", pulls[0].Number))
+		e.add(Unknown, "No recent pull request has the status yet.", fmt.Sprintf("comment /taintgate on #%d, and run doctor again.", pulls[0].Number))
 	} else {
-		e.add(report.Unknown, "No recent pull request has the status yet.", "open one, and run doctor again.")
+		e.add(Unknown, "No recent pull request has the status yet.", "open one, and run doctor again.")
 	}
 }

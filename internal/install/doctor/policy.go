@@ -6,11 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/taintgate/taintgate/internal/evaluate"
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/install/setup"
 	"github.com/taintgate/taintgate/internal/policy"
-	"github.com/taintgate/taintgate/internal/report"
 	"github.com/taintgate/taintgate/rules"
 )
 
@@ -21,24 +19,24 @@ func (e *exam) policy(ctx context.Context) {
 		return
 	}
 	if broken := e.installed.BrokenPolicy; broken != nil {
-		e.add(report.Stuck, broken.Error(), "merge a pull request that mends the file; the gate lets that one through once it is approved.")
+		e.add(Stuck, broken.Error(), "merge a pull request that mends the file; the gate lets that one through once it is approved.")
 		return
 	}
 	p := e.installed.Policy
 	if p.Mode == policy.ModeReport {
-		e.add(report.Unsafe, fmt.Sprintf("The policy only reports: the gate posts %q, and holds nothing.", evaluate.ReportContext), "set `mode: enforce` in "+policy.Path+".")
+		e.add(Unsafe, fmt.Sprintf("The policy only reports: the gate posts %q, and holds nothing.", gate.ReportContext), "set `mode: enforce` in "+policy.Path+".")
 	}
 	if p.SelfApproval {
-		e.add(report.Warning, "Whoever asked for a change may approve it, so an agent that holds their token can approve its own work.",
+		e.add(Warning, "Whoever asked for a change may approve it, so an agent that holds their token can approve its own work.",
 			"give agents an account or an App of their own, and list it under `agents`.")
 	}
 	for _, ignore := range p.Ignore {
 		if _, known := rules.Lookup(ignore.Rule); ignore.Rule != "" && !known {
-			e.add(report.Warning, fmt.Sprintf("The policy ignores %q, which is no rule.", ignore.Rule), "`taintgate rules` lists the names.")
+			e.add(Warning, fmt.Sprintf("The policy ignores %q, which is no rule.", ignore.Rule), "`taintgate rules` lists the names.")
 		}
 	}
 	if misnamed := strings.TrimSuffix(policy.Path, ".yml") + ".yaml"; e.holdsAny(ctx, misnamed) {
-		e.add(report.Warning, misnamed+" is never read.", "name it "+policy.Path+".")
+		e.add(Warning, misnamed+" is never read.", "name it "+policy.Path+".")
 	}
 	e.approvers(ctx, p)
 	e.okIfQuiet("It is valid: gate: %s, approvals: %d.", p.Gate, p.Approvals)
@@ -56,7 +54,7 @@ func (e *exam) holdsAny(ctx context.Context, paths ...string) bool {
 
 func (e *exam) approvers(ctx context.Context, p policy.Policy) {
 	if gate.UsesCodeowners(p) && !e.holdsAny(ctx, ".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS") {
-		e.add(report.Warning, "The policy lets code owners approve, but "+e.branch+" has no CODEOWNERS file.", "add one, or change `approvers`.")
+		e.add(Warning, "The policy lets code owners approve, but "+e.branch+" has no CODEOWNERS file.", "add one, or change `approvers`.")
 	}
 	readsTeams := len(e.gates) == 0 || slices.ContainsFunc(e.gates, func(job setup.GateJob) bool {
 		_, asApp := job.App()
@@ -67,7 +65,7 @@ func (e *exam) approvers(ctx context.Context, p policy.Policy) {
 	for _, approver := range p.Approvers {
 		switch team := strings.HasPrefix(approver, "@"); {
 		case team && !readsTeams:
-			e.add(report.Warning, "A workflow's token cannot read who is in "+approver+", so its members' approvals do not count.",
+			e.add(Warning, "A workflow's token cannot read who is in "+approver+", so its members' approvals do not count.",
 				"list logins, or post as an App that may read members.")
 		case team || approver == "codeowners":
 			open = true
@@ -76,7 +74,7 @@ func (e *exam) approvers(ctx context.Context, p policy.Policy) {
 		}
 	}
 	if !open && able < p.ApprovalsWhenHigh {
-		e.add(report.Stuck, fmt.Sprintf("The policy can ask for %d approvals, and %d of its approvers can give one.", p.ApprovalsWhenHigh, able), "add approvers, or ask for fewer.")
+		e.add(Stuck, fmt.Sprintf("The policy can ask for %d approvals, and %d of its approvers can give one.", p.ApprovalsWhenHigh, able), "add approvers, or ask for fewer.")
 	}
 }
 
@@ -86,7 +84,7 @@ func (e *exam) canWrite(ctx context.Context, login string) bool {
 	if err != nil {
 		e.unknown(minor, err)
 	} else if !can {
-		e.add(report.Warning, "The approver "+login+" has no write access, so their approval does not count.", "grant it, or check the spelling.")
+		e.add(Warning, "The approver "+login+" has no write access, so their approval does not count.", "grant it, or check the spelling.")
 	}
 	return can || err != nil
 }

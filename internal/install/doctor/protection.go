@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/taintgate/taintgate/internal/evaluate"
+	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/install/setup"
-	"github.com/taintgate/taintgate/internal/report"
 )
 
 // requirement is one rule that requires the status. Every one must be met, so
@@ -33,14 +32,14 @@ func (e *exam) protection(ctx context.Context) {
 	var required []requirement
 	var names []string
 	for _, r := range slices.Concat(byRuleset, classic) {
-		if strings.EqualFold(r.Context, evaluate.Context) {
+		if strings.EqualFold(r.Context, gate.Context) {
 			required = append(required, e.describe(ctx, r))
 			names = append(names, required[len(required)-1].name)
 		}
 	}
 	switch {
 	case len(required) > 0:
-		e.ok("%s waits for the status %q, by %s.", e.branch, evaluate.Context, strings.Join(slices.Compact(names), " and "))
+		e.ok("%s waits for the status %q, by %s.", e.branch, gate.Context, strings.Join(slices.Compact(names), " and "))
 		pinned := slices.DeleteFunc(slices.Clone(required), func(r requirement) bool { return r.AppID == 0 })
 		e.pin(ctx, pinned, required[0].url)
 		// Whoever bypasses the pinned rules can post the status that meets the rest.
@@ -49,11 +48,11 @@ func (e *exam) protection(ctx context.Context) {
 		}
 		e.bypass(required)
 	case errors.Is(unseen, github.ErrNeedsPlan):
-		e.add(report.Unsafe, github.ErrNeedsPlan.Error()+", so a red status stops no merge.", "make the repository public, or move to a paid plan.")
+		e.add(Unsafe, github.ErrNeedsPlan.Error()+", so a red status stops no merge.", "make the repository public, or move to a paid plan.")
 	case unseen != nil:
 		e.unknown(vital, fmt.Errorf("%w, and nothing that it can read requires the status", unseen))
 	default:
-		e.add(report.Unsafe, fmt.Sprintf("Nothing makes %s wait for the status %q, so a red one stops no merge.%s", e.branch, evaluate.Context, e.nearMiss(ctx)),
+		e.add(Unsafe, fmt.Sprintf("Nothing makes %s wait for the status %q, so a red one stops no merge.%s", e.branch, gate.Context, e.nearMiss(ctx)),
 			"run `taintgate init --protect`.")
 	}
 }
@@ -63,7 +62,7 @@ func (e *exam) nearMiss(ctx context.Context) string {
 	// This is only a hint, so a list that cannot be read gives none.
 	rulesets, _ := e.client.Rulesets(ctx)
 	for _, ruleset := range rulesets {
-		if ruleset.Enforcement != "active" && strings.Contains(strings.ToLower(ruleset.Name), evaluate.Context) {
+		if ruleset.Enforcement != "active" && strings.Contains(strings.ToLower(ruleset.Name), gate.Context) {
 			return fmt.Sprintf(" The ruleset %q is not active.", ruleset.Name)
 		}
 	}
@@ -113,7 +112,7 @@ func actorName(actor github.BypassActor) string {
 func (e *exam) pin(ctx context.Context, pinned []requirement, page string) {
 	e.topic = "pinned source"
 	if len(pinned) == 0 {
-		e.add(report.Unsafe, "The status counts whoever posts it, so any token with write access can post a success.",
+		e.add(Unsafe, "The status counts whoever posts it, so any token with write access can post a success.",
 			"choose the gate's App, or GitHub Actions, as the status's source at "+page)
 		return
 	}
@@ -127,12 +126,12 @@ func (e *exam) pin(ctx context.Context, pinned []requirement, page string) {
 			e.ownApp = r.AppID
 		}
 		if !e.postsAs(r.AppID, actions) {
-			e.add(report.Stuck, fmt.Sprintf("By %s the status must come from %s, which the workflow does not post as.", r.name, source(r.AppID, actions)),
+			e.add(Stuck, fmt.Sprintf("By %s the status must come from %s, which the workflow does not post as.", r.name, source(r.AppID, actions)),
 				"change the source at "+r.url+" or the workflow's App with `taintgate init --app-id`.")
 			return
 		}
 		if r.AppID != pinned[0].AppID {
-			e.add(report.Stuck, fmt.Sprintf("The status must come from both %s and %s.", source(pinned[0].AppID, actions), source(r.AppID, actions)), "change the source at "+r.url)
+			e.add(Stuck, fmt.Sprintf("The status must come from both %s and %s.", source(pinned[0].AppID, actions), source(r.AppID, actions)), "change the source at "+r.url)
 			return
 		}
 	}
@@ -140,7 +139,7 @@ func (e *exam) pin(ctx context.Context, pinned []requirement, page string) {
 		e.ok("Only App %d can post it.", e.ownApp)
 		return
 	}
-	e.add(report.Warning, "Any workflow can post it, since all share one identity. That stops accidents, but not an agent that can push a workflow file.",
+	e.add(Warning, "Any workflow can post it, since all share one identity. That stops accidents, but not an agent that can push a workflow file.",
 		"post as an App of your own, with `taintgate init --app-id ID`.")
 }
 
@@ -187,6 +186,6 @@ func (e *exam) bypass(required []requirement) {
 		if r.Ruleset == 0 {
 			mend = "turn on \"Do not allow bypassing the above settings\" at "
 		}
-		e.add(report.Unsafe, fmt.Sprintf("These may bypass %s, and so may an agent with their token: %s.", r.name, strings.Join(r.bypassers, ", ")), mend+r.url)
+		e.add(Unsafe, fmt.Sprintf("These may bypass %s, and so may an agent with their token: %s.", r.name, strings.Join(r.bypassers, ", ")), mend+r.url)
 	}
 }

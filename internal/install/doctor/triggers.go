@@ -12,7 +12,6 @@ import (
 
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/install/setup"
-	"github.com/taintgate/taintgate/internal/report"
 )
 
 const (
@@ -73,17 +72,17 @@ func (e *exam) wakes(event, kind string) bool {
 func (e *exam) triggers() {
 	for _, need := range []struct {
 		event, kind string
-		health      report.Health
+		health      Health
 		otherwise   string
 	}{
-		{pullRequest, "opened", report.Stuck, "a new pull request gets no status"},
-		{pullRequest, "synchronize", report.Stuck, "a new commit gets no status"},
-		{pullRequest, "edited", report.Unsafe, "a success outlives a change of base, which can bring in unread commits"},
-		{pullRequest, "auto_merge_enabled", report.Warning, "auto-merge goes unnoticed until the next run"},
-		{"pull_request_review", "submitted", report.Warning, "an approval takes effect only at the next run"},
-		{"pull_request_review", "dismissed", report.Warning, "a success outlives a dismissed approval"},
-		{"issue_comment", "created", report.Warning, "/taintgate comments go unanswered"},
-		{"schedule", "", report.Warning, "nothing repairs what a lost event left wrong"},
+		{pullRequest, "opened", Stuck, "a new pull request gets no status"},
+		{pullRequest, "synchronize", Stuck, "a new commit gets no status"},
+		{pullRequest, "edited", Unsafe, "a success outlives a change of base, which can bring in unread commits"},
+		{pullRequest, "auto_merge_enabled", Warning, "auto-merge goes unnoticed until the next run"},
+		{"pull_request_review", "submitted", Warning, "an approval takes effect only at the next run"},
+		{"pull_request_review", "dismissed", Warning, "a success outlives a dismissed approval"},
+		{"issue_comment", "created", Warning, "/taintgate comments go unanswered"},
+		{"schedule", "", Warning, "nothing repairs what a lost event left wrong"},
 	} {
 		if e.wakes(need.event, need.kind) {
 			continue
@@ -116,10 +115,10 @@ func (e *exam) eventPolicies(ctx context.Context) {
 			switch {
 			case event == pullTarget && (i >= 0 || len(covering) == 0 && e.repository.Public):
 				e.blocked = append(e.blocked, w.Path)
-				e.add(report.Warning, fmt.Sprintf("No Actions policy lets %s start %s, so GitHub may fail each such run.", pullTarget, w.Path),
+				e.add(Warning, fmt.Sprintf("No Actions policy lets %s start %s, so GitHub may fail each such run.", pullTarget, w.Path),
 					"leave that event out with `taintgate init --public`.")
 			case i >= 0:
-				e.add(report.Stuck, fmt.Sprintf("The Actions policy %q keeps %s from starting %s.", covering[i].Name, event, w.Path), "add the event to that policy.")
+				e.add(Stuck, fmt.Sprintf("The Actions policy %q keeps %s from starting %s.", covering[i].Name, event, w.Path), "add the event to that policy.")
 			}
 		}
 	}
@@ -135,8 +134,8 @@ func (e *exam) mergeQueue(ctx context.Context) {
 	case e.wakes("merge_group", "checks_requested"):
 		e.ok("The gate runs on each of the queue's groups.")
 	case e.unread != nil || len(e.gates) == 0 && e.ownApp != 0:
-		e.add(report.Unknown, e.branch+" has a merge queue, and no workflow shows that the gate covers it.", "check that the App receives merge_group events.")
+		e.add(Unknown, e.branch+" has a merge queue, and no workflow shows that the gate covers it.", "check that the App receives merge_group events.")
 	default:
-		e.add(report.Stuck, e.branch+" has a merge queue, but the gate does not run on merge_group, so every group would time out.", regenerate)
+		e.add(Stuck, e.branch+" has a merge queue, but the gate does not run on merge_group, so every group would time out.", regenerate)
 	}
 }

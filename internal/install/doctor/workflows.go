@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/taintgate/taintgate/internal/evaluate"
+	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/install/setup"
-	"github.com/taintgate/taintgate/internal/report"
 )
 
 func (e *exam) workflows(ctx context.Context) {
@@ -20,7 +19,7 @@ func (e *exam) workflows(ctx context.Context) {
 		return
 	}
 	for _, file := range e.installed.Unreadable {
-		e.add(report.Unknown, file+" could not be parsed, so it was not checked.", "check it with actionlint.")
+		e.add(Unknown, file+" could not be parsed, so it was not checked.", "check it with actionlint.")
 	}
 	e.impostors()
 	switch {
@@ -28,7 +27,7 @@ func (e *exam) workflows(ctx context.Context) {
 		e.okIfQuiet("None runs the gate, so App %d must be running `taintgate serve`.", e.ownApp)
 		return
 	case len(e.gates) == 0:
-		e.add(report.Stuck, "No workflow on "+e.branch+" runs the gate.", "run `taintgate init`, and merge the files that it writes.")
+		e.add(Stuck, "No workflow on "+e.branch+" runs the gate.", "run `taintgate init`, and merge the files that it writes.")
 		return
 	}
 	e.enabled(ctx)
@@ -46,12 +45,12 @@ func (e *exam) workflows(ctx context.Context) {
 func (e *exam) impostors() {
 	for _, w := range e.installed.Workflows {
 		for _, id := range w.JobIDs() {
-			if !strings.EqualFold(strings.TrimSpace(cmp.Or(w.Jobs[id].Name, id)), evaluate.Context) {
+			if !strings.EqualFold(strings.TrimSpace(cmp.Or(w.Jobs[id].Name, id)), gate.Context) {
 				continue
 			}
-			health := report.Unsafe
+			health := Unsafe
 			if e.ownApp != 0 {
-				health = report.Warning
+				health = Warning
 			}
 			e.add(health, fmt.Sprintf("The job %s in %s has the status's name. Unless the status is pinned to your own App, that job can pass in its place.", id, w.Path),
 				"give the job another name.")
@@ -63,14 +62,14 @@ func (e *exam) enabled(ctx context.Context) {
 	if on, err := e.client.ActionsEnabled(ctx); err != nil {
 		e.unknown(minor, err)
 	} else if !on {
-		e.add(report.Stuck, "Actions is turned off in this repository.", "turn it on at "+e.settings("actions"))
+		e.add(Stuck, "Actions is turned off in this repository.", "turn it on at "+e.settings("actions"))
 		return
 	}
 	for _, w := range e.chain() {
 		if state, err := e.client.WorkflowState(ctx, path.Base(w.Path)); err != nil {
 			e.unknown(minor, err)
 		} else if state != "active" {
-			e.add(report.Stuck, fmt.Sprintf("%s does not run: its state is %s.", w.Path, state),
+			e.add(Stuck, fmt.Sprintf("%s does not run: its state is %s.", w.Path, state),
 				"enable it at "+e.client.WebURL()+"/actions/workflows/"+path.Base(w.Path))
 		}
 	}
@@ -81,7 +80,7 @@ func (e *exam) isolation(gate setup.GateJob) {
 	file := gate.Workflow.Path
 	for _, event := range []string{pullRequest, "pull_request_review", "pull_request_review_comment", "merge_group"} {
 		if _, listed := gate.Workflow.On[event]; listed {
-			e.add(report.Unsafe, fmt.Sprintf("%s runs the gate on %s, which uses the pull request's own copy of that file.", file, event), regenerate)
+			e.add(Unsafe, fmt.Sprintf("%s runs the gate on %s, which uses the pull request's own copy of that file.", file, event), regenerate)
 			break
 		}
 	}
@@ -90,17 +89,17 @@ func (e *exam) isolation(gate setup.GateJob) {
 		trusted := id == gate.ID || job.Environment != "" && job.Environment == gate.Job.Environment ||
 			permissionsOf(gate.Workflow, job).Level("statuses") == "write"
 		if trusted && slices.ContainsFunc(job.Steps, bringsInPull) {
-			e.add(report.Unsafe, fmt.Sprintf("The job %s in %s brings in code that a pull request can choose, beside the gate's credentials.", id, file),
+			e.add(Unsafe, fmt.Sprintf("The job %s in %s brings in code that a pull request can choose, beside the gate's credentials.", id, file),
 				"remove that step; the gate needs no checkout.")
 		}
 	}
 	for _, step := range append(slices.Clone(gate.Job.Steps), setup.Step{Uses: gate.Job.Uses}) {
 		if _, ref, _ := strings.Cut(step.Uses, "@"); step.Uses != "" && !strings.HasPrefix(step.Uses, "./") && !setup.IsCommit(ref) && !strings.HasPrefix(ref, "sha256:") {
-			e.add(report.Warning, fmt.Sprintf("%s uses %s, which can be moved to other code.", file, step.Uses), "pin it to a whole commit hash.")
+			e.add(Warning, fmt.Sprintf("%s uses %s, which can be moved to other code.", file, step.Uses), "pin it to a whole commit hash.")
 		}
 	}
 	if gate.Job.Uses != "" && !strings.HasPrefix(gate.Job.Uses, "./") {
-		e.checks = append(e.checks, report.Check{Topic: e.topic, Health: report.Unknown, Vital: true,
+		e.checks = append(e.checks, Check{Topic: e.topic, Health: Unknown, Vital: true,
 			Summary: fmt.Sprintf("%s leaves the gate to %s, which doctor does not read.", file, gate.Job.Uses), Mend: "compare that file with what `taintgate init` writes."})
 	}
 }
@@ -138,15 +137,15 @@ func (e *exam) permissions(gate setup.GateJob) {
 	const mend = "give it exactly contents: read, pull-requests: write and statuses: write."
 	switch {
 	case granted == nil:
-		e.add(report.Warning, where+" sets no permissions, so its token has either too few or far too many.", mend)
+		e.add(Warning, where+" sets no permissions, so its token has either too few or far too many.", mend)
 	case granted["*"] == "write":
-		e.add(report.Warning, where+" has every permission.", mend)
+		e.add(Warning, where+" has every permission.", mend)
 	case granted.Level("statuses") != "write":
-		e.add(report.Stuck, where+" may not post a status.", mend)
+		e.add(Stuck, where+" may not post a status.", mend)
 	case !e.repository.Public && (granted.Level("contents") == "none" || granted.Level("pull-requests") == "none"):
-		e.add(report.Stuck, where+" may not read the change that it must judge.", mend)
+		e.add(Stuck, where+" may not read the change that it must judge.", mend)
 	case granted.Level("pull-requests") != "write":
-		e.add(report.Warning, where+" may not comment, so reviewers will not see the findings.", mend)
+		e.add(Warning, where+" may not comment, so reviewers will not see the findings.", mend)
 	}
 }
 
@@ -154,11 +153,11 @@ func (e *exam) permissions(gate setup.GateJob) {
 func (e *exam) reliability(gate setup.GateJob) {
 	where := fmt.Sprintf("The job %s in %s", gate.ID, gate.Workflow.Path)
 	if slices.ContainsFunc([]string{gate.Job.Concurrency.Cancel, gate.Workflow.Concurrency.Cancel}, func(c string) bool { return c != "" && c != "false" }) {
-		e.add(report.Warning, where+" can be cancelled midway by a later run.", "remove cancel-in-progress.")
+		e.add(Warning, where+" can be cancelled midway by a later run.", "remove cancel-in-progress.")
 	}
 	if condition := strings.Fields(gate.Job.If); gate.Step.If != "" || gate.Job.Needs != nil ||
 		len(condition) > 0 && !slices.Equal(condition, strings.Fields(generatedCondition())) {
-		e.add(report.Unknown, where+" has a condition of its own, which doctor cannot evaluate. A skipped run leaves the last status standing.", regenerate)
+		e.add(Unknown, where+" has a condition of its own, which doctor cannot evaluate. A skipped run leaves the last status standing.", regenerate)
 	}
 }
 

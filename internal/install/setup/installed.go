@@ -39,8 +39,7 @@ func (i Installed) Gates() []GateJob {
 
 // ReadInstalled fetches the default branch's workflows and policy.
 func ReadInstalled(ctx context.Context, client *github.Client) (Installed, error) {
-	address, token, transport := client.Git()
-	installed, err := readInstalled(ctx, gitrepo.OpenRemote(gitrepo.RemoteOptions{URL: address, Token: token, Client: transport}))
+	installed, err := readInstalled(ctx, gitrepo.OpenRemote(client.Git()))
 	if err != nil {
 		return Installed{}, fmt.Errorf("reading the default branch (the token needs Contents: read): %w", err)
 	}

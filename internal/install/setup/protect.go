@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/taintgate/taintgate/internal/evaluate"
+	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/policy"
 )
@@ -53,7 +53,7 @@ func Protect(ctx context.Context, client *github.Client, appID int64, hosted boo
 	id, err := existingRuleset(ctx, client, p.Branch, pin)
 	if err == nil && id == 0 {
 		var ruleset github.Ruleset
-		ruleset, err = client.CreateRuleset(ctx, rulesetName, evaluate.Context, pin)
+		ruleset, err = client.CreateRuleset(ctx, rulesetName, gate.Context, pin)
 		id, p.Created = ruleset.ID, err == nil
 	}
 	p.URL = RulesetURL(client, id)
@@ -93,7 +93,7 @@ func existingRuleset(ctx context.Context, client *github.Client, branch string, 
 		return 0, err
 	}
 	required = slices.DeleteFunc(required, func(r github.Requirement) bool {
-		return !strings.EqualFold(r.Context, evaluate.Context) || r.AppID == 0
+		return !strings.EqualFold(r.Context, gate.Context) || r.AppID == 0
 	})
 	for _, r := range required {
 		if r.AppID != pin {

@@ -1,4 +1,4 @@
-package evaluate
+package evidence
 
 import (
 	"context"
@@ -19,44 +19,44 @@ const (
 
 // findRequesters names who asked for the change. Matching an address to an
 // account costs a request, so that is done only if thorough is set.
-func (p *pass) findRequesters(ctx context.Context, s *subject, thorough bool) error {
-	if p.policy.SelfApproval {
+func (q *Inquiry) findRequesters(ctx context.Context, c *Case, thorough bool) error {
+	if q.Policy.SelfApproval {
 		return nil
 	}
 	add := func(login, role string) {
-		known := slices.ContainsFunc(s.Facts.Requesters, func(r gate.Requester) bool { return strings.EqualFold(r.Login, login) })
+		known := slices.ContainsFunc(c.Facts.Requesters, func(r gate.Requester) bool { return strings.EqualFold(r.Login, login) })
 		if login != "" && !known {
-			s.Facts.Requesters = append(s.Facts.Requesters, gate.Requester{Login: login, Role: role})
+			c.Facts.Requesters = append(c.Facts.Requesters, gate.Requester{Login: login, Role: role})
 		}
 	}
-	if gate.NotAPerson(p.accounts, s.pull.Author) == "" {
-		add(s.pull.Author.Login, openerRole)
+	if gate.NotAPerson(q.accounts, c.PR.Author) == "" {
+		add(c.PR.Author.Login, openerRole)
 	}
 	if !thorough {
 		return nil
 	}
-	recorded, err := p.recordedRequesters(ctx, s.agentCommits)
+	recorded, err := q.recordedRequesters(ctx, c.agentCommits)
 	if err != nil {
 		return err
 	}
 	for _, login := range recorded {
 		add(login, earlierRole)
 	}
-	for _, opener := range s.earlierOpeners {
-		if gate.NotAPerson(p.accounts, opener) == "" {
+	for _, opener := range c.earlierOpeners {
+		if gate.NotAPerson(q.accounts, opener) == "" {
 			add(opener.Login, earlierRole)
 		}
 	}
-	logins, err := p.loginsOf(ctx, s.agentCommits)
+	logins, err := q.loginsOf(ctx, c.agentCommits)
 	if err != nil {
 		return err
 	}
-	applied := p.appliedSuggestions(s, logins)
-	for _, commit := range s.agentCommits {
+	applied := q.appliedSuggestions(c, logins)
+	for _, commit := range c.agentCommits {
 		if applied[authorship(commit)] {
 			continue
 		}
-		for _, person := range p.accounts.People(scan.Marks(commit.Commit)) {
+		for _, person := range q.accounts.People(scan.Marks(commit.Commit)) {
 			if login := logins[strings.ToLower(person.Email)]; login != "" {
 				add(login, authorRole)
 			} else if !strings.Contains(person.Name, " ") {
@@ -69,11 +69,11 @@ func (p *pass) findRequesters(ctx context.Context, s *subject, thorough bool) er
 }
 
 // loginsOf maps the lower-case addresses of the people in commits to accounts.
-func (p *pass) loginsOf(ctx context.Context, commits []scan.Commit) (map[string]string, error) {
+func (q *Inquiry) loginsOf(ctx context.Context, commits []scan.Commit) (map[string]string, error) {
 	stated := map[string]string{}
 	var ask []string
 	for _, commit := range commits {
-		for _, person := range p.accounts.People(scan.Marks(commit.Commit)) {
+		for _, person := range q.accounts.People(scan.Marks(commit.Commit)) {
 			email := strings.ToLower(person.Email)
 			if _, seen := stated[email]; seen {
 				continue
@@ -84,7 +84,7 @@ func (p *pass) loginsOf(ctx context.Context, commits []scan.Commit) (map[string]
 			}
 		}
 	}
-	linked, err := p.github.AuthorLogins(ctx, ask)
+	linked, err := q.github.AuthorLogins(ctx, ask)
 	for email, login := range linked {
 		stated[email] = login
 	}
@@ -100,14 +100,14 @@ func authorship(c scan.Commit) string {
 // reviewer's suggestion with the web button, which asks no agent for anything.
 // A message and a committer can be forged, so the server must also show that
 // this person pushed that one commit.
-func (p *pass) appliedSuggestions(s *subject, logins map[string]string) map[string]bool {
+func (q *Inquiry) appliedSuggestions(c *Case, logins map[string]string) map[string]bool {
 	applied := map[string]bool{}
-	for _, commit := range s.agentCommits {
+	for _, commit := range c.agentCommits {
 		login := logins[strings.ToLower(commit.Author.Email)]
-		if login == "" || len(commit.Parents) != 1 || commit.Committer.Email != webCommitter || !p.accounts.Suggestion(scan.Marks(commit.Commit)) {
+		if login == "" || len(commit.Parents) != 1 || commit.Committer.Email != webCommitter || !q.accounts.Suggestion(scan.Marks(commit.Commit)) {
 			continue
 		}
-		if slices.ContainsFunc(s.timeline.Pushes, func(push gate.Push) bool {
+		if slices.ContainsFunc(c.Timeline.Pushes, func(push gate.Push) bool {
 			return push.After == commit.ID.String() && push.Before == commit.Parents[0].String() && strings.EqualFold(push.By.Login, login)
 		}) {
 			applied[authorship(commit)] = true

@@ -5,38 +5,43 @@ import (
 	"io"
 	"strings"
 
+	"github.com/taintgate/taintgate/internal/evidence"
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/policy"
 )
 
-// Phase says whether a pull request can still merge.
-type Phase string
-
-// The phases.
-const (
-	PhaseOpen   Phase = "open"
-	PhaseMerged Phase = "merged"
-	PhaseClosed Phase = "closed"
-)
-
-// Standing is a verdict that was reached and not posted.
-type Standing struct {
+// preview is a verdict that was reached and not posted.
+type preview struct {
 	Pull
-	Title string
-	Phase Phase
 	// Posted is the status that the head has, or nil.
-	Posted *Posted
+	Posted *posted
 }
 
-// Posted is a status as GitHub shows it.
-type Posted struct {
+// posted is a status as GitHub shows it.
+type posted struct {
 	State       string `json:"state"`
 	Description string `json:"description"`
 	By          string `json:"by"`
 }
 
-// Passes reports whether the status would be a success.
-func (p Pull) Passes() bool { return p.Verdict.Open() && p.BlockedBy == 0 }
+func previewOf(p evidence.Preview) preview {
+	shown := preview{Pull: Pull{Case: p.Case}}
+	if status := p.Posted; status != nil {
+		shown.Posted = &posted{string(status.State), status.Description, status.By.Name()}
+	}
+	return shown
+}
+
+// phase says whether a pull request can still merge.
+func (p Pull) phase() string {
+	switch {
+	case p.PR.Open:
+		return "open"
+	case p.PR.Merged():
+		return "merged"
+	}
+	return "closed"
+}
 
 func (p Pull) state() string {
 	if p.Passes() {
@@ -45,7 +50,7 @@ func (p Pull) state() string {
 	return "failure"
 }
 
-func (s Standing) description() string {
+func (s preview) description() string {
 	if s.BlockedBy != 0 {
 		return fmt.Sprintf("Held by #%d, which has the same head commit", s.BlockedBy)
 	}
@@ -60,11 +65,12 @@ func (p Pull) heldBecause() []string {
 	return p.reasons()
 }
 
-// StandingText writes a pull request's verdict and its reasons for a terminal.
-func StandingText(w io.Writer, s Standing, style Style) error {
+// PreviewText writes a pull request's verdict and its reasons for a terminal.
+func PreviewText(w io.Writer, p evidence.Preview, style Style) error {
+	s := previewOf(p)
 	t := newTerminal(w, style)
 	change := Scan{Result: s.Scan}
-	t.line(0, span{bold, fmt.Sprintf("#%d %s", s.Number, s.Title)}, span{dim, fmt.Sprintf("%s at %s, %s", s.Phase, gate.Short(s.Facts.Head), change.scope())})
+	t.line(0, span{bold, fmt.Sprintf("#%d %s", s.Number, s.PR.Title)}, span{dim, fmt.Sprintf("%s at %s, %s", s.phase(), gate.Short(s.Facts.Head), change.scope())})
 	t.section("Needs a person because", s.heldBecause())
 	t.agentCommits(change.agentCommits())
 	t.findings(change)
@@ -86,7 +92,7 @@ func StandingText(w io.Writer, s Standing, style Style) error {
 		reviews = append(reviews, line)
 	}
 	t.section("Reviews", reviews)
-	t.section("Not checked", s.Notes)
+	t.section("Not checked", s.Caveats)
 
 	t.blank()
 	if !s.Unscanned {
@@ -101,12 +107,12 @@ func StandingText(w io.Writer, s Standing, style Style) error {
 	return t.flush()
 }
 
-func (s Standing) posted() string {
+func (s preview) posted() string {
 	text := "GitHub shows no status from the gate."
 	if s.Posted != nil {
 		text = fmt.Sprintf("GitHub shows %s, posted by %s.", s.Posted.State, s.Posted.By)
 	}
-	if s.Posted != nil && s.Posted.State != s.state() && s.Phase == PhaseOpen {
+	if s.Posted != nil && s.Posted.State != s.state() && s.PR.Open {
 		text += " That differs; comment /taintgate to have the gate look again."
 	}
 	if s.Facts.Policy.Mode == policy.ModeReport {
@@ -154,16 +160,17 @@ func (p Pull) json() jsonVerdict {
 	return out
 }
 
-// StandingJSON writes the same for scripts.
-func StandingJSON(w io.Writer, s Standing) error {
+// PreviewJSON writes the same for scripts.
+func PreviewJSON(w io.Writer, p evidence.Preview) error {
+	s := previewOf(p)
 	return writeJSON(w, struct {
 		Version     int     `json:"version"`
 		Number      int     `json:"number"`
-		Phase       Phase   `json:"phase"`
+		Phase       string  `json:"phase"`
 		Head        string  `json:"head"`
 		State       string  `json:"state"`
 		Description string  `json:"description"`
-		Posted      *Posted `json:"posted"`
+		Posted      *posted `json:"posted"`
 		jsonVerdict
-	}{jsonVersion, s.Number, s.Phase, s.Facts.Head, s.state(), s.description(), s.Posted, s.json()})
+	}{jsonVersion, s.Number, s.phase(), s.Facts.Head, s.state(), s.description(), s.Posted, s.json()})
 }

@@ -1,4 +1,4 @@
-package evaluate
+package evidence
 
 import (
 	"context"
@@ -19,11 +19,11 @@ const maxCodeownersSize = 3_000_000
 
 // findOwners reads CODEOWNERS from the default branch, as it does the policy: a
 // pull request's own base may be an agent's work.
-func (p *pass) findOwners(ctx context.Context, s *subject) error {
-	if !gate.UsesCodeowners(p.policy) {
+func (q *Inquiry) findOwners(ctx context.Context, c *Case) error {
+	if !gate.UsesCodeowners(q.Policy) {
 		return nil
 	}
-	text, found, err := p.readCodeowners(ctx)
+	text, found, err := q.readCodeowners(ctx)
 	if err != nil {
 		return fmt.Errorf("reading CODEOWNERS: %w", err)
 	}
@@ -32,23 +32,23 @@ func (p *pass) findOwners(ctx context.Context, s *subject) error {
 	}
 	rules := parseCodeowners(text)
 	groups := ownerGroups{}
-	for _, change := range s.Scan.Changes {
+	for _, change := range c.Scan.Changes {
 		if rule, _ := rules.Match(change.Path); rule != nil {
 			groups.add(*rule, change.Path)
 		}
 	}
 	// A change that could not even be listed may touch anything.
-	if s.Unscanned && len(s.Scan.Changes) == 0 {
+	if c.Unscanned && len(c.Scan.Changes) == 0 {
 		for _, rule := range rules {
 			groups.add(rule, rule.RawPattern())
 		}
 	}
-	s.Facts.Ownership = gate.Ownership{Found: true, Groups: groups}
+	c.Facts.Ownership = gate.Ownership{Found: true, Groups: groups}
 	return nil
 }
 
-func (p *pass) readCodeowners(ctx context.Context) (text string, found bool, err error) {
-	tree, err := p.repo.Tree(ctx, p.tip)
+func (q *Inquiry) readCodeowners(ctx context.Context) (text string, found bool, err error) {
+	tree, err := q.repo.Tree(ctx, q.tip)
 	if err != nil {
 		return "", false, err
 	}

@@ -1,4 +1,4 @@
-package evaluate
+package evidence
 
 import (
 	"context"
@@ -10,63 +10,64 @@ import (
 	"github.com/taintgate/taintgate/internal/scan"
 )
 
-// landing is how a merged pull request reached its base. GitHub does not say
+// Landing is how a merged pull request reached its base. GitHub does not say
 // which method was used, so it is read from the commits.
-type landing struct {
-	// before is the base branch just before the merge, and after just after.
-	before, after gitrepo.Hash
+type Landing struct {
+	// Before is the base branch just before the merge, and After just after.
+	Before, After gitrepo.Hash
 	// kept is set if the commits landed as they are.
 	kept bool
 	// rebased maps commits to their copies on the base.
 	rebased map[gitrepo.Hash]gitrepo.Hash
 }
 
-// place returns the commit of the base branch that holds the work of one of the
+// Place returns the commit of the base branch that holds the work of one of the
 // pull request. What has no copy of its own was squashed into the last.
-func (l landing) place(commit gitrepo.Hash) gitrepo.Hash {
+func (l Landing) Place(commit gitrepo.Hash) gitrepo.Hash {
 	if l.kept {
 		return commit
 	}
 	if copied, found := l.rebased[commit]; found {
 		return copied
 	}
-	return l.after
+	return l.After
 }
 
-func (e *Evaluator) findLanding(ctx context.Context, pull github.Pull) (l landing, err error) {
+// FindLanding works out how a merged pull request reached its base.
+func (s *Source) FindLanding(ctx context.Context, pull github.Pull) (l Landing, err error) {
 	head, err := gitrepo.ParseHash(pull.Head)
 	if err == nil {
-		l.after, err = gitrepo.ParseHash(pull.MergeCommit)
+		l.After, err = gitrepo.ParseHash(pull.MergeCommit)
 	}
 	if err != nil {
 		return l, fmt.Errorf("reading the commits of pull request %d: %w", pull.Number, err)
 	}
-	last, err := e.repo.Commit(ctx, l.after)
+	last, err := s.repo.Commit(ctx, l.After)
 	if err != nil {
 		return l, err
 	}
 	if len(last.Parents) > 0 {
-		l.before = last.Parents[0]
+		l.Before = last.Parents[0]
 	}
 	if l.kept = slices.Index(last.Parents, head) > 0; l.kept {
 		return l, nil
 	}
-	left, err := e.repo.Range(ctx, l.after, head)
+	left, err := s.repo.Range(ctx, l.After, head)
 	if err != nil {
 		return l, err
 	}
 	if l.kept = len(left.Commits) == 0; l.kept {
 		// GitHub also calls a pull request merged once a push brings its commits in.
-		l.before, err = gitrepo.ParseHash(pull.BaseCommit)
+		l.Before, err = gitrepo.ParseHash(pull.BaseCommit)
 		return l, err
 	}
-	return l, e.matchRebased(ctx, &l, last, left.Commits)
+	return l, s.matchRebased(ctx, &l, last, left.Commits)
 }
 
 // matchRebased walks back from the last commit for as long as each is a copy of
 // one of the originals. A rebase drops merges and empty commits, and gives all
 // its copies one committer.
-func (e *Evaluator) matchRebased(ctx context.Context, l *landing, last gitrepo.Commit, originals []gitrepo.Commit) error {
+func (s *Source) matchRebased(ctx context.Context, l *Landing, last gitrepo.Commit, originals []gitrepo.Commit) error {
 	l.rebased = map[gitrepo.Hash]gitrepo.Hash{}
 	copies := map[string][]gitrepo.Hash{}
 	for _, c := range originals {
@@ -80,14 +81,14 @@ func (e *Evaluator) matchRebased(ctx context.Context, l *landing, last gitrepo.C
 			break
 		}
 		l.rebased[same[len(same)-1]], copies[copyKey(commit)] = commit.ID, same[:len(same)-1]
-		if l.before = commit.Parents[0]; len(l.rebased) == 1 && len(originals) > 1 && len(originals[0].Parents) > 0 {
+		if l.Before = commit.Parents[0]; len(l.rebased) == 1 && len(originals) > 1 && len(originals[0].Parents) > 0 {
 			// One request for the rest, in place of one for each.
-			if _, err := e.repo.Range(ctx, originals[0].Parents[0], l.before); unlessUnreadable(err) != nil {
+			if _, err := s.repo.Range(ctx, originals[0].Parents[0], l.Before); UnlessUnreadable(err) != nil {
 				return err
 			}
 		}
 		var err error
-		if commit, err = e.repo.Commit(ctx, l.before); err != nil {
+		if commit, err = s.repo.Commit(ctx, l.Before); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,111 @@
+package evidence
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/taintgate/taintgate/internal/gate"
+	"github.com/taintgate/taintgate/internal/github"
+	"github.com/taintgate/taintgate/internal/gitrepo"
+	"github.com/taintgate/taintgate/internal/policy"
+	"github.com/taintgate/taintgate/internal/scan"
+	"github.com/taintgate/taintgate/provenance"
+)
+
+const queuePrefix = "refs/heads/gh-readonly-queue/"
+
+// Trunk is the default branch at one moment, with its policy.
+type Trunk struct {
+	tip      gitrepo.Hash
+	parse    func([]byte) (policy.Policy, error)
+	Policy   policy.Policy
+	accounts *provenance.Classifier
+	// broken is what is wrong with the policy file; policy is then as if there were none.
+	broken *policy.Error
+	// Queues maps the commit of each merge-queue group to its base branch.
+	Queues map[string]string
+}
+
+// Context is the name of the status that the gate posts.
+func (t *Trunk) Context() string { return gate.StatusName(t.Policy) }
+
+// Trial returns the trunk as it would be under another policy, or under its own
+// if p is nil. It is an error if that one is invalid.
+func (t *Trunk) Trial(p *policy.Policy) (*Trunk, error) {
+	switch {
+	case p != nil:
+		return &Trunk{tip: t.tip, parse: t.parse, Policy: *p, accounts: p.Classifier()}, nil
+	case t.broken != nil:
+		return nil, t.broken
+	}
+	return t, nil
+}
+
+// ReadTrunk reads the default branch as it is now.
+func (s *Source) ReadTrunk(ctx context.Context) (*Trunk, error) {
+	refs, err := s.repo.Refs(ctx, "HEAD", queuePrefix)
+	if err == nil && refs["HEAD"].IsZero() {
+		err = errors.New("the server names none")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("finding the default branch (the token needs contents: read): %w", err)
+	}
+	t := &Trunk{tip: refs["HEAD"], Queues: map[string]string{}}
+	for ref, id := range refs {
+		if name, ok := strings.CutPrefix(ref, queuePrefix); ok && strings.Contains(name, "/") {
+			t.Queues[id.String()] = name[:strings.LastIndex(name, "/")]
+		}
+	}
+	if t.parse, err = s.policyParser(ctx); err != nil {
+		return nil, err
+	}
+	if err := t.readPolicy(ctx, s.repo); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *Trunk) readPolicy(ctx context.Context, repo *gitrepo.Repo) (err error) {
+	t.Policy, err = scan.ReadPolicyWith(ctx, repo, t.tip, t.parse)
+	if errors.As(err, &t.broken) {
+		t.Policy, _ = t.parse(nil) // No file is never a fault.
+		t.Policy.Mode = policy.ModeEnforce
+	} else if err != nil {
+		return fmt.Errorf("reading the policy: %w", err)
+	}
+	t.accounts = t.Policy.Classifier()
+	return nil
+}
+
+// FloorRepository holds the policy of a whole organisation.
+const FloorRepository = ".github"
+
+// Governs reports whether a file on the default branch bears on every verdict.
+func Governs(path string) bool { return path == policy.Path || slices.Contains(codeownersPaths, path) }
+
+// policyParser returns what reads the repository's policy file. A floor that
+// cannot be read stops every verdict, since it may be stricter.
+func (s *Source) policyParser(ctx context.Context) (func([]byte) (policy.Policy, error), error) {
+	owner, name, _ := strings.Cut(s.github.FullName(), "/")
+	if !s.Floor || strings.EqualFold(name, FloorRepository) {
+		return policy.Parse, nil
+	}
+	data, found, err := s.github.SiblingFile(ctx, FloorRepository, policy.Path)
+	if err == nil && !found {
+		return policy.Parse, nil
+	}
+	if err != nil && !errors.Is(err, github.ErrNotAPlainFile) {
+		return nil, fmt.Errorf("reading the organisation's policy: %w", err)
+	}
+	var floor policy.Policy
+	if err == nil {
+		floor, err = policy.Parse(data)
+	}
+	if err != nil {
+		return nil, Undecidable(fmt.Sprintf("In %s/%s, %v", owner, FloorRepository, err))
+	}
+	return func(own []byte) (policy.Policy, error) { return policy.ParseUnder(floor, own) }, nil
+}
