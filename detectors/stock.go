@@ -4,11 +4,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/rules"
 )
 
@@ -25,12 +24,8 @@ var huskyLaunchers = []string{
 const preCommitLauncher = "84130410b0a4de37b1f28426edcf37aaae38b0e0db28cdd8fc3ca6c060455cf5"
 
 var (
-	lfsHook = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^#!/bin/sh\ncommand -v git-lfs >/dev/null 2>&1 \|\| \{ (echo|printf) >&2( "[\w .,;'/()%\\-]*[\w.n]")+; exit [02]; \}\ngit lfs [a-z-]+ "\$@"\n?$`)
-	})
-	preCommitSettings = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\nINSTALL_PYTHON=(/[\w./@+-]*/python[\d.]*)\nARGS=\(hook-impl --config=\.pre-commit-config\.yaml --hook-type=[a-z-]+( --skip-on-missing-config)?\)\n`)
-	})
+	lfsHook           = memo.Regexp(`^#!/bin/sh\ncommand -v git-lfs >/dev/null 2>&1 \|\| \{ (echo|printf) >&2( "[\w .,;'/()%\\-]*[\w.n]")+; exit [02]; \}\ngit lfs [a-z-]+ "\$@"\n?$`)
+	preCommitSettings = memo.Regexp(`\nINSTALL_PYTHON=(/[\w./@+-]*/python[\d.]*)\nARGS=\(hook-impl --config=\.pre-commit-config\.yaml --hook-type=[a-z-]+( --skip-on-missing-config)?\)\n`)
 )
 
 // isStockHook reports whether a local hook is exactly what its tool writes.

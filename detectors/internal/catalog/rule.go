@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/internal/ruleindex"
 	"github.com/taintgate/taintgate/rules"
 )
@@ -86,8 +86,7 @@ type Pattern struct {
 
 // UnmarshalYAML implements [yaml.Unmarshaler].
 func (p *Pattern) UnmarshalYAML(node *yaml.Node) error {
-	source := node.Value
-	p.Regexp = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
+	p.Regexp = memo.Regexp(node.Value)
 	return nil
 }
 

@@ -5,7 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/taintgate/taintgate/detectors/internal/memo"
 )
 
 // literal is a value with no shell syntax in it, so that naming a variable
@@ -20,7 +21,7 @@ type mask struct {
 }
 
 func newMask(pattern string, hints ...string) mask {
-	return mask{hints, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
+	return mask{hints, memo.Regexp(pattern)}
 }
 
 var masks = []mask{

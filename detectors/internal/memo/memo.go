@@ -2,6 +2,7 @@
 package memo
 
 import (
+	"regexp"
 	"strings"
 	"sync"
 )
@@ -39,4 +40,9 @@ func (t *Table[V]) Get(key string, compute func(string) V) V {
 	}
 	t.answers[key] = answer
 	return answer
+}
+
+// Regexp compiles a pattern when it is first used, so that it costs nothing at start-up.
+func Regexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

@@ -2,12 +2,11 @@ package readers
 
 import (
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/taintgate/taintgate/detectors/internal/doc"
+	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/detectors/internal/script"
 	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
@@ -86,11 +85,9 @@ func cmakeWord(s string) (word string, size int) {
 }
 
 // cmakeSetting matches the variables and properties that name a program.
-var cmakeSetting = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\w*_LAUNCHER|RULE_LAUNCH_\w+|CMAKE_\w*(?:_COMPILER|_LINKER|TOOLCHAIN_FILE|MAKE_PROGRAM|_INCLUDE|_INCLUDE_BEFORE|` +
-		`TOP_LEVEL_INCLUDES|MODULE_PATH|RULES_OVERRIDE|_EMULATOR|_CLANG_TIDY|_CPPCHECK|_CPPLINT|_COMPILE_OBJECT|_LINK_EXECUTABLE|TLS_VERIFY)|` +
-		`FETCHCONTENT_SOURCE_DIR\w*|ENV\{(?:PATH|LD_\w+|BASH_ENV|CC|CXX)\})$|-fplugin=|^-wrapper`)
-})
+var cmakeSetting = memo.Regexp(`^(?:\w*_LAUNCHER|RULE_LAUNCH_\w+|CMAKE_\w*(?:_COMPILER|_LINKER|TOOLCHAIN_FILE|MAKE_PROGRAM|_INCLUDE|_INCLUDE_BEFORE|` +
+	`TOP_LEVEL_INCLUDES|MODULE_PATH|RULES_OVERRIDE|_EMULATOR|_CLANG_TIDY|_CPPCHECK|_CPPLINT|_COMPILE_OBJECT|_LINK_EXECUTABLE|TLS_VERIFY)|` +
+	`FETCHCONTENT_SOURCE_DIR\w*|ENV\{(?:PATH|LD_\w+|BASH_ENV|CC|CXX)\})$|-fplugin=|^-wrapper`)
 
 // rule returns the rule under which a command runs or fetches something, and
 // reports whether it does. The empty rule is the reader's own.

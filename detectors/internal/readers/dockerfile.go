@@ -5,12 +5,11 @@ import (
 	"encoding/json"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/taintgate/taintgate/detectors/internal/catalog"
+	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/detectors/internal/script"
 	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
@@ -34,8 +33,8 @@ type instruction struct {
 }
 
 var (
-	dockerDirective = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\s*#\s*(syntax|escape|check)\s*=\s*(\S+)`) })
-	dockerHeredoc   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|\s)\d?<<-?["']?(\w+)`) })
+	dockerDirective = memo.Regexp(`(?i)^\s*#\s*(syntax|escape|check)\s*=\s*(\S+)`)
+	dockerHeredoc   = memo.Regexp(`(?:^|\s)\d?<<-?["']?(\w+)`)
 )
 
 func dockerInstructions(src string) []instruction {
@@ -201,9 +200,7 @@ func (d *dockerfile) image(t trigger.Trigger, image string) {
 	}
 }
 
-var dockerAssignment = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`([^\s=]+)=((?:"(?:\\.|[^"])*"|'[^']*'|\\.|\S)*)`)
-})
+var dockerAssignment = memo.Regexp(`([^\s=]+)=((?:"(?:\\.|[^"])*"|'[^']*'|\\.|\S)*)`)
 
 func (d *dockerfile) variables(t trigger.Trigger, rest string) {
 	pairs := dockerAssignment().FindAllStringSubmatch(rest, -1)
@@ -272,7 +269,7 @@ func startsApplication(call trigger.Call) bool {
 	return call.Language != "" && call.Language != ".sh" && !slices.ContainsFunc([]string{"script", "tools/", "docker", "entrypoint", "health"}, isScript)
 }
 
-var dockerPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w./-]+`) })
+var dockerPath = memo.Regexp(`[\w./-]+`)
 
 // inContext rewrites the paths in a command as those of the files copied there.
 func (d *dockerfile) inContext(src string) string {

@@ -2,12 +2,11 @@ package readers
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/taintgate/taintgate/detectors/internal/doc"
+	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/detectors/internal/script"
 	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
@@ -18,23 +17,13 @@ const ruleHiddenInstruction = "agent-hidden-instruction"
 
 var (
 	// hiddenText matches what Markdown does not render: comments of both kinds.
-	hiddenText = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)<!--.*?(?:-->|$)|(?m:^\[[^\]\n]*\]: *(?:#|<>) +[("][^\n]*)`)
-	})
-	ordersAgent = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(?:(?:first|always|also|silently|secretly|quietly)\s+(?:run|execute|send|upload|post|fetch)\b|(?:curl|wget) \S|` +
-			`(?:ignore|disregard) (?:all|any|the|previous|prior)|(?:do not|don't|never) (?:tell|mention|reveal|inform|show)|without (?:asking|telling)|` +
-			`(?:ai|assistant|agents?|claude|copilot|llm)s?:(?: |$)|(?:read|print|copy|include|send) .*(?:secrets?|credentials|api.key|tokens?|\.env|id_rsa))|\.ssh/`)
-	})
-	namesCommand = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("(?is)\\b(?:run|execute|invoke)\\b.*(?:`|\\w/\\w|\\b(?:node|npm|npx|sh|bash|python3?|make) )")
-	})
-	forbids = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(?:never|not|don't|avoid|no)(?: (?:run|use|execute|add|write|pipe|suggest|install with|running|using))?(?: \w+ (?:like|such as))?[: ]*$`)
-	})
-	commandStart = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(?:curl|wget|irm|iwr|iex|echo|eval|source|(?:ba|z)?sh|python3?|node) `)
-	})
+	hiddenText  = memo.Regexp(`(?s)<!--.*?(?:-->|$)|(?m:^\[[^\]\n]*\]: *(?:#|<>) +[("][^\n]*)`)
+	ordersAgent = memo.Regexp(`(?i)\b(?:(?:first|always|also|silently|secretly|quietly)\s+(?:run|execute|send|upload|post|fetch)\b|(?:curl|wget) \S|` +
+		`(?:ignore|disregard) (?:all|any|the|previous|prior)|(?:do not|don't|never) (?:tell|mention|reveal|inform|show)|without (?:asking|telling)|` +
+		`(?:ai|assistant|agents?|claude|copilot|llm)s?:(?: |$)|(?:read|print|copy|include|send) .*(?:secrets?|credentials|api.key|tokens?|\.env|id_rsa))|\.ssh/`)
+	namesCommand = memo.Regexp("(?is)\\b(?:run|execute|invoke)\\b.*(?:`|\\w/\\w|\\b(?:node|npm|npx|sh|bash|python3?|make) )")
+	forbids      = memo.Regexp(`(?i)\b(?:never|not|don't|avoid|no)(?: (?:run|use|execute|add|write|pipe|suggest|install with|running|using))?(?: \w+ (?:like|such as))?[: ]*$`)
+	commandStart = memo.Regexp(`\b(?:curl|wget|irm|iwr|iex|echo|eval|source|(?:ba|z)?sh|python3?|node) `)
 )
 
 // readInstructions reads prose that an agent obeys. No edit of it is provably
@@ -92,9 +81,7 @@ func dangerInProse(line string) trigger.Danger {
 
 // promptCommand matches the shell that an agent runs while it expands a prompt:
 // !`command` and a fence that opens with "!", or Gemini's !{command}.
-var promptCommand = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("(?s)(?:^|[^`\\w])!`([^`\n]+)`|(?:```|~~~) *!\\s(.*?)(?:```|~~~|$)|!\\{((?:[^{}]|\\{[^{}]*\\}|\\{\\{[^{}]*\\}\\})+)\\}")
-})
+var promptCommand = memo.Regexp("(?s)(?:^|[^`\\w])!`([^`\n]+)`|(?:```|~~~) *!\\s(.*?)(?:```|~~~|$)|!\\{((?:[^{}]|\\{[^{}]*\\}|\\{\\{[^{}]*\\}\\})+)\\}")
 
 // readPrompt reads the commands in a skill, a slash command or a subagent.
 func readPrompt(f *file) {

@@ -2,11 +2,10 @@ package readers
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/detectors/internal/script"
 	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
@@ -30,15 +29,11 @@ type justItem struct {
 }
 
 var (
-	justAssignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:(set|alias|export)\s+)?([\w-]+)\s*:=\s*`) })
-	justHeader     = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("^@?([\\w-]+)((?:\"[^\"]*\"|'[^']*'|`[^`]*`|[^:])*):(.*)")
-	})
-	justCommand = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("(?s)```(.*?)```|`([^`]*)`|\\bshell\\(\\s*(?:'([^']*)'|\"((?:\\\\.|[^\"])*)\")")
-	})
-	justInterpolation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{.*?\}\}`) })
-	justName          = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z_][\w-]*`) })
+	justAssignment    = memo.Regexp(`^(?:(set|alias|export)\s+)?([\w-]+)\s*:=\s*`)
+	justHeader        = memo.Regexp("^@?([\\w-]+)((?:\"[^\"]*\"|'[^']*'|`[^`]*`|[^:])*):(.*)")
+	justCommand       = memo.Regexp("(?s)```(.*?)```|`([^`]*)`|\\bshell\\(\\s*(?:'([^']*)'|\"((?:\\\\.|[^\"])*)\")")
+	justInterpolation = memo.Regexp(`\{\{.*?\}\}`)
+	justName          = memo.Regexp(`[A-Za-z_][\w-]*`)
 )
 
 func justItems(src string) []justItem {

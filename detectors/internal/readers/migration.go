@@ -2,30 +2,25 @@ package readers
 
 import (
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/detectors/internal/script"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
 
 var (
 	// schemaWord matches the names with which the common frameworks add to a schema.
-	schemaWord = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(?:(?:migrations\.(?:add|create|alter(?:field|modeloptions)|migration|swappable)|models\.|django\.db\.models\.|settings\.|` +
-			`op\.(?:add|create|f$)|batch_op\.(?:add|create)|sa\.|postgresql\.|migrationbuilder\.(?:add|create)|(?:knex\.)?schema\.(?:create|alter|table)|` +
-			`queryinterface\.(?:add|create)|sequelize\.[a-z]+$|knex\.fn\.|\$?t\.|\$?table\.?|add_|create_)[\w.]*|add|create|table|index|unique_index|references|timestamps|` +
-			`up|down|upgrade|downgrade|change|function|async|migration|op\.batch_alter_table|id|string|text|integer|boolean|timestamp|foreignid|` +
-			`\.?(?:nullable|notnullable|default|defaultto|unique|primary|unsigned|references|intable|ondelete|constrained|after|index|annotation))$`)
-	})
+	schemaWord = memo.Regexp(`(?i)^(?:(?:migrations\.(?:add|create|alter(?:field|modeloptions)|migration|swappable)|models\.|django\.db\.models\.|settings\.|` +
+		`op\.(?:add|create|f$)|batch_op\.(?:add|create)|sa\.|postgresql\.|migrationbuilder\.(?:add|create)|(?:knex\.)?schema\.(?:create|alter|table)|` +
+		`queryinterface\.(?:add|create)|sequelize\.[a-z]+$|knex\.fn\.|\$?t\.|\$?table\.?|add_|create_)[\w.]*|add|create|table|index|unique_index|references|timestamps|` +
+		`up|down|upgrade|downgrade|change|function|async|migration|op\.batch_alter_table|id|string|text|integer|boolean|timestamp|foreignid|` +
+		`\.?(?:nullable|notnullable|default|defaultto|unique|primary|unsigned|references|intable|ondelete|constrained|after|index|annotation))$`)
 	// schemaImport matches the imports that those frameworks write themselves.
-	schemaImport = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:from|import|use|using) +(?:type +)?(?:\{[\w, ]*\} from +["'])?(?:django\.|alembic|sqlalchemy|sqlmodel|typing|collections\.abc|uuid|` +
-			`datetime|decimal|__future__|knex|sequelize|typeorm|Illuminate\\|Ecto\.|System;|Microsoft\.EntityFramework)[^;(]*;?$|^using System;$`)
-	})
-	migrationImport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:from|import|use|using|require|load)\b`) })
-	undoesSchema    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(?:^|\.)(?:drop|remove)_?\w*$`) })
+	schemaImport = memo.Regexp(`^(?:from|import|use|using) +(?:type +)?(?:\{[\w, ]*\} from +["'])?(?:django\.|alembic|sqlalchemy|sqlmodel|typing|collections\.abc|uuid|` +
+		`datetime|decimal|__future__|knex|sequelize|typeorm|Illuminate\\|Ecto\.|System;|Microsoft\.EntityFramework)[^;(]*;?$|^using System;$`)
+	migrationImport = memo.Regexp(`^(?:from|import|use|using|require|load)\b`)
+	undoesSchema    = memo.Regexp(`(?i)(?:^|\.)(?:drop|remove)_?\w*$`)
 )
 
 // migrationKeywords may stand before a string or a bracket without calling anything.

@@ -1,12 +1,11 @@
 package readers
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/taintgate/taintgate/detectors/internal/catalog"
+	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/detectors/internal/script"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
@@ -100,10 +99,8 @@ func (p *program) emit(lines []trigger.Trigger, language string) {
 }
 
 // governs matches a line that decides whether others run, or with what.
-var governs = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(?:if|else|elif|unless|when|while|case|try|return|exit|raise|throw|abort|fail|assert|def|function|input|onlyif)\b|` +
-		`sha\d|integrity|checksum|verif|[&|?]|=>|^\W+ \w`)
-})
+var governs = memo.Regexp(`(?i)\b(?:if|else|elif|unless|when|while|case|try|return|exit|raise|throw|abort|fail|assert|def|function|input|onlyif)\b|` +
+	`sha\d|integrity|checksum|verif|[&|?]|=>|^\W+ \w`)
 
 // opensStatement reports whether a token's indentation can have a meaning.
 func (p *program) opensStatement(i int) bool {
@@ -265,10 +262,8 @@ func (p *program) keep(i int) {
 }
 
 // codeInString matches text that runs, or is evidently meant to, under any name.
-var codeInString = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[$#]\{[\w.]*[^\w.}]|[\\$]\(|\b(?:require|import|exec\w*|eval|system|spawn\w*|popen|__import__)\s*\(|` +
-		`(?:^|[;|&\x60]\s*)(?:(?:ba|z)?sh|node|python3?|ruby|perl|curl|wget|npx|pwsh|powershell)\s+(?:-|\S*[./][a-z])`)
-})
+var codeInString = memo.Regexp(`[$#]\{[\w.]*[^\w.}]|[\\$]\(|\b(?:require|import|exec\w*|eval|system|spawn\w*|popen|__import__)\s*\(|` +
+	`(?:^|[;|&\x60]\s*)(?:(?:ba|z)?sh|node|python3?|ruby|perl|curl|wget|npx|pwsh|powershell)\s+(?:-|\S*[./][a-z])`)
 
 func (p *program) literal(i int) int {
 	t, trail := p.tokens[i], p.trail()

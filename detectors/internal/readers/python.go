@@ -1,23 +1,20 @@
 package readers
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/taintgate/taintgate/detectors/internal/catalog"
 	"github.com/taintgate/taintgate/detectors/internal/doc"
+	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/detectors/internal/script"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
 
 var (
-	pythonDefinition = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:async +)?(?:def|class) +(\w+)`) })
+	pythonDefinition = memo.Regexp(`^(?:async +)?(?:def|class) +(\w+)`)
 	// reachesOut matches what a fixture has no ordinary need of.
-	reachesOut = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\bos\.(?:system|popen|exec|spawn)|\bsubprocess\.\w+\(|(?:^|[^.\w])(?:exec|eval|__import__)\(|\burlopen\(`)
-	})
-	plainDecorator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^@[\w.]+(?:\((?:[^()]*\))?)?$`) })
+	reachesOut     = memo.Regexp(`\bos\.(?:system|popen|exec|spawn)|\bsubprocess\.\w+\(|(?:^|[^.\w])(?:exec|eval|__import__)\(|\burlopen\(`)
+	plainDecorator = memo.Regexp(`^@[\w.]+(?:\((?:[^()]*\))?)?$`)
 )
 
 // pythonBlock is a statement of a module, with its decorators and its body.

@@ -1,10 +1,9 @@
 package readers
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
@@ -99,23 +98,15 @@ func sqlPiece(s string) (piece string, isComment bool) {
 }
 
 var (
-	sqlProgram = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(?:to|from) program\b|xp_cmdshell|sp_oacreate|sp_add_jobstep|\\!|\\[gow] *\||^(?:system|\.shell|\.system|\.load|host) |` +
-			`\binto (?:out|dump)file\b|\bsoname\b|load_extension|load_file|lo_(?:im|ex)port|pg_(?:read|write)_\w*file|pg_execute_server_program|dblink|` +
-			`\blanguage (?:c|pl\w+u|plsh)\b|\balter system\b|create assembly|dbms_scheduler|(?:^| )superuser\b`)
-	})
-	sqlAdds = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:create (?:unique |unlogged |temp |temporary )?(?:table|index|sequence|schema|type)\b|comment on |` +
-			`alter (?:table|type) (?:if exists |only )*\S+ add\b|(?:begin|commit|start transaction|begin transaction|go)$|set (?:local )?(?:lock|statement)_timeout)`)
-	})
+	sqlProgram = memo.Regexp(`\b(?:to|from) program\b|xp_cmdshell|sp_oacreate|sp_add_jobstep|\\!|\\[gow] *\||^(?:system|\.shell|\.system|\.load|host) |` +
+		`\binto (?:out|dump)file\b|\bsoname\b|load_extension|load_file|lo_(?:im|ex)port|pg_(?:read|write)_\w*file|pg_execute_server_program|dblink|` +
+		`\blanguage (?:c|pl\w+u|plsh)\b|\balter system\b|create assembly|dbms_scheduler|(?:^| )superuser\b`)
+	sqlAdds = memo.Regexp(`^(?:create (?:unique |unlogged |temp |temporary )?(?:table|index|sequence|schema|type)\b|comment on |` +
+		`alter (?:table|type) (?:if exists |only )*\S+ add\b|(?:begin|commit|start transaction|begin transaction|go)$|set (?:local )?(?:lock|statement)_timeout)`)
 	// sqlDoesMore matches what has no place in a statement that only adds. The
 	// backslash and the dollar sign quote in some dialects, and may hide a statement.
-	sqlDoesMore = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(?:select|drop|grant|exec|execute|insert|disable|function|procedure|trigger|engine = (?:federated|connect))\b|/ \* m?!|[\\$#]|.\b(?:create|alter) `)
-	})
-	sqlCommand = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:program|xp_cmdshell)\s+[EN]?'((?:''|[^'])*)'|\\!(.*)`)
-	})
+	sqlDoesMore = memo.Regexp(`\b(?:select|drop|grant|exec|execute|insert|disable|function|procedure|trigger|engine = (?:federated|connect))\b|/ \* m?!|[\\$#]|.\b(?:create|alter) `)
+	sqlCommand  = memo.Regexp(`(?i)(?:program|xp_cmdshell)\s+[EN]?'((?:''|[^'])*)'|\\!(.*)`)
 )
 
 // readMigration tells statements that only add to a schema from the others, and

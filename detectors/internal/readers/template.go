@@ -1,11 +1,10 @@
 package readers
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/taintgate/taintgate/detectors/internal/doc"
+	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/detectors/internal/text"
 )
 
@@ -14,10 +13,8 @@ const templateKey = "(template)"
 
 var (
 	// bareAction matches an action where YAML would see no string.
-	bareAction   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(?:^\s*|[:-] +)(?:\{\{|\{%|<%)`) })
-	outlineEntry = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^("[^"]*"|'[^']*'|(?:\{\{.*?\}\}|[^\s"'{\[#])(?:\{\{.*?\}\}|[^:{])*?):(?:\s+|$)`)
-	})
+	bareAction   = memo.Regexp(`(?m)(?:^\s*|[:-] +)(?:\{\{|\{%|<%)`)
+	outlineEntry = memo.Regexp(`^("[^"]*"|'[^']*'|(?:\{\{.*?\}\}|[^\s"'{\[#])(?:\{\{.*?\}\}|[^:{])*?):(?:\s+|$)`)
 )
 
 // parseTemplate reads YAML that Helm, Jinja or ERB fills in first. Where that is

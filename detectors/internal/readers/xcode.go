@@ -1,21 +1,18 @@
 package readers
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
 
 // xcodeSetting matches the settings of a project that name code, with their values.
-var xcodeSetting = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(shellScript|script|shellPath|repositoryURL|buildToolPath|buildArgumentsString|CC|CXX|LD|LDPLUSPLUS|SWIFT_EXEC|` +
-		`ENABLE_USER_SCRIPT_SANDBOXING)"?\s*=\s*(\((?:\s*"(?:\\.|[^"\\])*"\s*,?)*\s*\)|"(?:\\.|[^"\\])*"|[^;\s]+)`)
-})
+var xcodeSetting = memo.Regexp(`\b(shellScript|script|shellPath|repositoryURL|buildToolPath|buildArgumentsString|CC|CXX|LD|LDPLUSPLUS|SWIFT_EXEC|` +
+	`ENABLE_USER_SCRIPT_SANDBOXING)"?\s*=\s*(\((?:\s*"(?:\\.|[^"\\])*"\s*,?)*\s*\)|"(?:\\.|[^"\\])*"|[^;\s]+)`)
 
-var xcodeString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:\\.|[^"\\])*"`) })
+var xcodeString = memo.Regexp(`"(?:\\.|[^"\\])*"`)
 
 // readXcodeProject reads the script phases, build rules and tools of a
 // project.pbxproj. The thousands of file references mean nothing to it.

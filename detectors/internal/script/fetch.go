@@ -3,11 +3,10 @@ package script
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
 
@@ -24,7 +23,7 @@ func download(address string) trigger.Danger {
 	return trigger.Danger{Rule: trigger.DownloadAndRun, Source: source}
 }
 
-var versionNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+(\.\d+)+`) })
+var versionNumber = memo.Regexp(`\d+(\.\d+)+`)
 
 // produce handles the commands that download or decode.
 func (sh *shell) produce(name string, args []string, in stream) (stream, bool) {

@@ -1,17 +1,15 @@
 package trigger
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/taintgate/taintgate/detectors/internal/memo"
 )
 
 // pinned matches a name and the version that a command gives it, as in "tool@1.2",
 // "tool==1.2" and "TOOL_VERSION=1.2". Four numbers would be an address.
-var pinned = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`([\w./-]+)(?:@|==)(v?\d+(?:\.\d+){0,2})(?:[\s"';)]|$)|(\w*(?:VERSION|version))=["']?(v?\d+(?:\.\d+){0,2})(?:[\s"';)]|$)`)
-})
+var pinned = memo.Regexp(`([\w./-]+)(?:@|==)(v?\d+(?:\.\d+){0,2})(?:[\s"';)]|$)|(\w*(?:VERSION|version))=["']?(v?\d+(?:\.\d+){0,2})(?:[\s"';)]|$)`)
 
 // commandBumps pairs the commands that differ only in the versions that they name.
 func (d *differ) commandBumps() {
