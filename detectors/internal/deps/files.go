@@ -1,7 +1,6 @@
 package deps
 
 import (
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -16,7 +15,8 @@ func (c *comparison) fileFindings(p *pair) []Finding {
 	case p.untouched:
 		return nil
 	case p.head.problem != nil:
-		return []Finding{unreadable(p)}
+		message := fmt.Sprintf("cannot read its dependencies (%v); check the file by hand", p.head.problem)
+		return []Finding{{Rule: Unreadable, Path: p.path, Line: doc.ErrorLine(p.head.problem), Message: message}}
 	case p.isLock() && !hasRemote(p.head) && c.stillNeeded(p):
 		verb := "emptied"
 		if !p.head.exists {
@@ -41,17 +41,6 @@ func (c *comparison) fileFindings(p *pair) []Finding {
 
 // maxSettings is more than enough findings to make someone read a file.
 const maxSettings = 50
-
-func unreadable(p *pair) Finding {
-	finding := Finding{Rule: Unreadable, Path: p.path}
-	if syntax, ok := errors.AsType[*doc.SyntaxError](p.head.problem); ok {
-		finding.Line = syntax.Line
-	} else if duplicate, ok := errors.AsType[*doc.DuplicateKeyError](p.head.problem); ok {
-		finding.Line = duplicate.Line
-	}
-	finding.Message = fmt.Sprintf("cannot read its dependencies (%v); check the file by hand", p.head.problem)
-	return finding
-}
 
 // stillNeeded reports whether a lockfile that now pins nothing leaves a project
 // unpinned: neither has the project gone, nor has another lockfile taken over.

@@ -1,6 +1,7 @@
 package doc
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -52,6 +53,17 @@ type DuplicateKeyError struct {
 
 func (e *DuplicateKeyError) Error() string {
 	return fmt.Sprintf("line %d: duplicate key %q", e.Line, e.Key)
+}
+
+// ErrorLine returns the line that an error of parsing is about, or 0.
+func ErrorLine(err error) int {
+	if duplicate, ok := errors.AsType[*DuplicateKeyError](err); ok {
+		return duplicate.Line
+	}
+	if syntax, ok := errors.AsType[*SyntaxError](err); ok {
+		return syntax.Line
+	}
+	return 0
 }
 
 // Parse reads decoded text and returns one node per document: none for an empty

@@ -133,9 +133,7 @@ type cmakeFile struct {
 // that they use. Lists of sources and options mean nothing to it.
 func readCMake(f *file) {
 	commands, err := cmakeCommands(f.data)
-	if err != nil {
-		f.fail(err)
-	}
+	f.fail(err)
 	m, used := &cmakeFile{file: f, variables: map[string]string{}, downloads: map[string]string{}}, map[string]bool{}
 	for _, c := range commands {
 		if _, runs := c.rule(); runs {

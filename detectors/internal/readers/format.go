@@ -11,17 +11,24 @@ import (
 )
 
 // formatOf returns the format that a rule declares, else the one that the
-// file's extension implies. A file with neither is JSON or YAML.
+// file's name or extension implies. A file with neither is JSON or YAML.
 func formatOf(name, declared string, data []byte) string {
 	if declared != "" {
 		return declared
 	}
-	if format := formatByName(strings.ToLower(path.Base(name))); format != "" {
-		return format
+	switch strings.ToLower(path.Base(name)) {
+	case "pipfile":
+		return "toml"
+	case "nuget.config":
+		return "xml"
+	case "pip.conf", "pylintrc", ".pylintrc", ".flake8", ".coveragerc", ".sqlfluff":
+		return "ini"
 	}
 	switch ext := strings.ToLower(path.Ext(name)); ext {
-	case ".json", ".jsonc", ".code-workspace":
+	case ".json", ".jsonc", ".code-workspace", ".sublime-project", ".hook":
 		return "json"
+	case ".csproj", ".fsproj", ".vbproj", ".vcxproj", ".proj", ".props", ".targets", ".xcscheme", ".launch":
+		return "xml"
 	case ".json5", ".toml", ".xml", ".ini":
 		return ext[1:]
 	case ".yml", ".yaml":
@@ -51,8 +58,22 @@ func parse(format string, data []byte) ([]*doc.Node, error) {
 		}
 		header, _, _ := bytes.Cut(data, []byte("\n---"))
 		return parseFrontmatter(header)
+	case "hcl":
+		return parseHCL(string(data))
+	case "template":
+		return parseTemplate(data)
+	case "gitlab":
+		return parseGitLab(data)
+	case "dotenv":
+		docs, err := doc.Parse(doc.FlatINI, data)
+		for _, root := range docs {
+			for _, variable := range root.Children {
+				variable.Key = strings.TrimSpace(strings.TrimPrefix(variable.Key, "export "))
+			}
+		}
+		return docs, err
 	}
-	return parseDialect(format, data)
+	return doc.Parse(doc.Format(format), data)
 }
 
 // parseGitConfig gives each entry a branch of its own, since keys may repeat.

@@ -312,21 +312,12 @@ func (m *makefile) recipe(t trigger.Trigger) {
 	m.shell(t, command)
 }
 
-// shell adds a command as written, with what it calls once variables are filled
-// in. So a changed variable is reported where it is set, not at each use.
+// shell adds a command, which is opaque if it holds a variable.
 func (m *makefile) shell(t trigger.Trigger, command string) {
 	if !strings.Contains(command, "$") {
 		m.add(m.session.Shell(t, command, "")...)
 		return
 	}
-	t.Kind, t.Value = trigger.Command, strings.Join(strings.Fields(strings.ReplaceAll(command, "\\\n", " ")), " ")
-	t.Calls = slices.Clip(t.Calls)
 	expanded := strings.ReplaceAll(strings.TrimLeft(m.expand(command, 0), "@+- \t"), "\n\t@", "\n")
-	for _, step := range m.session.Shell(trigger.Trigger{}, expanded, "") {
-		t.Calls = append(t.Calls, step.Calls...)
-		if step.Danger.Rule != "" && (t.Danger.Rule == "" || step.Danger.Fetched()) {
-			t.Danger = step.Danger
-		}
-	}
-	m.add(t)
+	m.opaque(t, strings.ReplaceAll(command, "\\\n", " "), expanded, "")
 }

@@ -1,6 +1,7 @@
 package readers
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -48,10 +49,7 @@ const (
 // watchProgram is watchCode for a clause that has inert or shell parts.
 func (f *file) watchProgram(c *catalog.Clause) {
 	src := string(f.data)
-	language := c.Language
-	if language == "" {
-		language = script.Language(f.name, "", "")
-	}
+	language := cmp.Or(c.Language, script.Language(f.name, "", ""))
 	lines := script.Lines(src, language)
 	if len(lines) >= trigger.Max {
 		f.fail(errTooMany)

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -32,11 +31,42 @@ func readerNamed(name string) func(*file) {
 		return readWorkflow
 	case "github-action":
 		return readAction
+	case "dockerfile":
+		return readDockerfile
+	case "justfile":
+		return readJustfile
+	case "automake":
+		return readAutomake
+	case "cmake":
+		return readCMake
+	case "xcode-project":
+		return readXcodeProject
+	case "sql-migration":
+		return readMigration
+	case "conftest":
+		return readConftest
+	case "python-script-header":
+		return readScriptHeader
+	case "code-migration":
+		return readCodeMigration
+	case "codeowners":
+		return readCodeowners
+	case "agent-instructions":
+		return readInstructions
+	case "agent-prompt":
+		return readPrompt
 	}
-	return familyReader(name)
+	panic("no reader is named " + name)
 }
 
-var errTooMany = fmt.Errorf("more than %d commands or settings", trigger.Max)
+// maxPieces bounds the tokens, arguments or nodes that a reader makes of one file.
+// A file with more counts as unreadable.
+const maxPieces = 200_000
+
+var (
+	errTooMany       = fmt.Errorf("more than %d commands or settings", trigger.Max)
+	errTooManyPieces = fmt.Errorf("more than %d words or values", maxPieces)
+)
 
 // Read returns the triggers of a file that rules know by name. With an error,
 // the triggers are those that could still be read.
@@ -95,9 +125,7 @@ func Script(name string, data []byte, language string) ([]trigger.Trigger, error
 		return f.triggers, nil //nolint:nilerr // A binary is compared whole.
 	}
 	src := string(decoded)
-	if language == "" {
-		language = script.Language(name, src, ".sh")
-	}
+	language = cmp.Or(language, script.Language(name, src, ".sh"))
 	f.add(script.Program(trigger.Trigger{Label: "script"}, src, language, "")...)
 	return f.triggers, f.err
 }
@@ -157,12 +185,23 @@ func (f *file) add(triggers ...trigger.Trigger) {
 	}
 }
 
-// fail records that the file cannot be read in full.
-func (f *file) fail(err error) {
-	if f.err == nil {
-		f.err = err
+// opaque adds a command under the value that it has as written, with the calls
+// and the danger that it has as resolved. So a variable that changes is reported
+// where it is set, and not at each use.
+func (f *file) opaque(t trigger.Trigger, written, resolved, dir string) {
+	t.Kind, t.Value = trigger.Command, strings.Join(strings.Fields(written), " ")
+	t.Calls = slices.Clip(t.Calls)
+	for _, step := range f.session.Shell(trigger.Trigger{}, resolved, dir) {
+		t.Calls = append(t.Calls, step.Calls...)
+		if step.Danger.Rule != "" && (t.Danger.Rule == "" || step.Danger.Fetched()) {
+			t.Danger = step.Danger
+		}
 	}
+	f.add(t)
 }
+
+// fail records the first reason why the file cannot be read in full. It ignores nil.
+func (f *file) fail(err error) { f.err = cmp.Or(f.err, err) }
 
 func (f *file) whole(label string) trigger.Trigger {
 	sum := fmt.Sprintf("%x", sha256.Sum256(f.raw))
@@ -198,21 +237,9 @@ func (f *file) documents() []*doc.Node {
 	docs, ok := f.parsed[format]
 	if !ok {
 		var err error
-		if docs, err = parse(format, f.data); err != nil {
-			f.fail(err)
-		}
+		docs, err = parse(format, f.data)
+		f.fail(err)
 		f.parsed[format] = docs
 	}
 	return docs
-}
-
-// ErrorLine returns the line that a reader's error is about, or 0.
-func ErrorLine(err error) int {
-	if duplicate, ok := errors.AsType[*doc.DuplicateKeyError](err); ok {
-		return duplicate.Line
-	}
-	if syntax, ok := errors.AsType[*doc.SyntaxError](err); ok {
-		return syntax.Line
-	}
-	return 0
 }

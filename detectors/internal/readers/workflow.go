@@ -13,7 +13,6 @@ import (
 
 // The rules that the readers of workflows and actions raise.
 const (
-	ruleStep           = "workflow-change"
 	rulePrivilegedCode = "workflow-privileged-code"
 	rulePrivilege      = "workflow-privilege"
 	ruleThirdParty     = "workflow-third-party-action"
