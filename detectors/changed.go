@@ -1,7 +1,6 @@
 package detectors
 
 import (
-	"bytes"
 	"context"
 	"slices"
 
@@ -46,7 +45,7 @@ func (c *comparison) selectChanged(ctx context.Context) error {
 	return stream(ctx, c.Head, candidates, maxSearched, func(file Entry, content Content) {
 		data, _ := text.Decode(content.Data)
 		if slices.ContainsFunc(catalog.ForChanged(file.Path), func(r *catalog.Rule) bool {
-			return slices.ContainsFunc(r.Contains, func(s string) bool { return bytes.Contains(data, []byte(s)) })
+			return text.ContainsOne(text.View(data), r.Contains...)
 		}) {
 			add(file.Path)
 		}

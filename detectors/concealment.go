@@ -128,9 +128,8 @@ func (c *comparison) inspectContent(file Entry, content Content, u use) hidden {
 // readsAsCode reports whether text holds what only a program would.
 func readsAsCode(data []byte) bool {
 	return !bytes.HasPrefix(data, []byte("%PDF")) && !bytes.Contains(data[:min(len(data), 256)], []byte("<html")) &&
-		slices.ContainsFunc([]string{"require(", "eval(", "exec(", "<?php", "import os", "process.env", "| sh", "| bash", "console.log("}, func(word string) bool {
-			return bytes.Contains(data, []byte(word))
-		})
+		text.ContainsOne(text.View(data),
+			"require(", "eval(", "exec(", "<?php", "import os", "process.env", "| sh", "| bash", "console.log(")
 }
 
 // search returns what one version of a file hides.

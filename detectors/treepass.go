@@ -10,6 +10,7 @@ import (
 
 	"github.com/taintgate/taintgate/detectors/internal/catalog"
 	"github.com/taintgate/taintgate/detectors/internal/conceal"
+	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/rules"
 )
 
@@ -101,7 +102,7 @@ func lookalike(name string) string {
 }
 
 func isDotGit(name string) bool {
-	if !isASCII(name) {
+	if !text.IsASCII(name) {
 		// HFS+ ignores these code points.
 		name = strings.Map(func(r rune) rune {
 			if r >= 0x200C && r <= 0x200F || r >= 0x202A && r <= 0x202E || r >= 0x206A && r <= 0x206F || r == 0xFEFF {
@@ -257,17 +258,8 @@ func (c *comparison) reportCollision(file, other Entry) {
 
 // collisionKey is equal for names that macOS or Windows stores as one.
 func collisionKey(name string) string {
-	if !isASCII(name) {
+	if !text.IsASCII(name) {
 		name = norm.NFC.String(name)
 	}
 	return catalog.Fold(name)
-}
-
-func isASCII(s string) bool {
-	for i := range len(s) {
-		if s[i] >= 0x80 {
-			return false
-		}
-	}
-	return true
 }

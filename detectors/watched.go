@@ -8,6 +8,7 @@ import (
 
 	"github.com/taintgate/taintgate/detectors/internal/catalog"
 	"github.com/taintgate/taintgate/detectors/internal/readers"
+	"github.com/taintgate/taintgate/detectors/internal/text"
 )
 
 // root is a watched view, with the symlink or config line that makes it one.
@@ -28,7 +29,7 @@ func (c *comparison) survey(ctx context.Context) error {
 		}
 	}
 	isNamesake := func(name string) bool {
-		return (lengths&(1<<(len(name)%64)) != 0 || lengths != 0 && !isASCII(name)) && added[collisionKey(name)]
+		return (lengths&(1<<(len(name)%64)) != 0 || lengths != 0 && !text.IsASCII(name)) && added[collisionKey(name)]
 	}
 	var filter catalog.Filter
 	files, err := c.Head.Files(ctx, func(dir, name string, mode Mode) bool {

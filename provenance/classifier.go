@@ -1,6 +1,7 @@
 package provenance
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -71,11 +72,8 @@ func (c *Classifier) People(commit Commit) []Identity {
 			id.Name = person
 			found = c.identity(id)
 		}
-		key := id.Email
-		if key == "" {
-			key = id.Name
-		}
-		if key = strings.ToLower(key); !found.found() && key != "" && !seen[key] {
+		key := strings.ToLower(cmp.Or(id.Email, id.Name))
+		if !found.found() && key != "" && !seen[key] {
 			seen[key] = true
 			people = append(people, id)
 		}

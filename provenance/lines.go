@@ -21,7 +21,7 @@ func ownLines(text string) iter.Seq[line] {
 	return func(yield func(line) bool) {
 		rest := strings.ReplaceAll(strings.ReplaceAll(text, `\r\n`, "\n"), `\n`, "\n")
 		rest = strings.ReplaceAll(rest, "\r", "\n")
-		var unclosed set
+		unclosed := set{}
 		for rest != "" {
 			var current string
 			current, rest, _ = strings.Cut(rest, "\n")
@@ -40,9 +40,6 @@ func ownLines(text string) iter.Seq[line] {
 					continue
 				}
 				// A block that never ends must not hide the trailers after it.
-				if unclosed == nil {
-					unclosed = set{}
-				}
 				unclosed[b.open] = true
 			}
 			if !yieldParts(line{text: current, aside: current[0] == '>'}, yield) {

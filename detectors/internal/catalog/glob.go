@@ -1,8 +1,10 @@
 package catalog
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/taintgate/taintgate/detectors/internal/text"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -26,12 +28,7 @@ func (g *Globs) UnmarshalYAML(node *yaml.Node) error {
 // Match reports whether any of the globs matches path.
 func (g Globs) Match(path string) bool {
 	parts := strings.Split(Fold(path), "/")
-	for _, pattern := range g {
-		if pattern.match(parts) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(g, func(pattern glob) bool { return pattern.match(parts) })
 }
 
 func compileGlobs(patterns []string) Globs {
@@ -107,18 +104,14 @@ func Wildcard(pattern, name string) bool {
 
 // Fold returns name as a case-insensitive file system sees it.
 func Fold(name string) string {
-	for i := range len(name) {
-		if name[i] >= 0x80 {
-			// Going through upper case folds the long s as well.
-			return strings.ToLower(strings.ToUpper(name))
-		}
+	if !text.IsASCII(name) {
+		name = strings.ToUpper(name) // This folds the long s as well.
 	}
 	return strings.ToLower(name)
 }
 
 func expandBraces(pattern string) []string {
-	var buffer [128]byte
-	return appendExpanded(nil, buffer[:0], pattern, "")
+	return appendExpanded(nil, make([]byte, 0, 128), pattern, "")
 }
 
 // appendExpanded adds done followed by each expansion of pattern and then rest.

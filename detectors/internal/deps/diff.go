@@ -144,13 +144,7 @@ func (d *packageDiff) checkSourceKept() {
 }
 
 func withVersion(packages []*inventory.Package, v string) []*inventory.Package {
-	var matching []*inventory.Package
-	for _, p := range packages {
-		if p.Version == v {
-			matching = append(matching, p)
-		}
-	}
-	return matching
+	return slices.DeleteFunc(slices.Clone(packages), func(p *inventory.Package) bool { return p.Version != v })
 }
 
 // sameSource allows a move from http to https, and a source left to the client.

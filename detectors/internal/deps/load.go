@@ -180,9 +180,7 @@ func (c *comparison) selectChanged(name string) inventory.Selection {
 }
 
 func (c *comparison) read(side Side, paths []string, limit int64) []Content {
-	if c.err == nil {
-		c.err = c.ctx.Err()
-	}
+	c.err = cmp.Or(c.err, c.ctx.Err())
 	if c.err == nil {
 		var contents []Content
 		if contents, c.err = c.repo.Read(c.ctx, side, paths, limit); c.err == nil {

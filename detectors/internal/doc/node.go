@@ -76,13 +76,16 @@ func (n *Node) Items() []*Node {
 
 // All returns every child named key: XML and INI may repeat one.
 func (n *Node) All(key string) []*Node {
-	var all []*Node
-	for _, child := range n.Items() {
-		if child.Key == key {
-			all = append(all, child)
+	return slices.DeleteFunc(slices.Clone(n.Items()), func(child *Node) bool { return child.Key != key })
+}
+
+// Inspect visits n, unless it is nil, and then its children if visit returns true.
+func (n *Node) Inspect(visit func(*Node) bool) {
+	if n != nil && visit(n) {
+		for _, child := range n.Children {
+			child.Inspect(visit)
 		}
 	}
-	return all
 }
 
 // Strings reads a value that may be one scalar or a list of them.

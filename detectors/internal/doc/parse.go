@@ -3,6 +3,7 @@ package doc
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -103,10 +104,8 @@ const smallMap = 16
 
 func repeatsKey(values []*Node) bool {
 	for i, value := range values {
-		for _, earlier := range values[:i] {
-			if earlier.Key == value.Key {
-				return true
-			}
+		if slices.ContainsFunc(values[:i], func(earlier *Node) bool { return earlier.Key == value.Key }) {
+			return true
 		}
 	}
 	return false

@@ -178,7 +178,8 @@ func (b *yamlBuilder) mapping(n *Node, pairs []*yaml.Node, last, depth int) erro
 		value.Key, value.Line = key.Text, key.Line
 		if key.Kind == Map || key.Kind == List {
 			// Not its text, which nested keys would make grow exponentially.
-			value.Key = "?" + base64.RawURLEncoding.EncodeToString(digest(key))
+			digest := sha256.Sum256(key.appendCanonical(nil))
+			value.Key = "?" + base64.RawURLEncoding.EncodeToString(digest[:])
 		}
 		n.EndLine = max(n.EndLine, value.EndLine)
 		switch merge := pairs[i].Tag == "!!merge"; {
@@ -195,11 +196,6 @@ func (b *yamlBuilder) mapping(n *Node, pairs []*yaml.Node, last, depth int) erro
 	b.keys.inspect(n.Children)
 	n.Children = mergeKeys(n.Children, merged)
 	return nil
-}
-
-func digest(n *Node) []byte {
-	sum := sha256.Sum256(n.appendCanonical(nil))
-	return sum[:]
 }
 
 // mergeKeys adds the merged values whose keys are still free.

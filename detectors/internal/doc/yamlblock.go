@@ -168,7 +168,11 @@ func (p *blockParser) irregularPair() (*Node, error) {
 	if err != nil || len(docs) != 1 || len(docs[0].Children) != 1 {
 		return nil, ErrIrregular
 	}
-	shiftLines(docs[0].Children[0], first-2)
+	shift := first - 2
+	docs[0].Inspect(func(n *Node) bool {
+		n.Line, n.EndLine, n.TextLine = n.Line+shift, n.EndLine+shift, n.TextLine+shift
+		return true
+	})
 	return docs[0].Children[0], nil
 }
 
@@ -181,13 +185,6 @@ func hasSharing(chunk string) bool {
 
 func continuesPair(line string) bool {
 	return (line[0] == ':' || line[0] == '-') && (len(line) == 1 || line[1] == ' ')
-}
-
-func shiftLines(n *Node, by int) {
-	n.Line, n.EndLine, n.TextLine = n.Line+by, n.EndLine+by, n.TextLine+by
-	for _, child := range n.Children {
-		shiftLines(child, by)
-	}
 }
 
 // flow reads one value from the start of s, inside so many brackets.

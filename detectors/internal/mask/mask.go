@@ -3,10 +3,10 @@ package mask
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/memo"
+	"github.com/taintgate/taintgate/detectors/internal/text"
 )
 
 // literal is a value with no shell syntax in it, so that naming a variable
@@ -46,7 +46,7 @@ var masks = []mask{
 func Credentials(s string) string {
 	lower := strings.ToLower(s)
 	for _, m := range masks {
-		if slices.ContainsFunc(m.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+		if text.ContainsOne(lower, m.hints...) {
 			s = m.pattern().ReplaceAllString(s, "${1}***${2}")
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
 
@@ -22,7 +23,7 @@ func readAutomake(f *file) {
 	}
 	f.triggers = append(f.triggers[:first], slices.DeleteFunc(f.triggers[first:], func(t trigger.Trigger) bool {
 		isVariable := len(t.Names) == 1 && strings.HasPrefix(t.Names[0], "$")
-		namesProgram := slices.ContainsFunc([]string{"COMPILE", "DRIVER", "ENVIRONMENT", "LINK"}, func(word string) bool { return strings.Contains(t.Key, word) })
+		namesProgram := text.ContainsOne(t.Key, "COMPILE", "DRIVER", "ENVIRONMENT", "LINK")
 		return isVariable && !inRecipes[t.Names[0]] && !namesProgram && !strings.ContainsAny(t.Value, "`;|&")
 	})...)
 }

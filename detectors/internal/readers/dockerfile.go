@@ -265,8 +265,8 @@ func (d *dockerfile) run(t trigger.Trigger, in instruction, flags []string) {
 // startsApplication tells the program that an image exists for, which is
 // ordinary source, from the scripts that start it.
 func startsApplication(call trigger.Call) bool {
-	isScript := func(word string) bool { return strings.Contains(call.Path, word) }
-	return call.Language != "" && call.Language != ".sh" && !slices.ContainsFunc([]string{"script", "tools/", "docker", "entrypoint", "health"}, isScript)
+	isScript := text.ContainsOne(call.Path, "script", "tools/", "docker", "entrypoint", "health")
+	return call.Language != "" && call.Language != ".sh" && !isScript
 }
 
 var dockerPath = memo.Regexp(`[\w./-]+`)

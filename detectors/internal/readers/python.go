@@ -1,12 +1,14 @@
 package readers
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/catalog"
 	"github.com/taintgate/taintgate/detectors/internal/doc"
 	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/detectors/internal/script"
+	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
 
@@ -93,13 +95,10 @@ func (b pythonBlock) runsUnasked() bool {
 
 // isConstant reports whether a statement calls nothing and tells pytest nothing.
 func isConstant(lines []trigger.Trigger) bool {
-	for _, line := range lines {
-		if strings.Contains(line.Text, "pytest_") || strings.Contains(line.Text, "sys.") || strings.Contains(line.Text, "os.environ") ||
-			strings.Contains(strings.ReplaceAll(line.Text, " (", ""), "(") || reachesOut().MatchString(line.Value) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(lines, func(line trigger.Trigger) bool {
+		return text.ContainsOne(line.Text, "pytest_", "sys.", "os.environ") ||
+			strings.Contains(strings.ReplaceAll(line.Text, " (", ""), "(") || reachesOut().MatchString(line.Value)
+	})
 }
 
 // readScriptHeader reads the TOML in the "# /// script" comment of a script.

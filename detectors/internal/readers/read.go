@@ -91,11 +91,10 @@ func read(rules []*catalog.Rule, name string, data []byte) ([]trigger.Trigger, e
 	decoded, undecodable := text.Decode(data)
 	f.data = decoded
 	for _, f.rule = range rules {
-		contains := func(s string) bool { return bytes.Contains(f.data, []byte(s)) }
 		switch {
 		case slices.ContainsFunc(f.clauses(), func(c *catalog.Clause) bool { return c.Kind == "bytes" }):
 			f.add(f.whole(f.label(f.clauses()[0], catalog.Match{})))
-		case len(f.rule.Contains) > 0 && !slices.ContainsFunc(f.rule.Contains, contains):
+		case len(f.rule.Contains) > 0 && !text.ContainsOne(text.View(f.data), f.rule.Contains...):
 		case undecodable != nil:
 			f.fail(undecodable)
 		case f.rule.Reader != "":

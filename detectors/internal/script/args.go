@@ -76,12 +76,7 @@ func first(args []string) string {
 	return args[0]
 }
 
-func last(args []string) string {
-	if len(args) == 0 {
-		return ""
-	}
-	return args[len(args)-1]
-}
+func last(args []string) string { return first(args[max(0, len(args)-1):]) }
 
 func tail(args []string) []string { return args[min(1, len(args)):] }
 

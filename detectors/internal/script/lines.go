@@ -1,6 +1,7 @@
 package script
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/text"
@@ -181,13 +182,8 @@ func (s *lineScanner) skipBlockComments(line string, c comments) string {
 
 // isDirective reports whether the text of a comment is, or can hide, code.
 func isDirective(comment string) bool {
-	for _, prefix := range [...]string{"!", "go:", "{", "[", " ///", " syntax=", " -*-", " coding", " #cgo"} {
-		if strings.HasPrefix(comment, prefix) {
-			return true
-		}
-	}
+	prefixes := []string{"!", "go:", "{", "[", " ///", " syntax=", " -*-", " coding", " #cgo"}
 	// The scanner may be wrong about being outside a string or a longer comment.
-	return strings.Contains(comment, "*/") || strings.Contains(comment, "${") || strings.Contains(comment, "coding=") ||
-		strings.Contains(comment, "coding:") || strings.Contains(comment, "<%") || strings.Contains(comment, "?>") || strings.Contains(comment, "#{") ||
-		strings.Contains(comment, "\u2028") || strings.Contains(comment, "\u2029") || strings.Contains(comment, `\u000`)
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(comment, prefix) }) ||
+		text.ContainsOne(comment, "*/", "${", "coding=", "coding:", "<%", "?>", "#{", "\u2028", "\u2029", `\u000`)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
 
@@ -49,9 +50,9 @@ func sourceIn(code string) trigger.Danger {
 		return indexWord(code, word) >= 0 && (word != ").text" || strings.Contains(code, "new url("))
 	}):
 		return trigger.Danger{Rule: trigger.DownloadAndRun, Source: identity()}
-	case strings.Contains(code, "digest(") || strings.Contains(code, "randombytes(") || strings.Contains(code, "tostring('base64") || strings.Contains(code, `tostring("base64`):
+	case text.ContainsOne(code, "digest(", "randombytes(", "tostring('base64", `tostring("base64`):
 		// These name an encoding in order to write it.
-	case hasByteEscapes(code), slices.ContainsFunc(decodeWords, func(word string) bool { return strings.Contains(code, word) }):
+	case hasByteEscapes(code), text.ContainsOne(code, decodeWords...):
 		return trigger.Danger{Rule: trigger.DecodeAndRun, Source: identity()}
 	}
 	return trigger.Danger{}
@@ -125,18 +126,16 @@ func pipesToEvaluator(code string) bool {
 
 // mayHoldCommand is the cheap test for a string that fetches or decodes code.
 func mayHoldCommand(code string) bool {
-	return strings.ContainsAny(code, "|&<$") && slices.ContainsFunc([]string{"curl ", "wget ", "base64 ", "iwr ", "irm "}, func(word string) bool {
-		return strings.Contains(code, word)
-	})
+	return strings.ContainsAny(code, "|&<$") && text.ContainsOne(code, "curl ", "wget ", "base64 ", "iwr ", "irm ")
 }
 
 // isMessage reports whether a statement shows its strings to a person.
 func isMessage(code string) bool {
 	before := code[:strings.IndexAny(code+`"`, "'\"`")]
-	return strings.Trim(before, " (+[") == "" || slices.ContainsFunc([]string{
+	return strings.Trim(before, " (+[") == "" || text.ContainsOne(before,
 		"print", "log", "echo", "puts", "write", "raise", "throw", "err", "warn", "info", "die", "exit", "abort", "fail", "assert", "expect", "equal",
 		"message", "hint", "help", "desc", "return", "append", "push", "comment",
-	}, func(word string) bool { return strings.Contains(before, word) })
+	)
 }
 
 func isLiteral(value string) bool {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
 
@@ -115,7 +116,7 @@ func (sh *shell) guessProgram(variable string, args []string) ([]string, bool) {
 	if _, ok := interpreterNamed(programName(next)); ok && next != "." || among("curl wget make", next) || strings.Contains(name, "sudo") {
 		return args[1:], true
 	}
-	runs := slices.ContainsFunc([]string{"run", "exec", "launch", "interp", "python", "node"}, func(word string) bool { return strings.Contains(name, word) })
+	runs := text.ContainsOne(name, "run", "exec", "launch", "interp", "python", "node")
 	if language := Language(next, "", ""); runs && among(".sh .py .js .rb .pl", language) && !isFlag(next) {
 		sh.runFile(interpreter{language: language}, next)
 	}

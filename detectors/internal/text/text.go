@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"slices"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 	"unsafe"
@@ -74,3 +76,18 @@ func utf16Order(data []byte) binary.ByteOrder {
 // View returns data as a string without copying a file that may be tens of
 // megabytes. Nothing may modify data afterwards.
 func View(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+
+// IsASCII reports whether every byte of s is ASCII.
+func IsASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] >= 0x80 {
+			return false
+		}
+	}
+	return true
+}
+
+// ContainsOne reports whether s contains any of the words.
+func ContainsOne(s string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(s, word) })
+}

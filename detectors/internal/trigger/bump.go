@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/memo"
+	"github.com/taintgate/taintgate/detectors/internal/text"
 )
 
 // pinned matches a name and the version that a command gives it, as in "tool@1.2",
@@ -16,9 +17,7 @@ func (d *differ) commandBumps() {
 	first := len(d.deltas)
 	d.pair(only(Command, func(t *Trigger) string {
 		// A short number after "@" is also how a host can be written.
-		if t.Danger.Rule != "" || !strings.ContainsAny(t.Value, "@=") || slices.ContainsFunc([]string{"ssh", "scp", "rsync", "://"}, func(word string) bool {
-			return strings.Contains(t.Value, word)
-		}) {
+		if t.Danger.Rule != "" || !strings.ContainsAny(t.Value, "@=") || text.ContainsOne(t.Value, "ssh", "scp", "rsync", "://") {
 			return ""
 		}
 		return identity(t.Scope, t.Key, pinned().ReplaceAllString(t.Value, "$1$3\x00"), context(t))

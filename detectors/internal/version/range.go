@@ -1,6 +1,9 @@
 package version
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // Range is the outline of a requirement such as "^1.2", ">=1,<2" or "[1,2)".
 type Range struct {
@@ -88,10 +91,7 @@ func Move(from, to string) Direction {
 	case a.Floor == "" && (b.Floor != "" || a.Ceiling == ""):
 		return Up
 	}
-	order := Compare(b.Floor, a.Floor)
-	if order == 0 {
-		order = Compare(b.Top, a.Top)
-	}
+	order := cmp.Or(Compare(b.Floor, a.Floor), Compare(b.Top, a.Top))
 	if order == 0 && a.Ceiling != "" && b.Ceiling != "" {
 		order = Compare(b.Ceiling, a.Ceiling)
 	}

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/doc"
@@ -35,13 +36,10 @@ func readGradleScript(f *File) error {
 // isGradleLabel reports whether what follows these tokens names something other
 // than a dependency, although it may look like one.
 func isGradleLabel(before tokens) bool {
-	for _, t := range before {
-		switch t.text {
-		case "exclude", "project", "dependsOn", "include", "finalizedBy", "mustRunAfter", "image", "jvmArgs", "args", "println":
-			return true
-		}
+	labels := []string{
+		"exclude", "project", "dependsOn", "include", "finalizedBy", "mustRunAfter", "image", "jvmArgs", "args", "println",
 	}
-	return false
+	return slices.ContainsFunc(before, func(t token) bool { return slices.Contains(labels, t.text) })
 }
 
 // wordAfter returns the variable that follows a keyword, as a reference.

@@ -14,8 +14,7 @@ func readPOM(f *File) error {
 	group := cmp.Or(project.Get("groupId").Value(), parent.Get("groupId").Value())
 	release := cmp.Or(project.Get("version").Value(), parent.Get("version").Value())
 	f.Self = Pin{Name: group + ":" + project.Get("artifactId").Value(), Version: release}
-	var visit func(n *doc.Node)
-	visit = func(n *doc.Node) {
+	project.Inspect(func(n *doc.Node) bool {
 		switch n.Key {
 		case "properties":
 			for _, property := range n.Children {
@@ -26,15 +25,10 @@ func readPOM(f *File) error {
 		case "repository", "pluginRepository":
 			f.setIndex(n.Line, n.Get("url").Value())
 		case "exclusions", "distributionManagement":
-			return
+			return false
 		}
-		for _, child := range n.Children {
-			visit(child)
-		}
-	}
-	if project != nil {
-		visit(project)
-	}
+		return true
+	})
 	return err
 }
 

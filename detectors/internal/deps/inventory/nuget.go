@@ -14,8 +14,7 @@ func readMSBuild(f *File) error {
 		return nil
 	}
 	root, err := f.parse(doc.XML)
-	var visit func(n *doc.Node)
-	visit = func(n *doc.Node) {
+	root.Inspect(func(n *doc.Node) bool {
 		switch strings.ToLower(n.Key) {
 		case "propertygroup":
 			for _, property := range n.Children {
@@ -35,13 +34,8 @@ func readMSBuild(f *File) error {
 				f.addNuGet(n, name, version)
 			}
 		}
-		for _, child := range n.Children {
-			visit(child)
-		}
-	}
-	if root != nil {
-		visit(root)
-	}
+		return true
+	})
 	return err
 }
 

@@ -94,11 +94,8 @@ func (f *File) addLegacy(n *doc.Node, traits Trait) {
 
 // hasEquivalent reports whether the newer list already gave this legacy entry.
 func (f *File) hasEquivalent(pin Pin) bool {
-	for _, p := range f.Packages[pin.Name] {
-		if p.Is(Local) && pin.Is(Local) ||
-			p.Source == pin.Source && p.Hashes == pin.Hashes && p.Revision == pin.Revision && (p.Version == pin.Version || pin.Version == "") {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(f.Packages[pin.Name], func(p *Package) bool {
+		sameCode := p.Source == pin.Source && p.Hashes == pin.Hashes && p.Revision == pin.Revision
+		return p.Is(Local) && pin.Is(Local) || sameCode && (p.Version == pin.Version || pin.Version == "")
+	})
 }

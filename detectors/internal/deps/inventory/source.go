@@ -27,10 +27,7 @@ func origin(url string) string {
 		}
 		scheme, rest = "ssh", url
 	}
-	end := strings.IndexAny(rest, `/\?#`)
-	if end < 0 {
-		end = len(rest)
-	}
+	end := strings.IndexAny(rest+"/", `/\?#`)
 	host, tail := rest[strings.LastIndexByte(rest[:end], '@')+1:end], rest[end:]
 	if scheme == "ssh" || scheme == "git" {
 		scheme, host = "https", strings.Replace(host, ":", "/", 1)
@@ -55,14 +52,10 @@ func (f *File) registry(url string) string { return f.Format.Ecosystem.Registry(
 
 // Registry returns the source for a registry's URL: empty for the public one.
 func (e *Ecosystem) Registry(url string) string {
-	public := e.public
-	if url == "" || slices.Contains(public, url) {
+	if url == "" || slices.Contains(e.public, url) || slices.Contains(e.public, origin(url)) {
 		return ""
 	}
-	if url = origin(url); slices.Contains(public, url) {
-		return ""
-	}
-	return url
+	return origin(url)
 }
 
 // resolve returns the repository path for one that the file gives, and whether
@@ -88,11 +81,8 @@ func (f *File) atPath(pin Pin, name string) Pin {
 }
 
 func isArchive(name string) bool {
-	switch strings.ToLower(path.Ext(name)) {
-	case ".tgz", ".gz", ".tar", ".zip", ".whl", ".egg", ".bz2", ".xz", ".jar", ".aar":
-		return true
-	}
-	return false
+	extensions := []string{".tgz", ".gz", ".tar", ".zip", ".whl", ".egg", ".bz2", ".xz", ".jar", ".aar"}
+	return slices.Contains(extensions, strings.ToLower(path.Ext(name)))
 }
 
 // versionInName returns the dotted number in the name of a download, or "".

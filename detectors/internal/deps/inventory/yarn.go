@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"bytes"
+	"cmp"
 	"net/url"
 	"strconv"
 	"strings"
@@ -87,9 +88,7 @@ func (f *File) addYarnEntry(e yarnEntry) {
 	pin := Pin{Version: e.version, Hashes: e.integrity}
 	if _, sum, ok := strings.Cut(e.resolved, ".tgz#"); ok {
 		e.resolved = strings.TrimSuffix(e.resolved, "#"+sum)
-		if pin.Hashes == "" {
-			pin.Hashes = labelled("fragment", sum)
-		}
+		pin.Hashes = cmp.Or(pin.Hashes, labelled("fragment", sum))
 	}
 	// One block may serve several names, through aliases and resolutions.
 	for pattern := range strings.SplitSeq(e.patterns, ",") {
