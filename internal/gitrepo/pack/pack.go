@@ -3,10 +3,13 @@
 package pack
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
@@ -21,6 +24,8 @@ const (
 	maxChain = 5000
 	// maxWork bounds the bytes that rebuilding one object may produce on the way.
 	maxWork = 4 << 30
+	// firstRead holds any entry's header, and the whole of most deltas and commits.
+	firstRead = 512
 )
 
 var (
@@ -144,11 +149,24 @@ func (p *Pack) entryAt(offset int64) (entry, error) {
 	return e, err
 }
 
-// inflate returns the first n bytes of an entry.
+// buffers hold a type of reader for which the inflater has a fast path.
+var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 32<<10) }}
+
+// inflate returns the first n bytes of an entry. Packs are read and not mapped:
+// the system charges a process for every page near one that it touched, which in
+// a long history is most of the file.
 func (p *Pack) inflate(e entry, n int64) ([]byte, error) {
-	body := openBody(p.data, e, n)
-	defer body.release()
-	z, err := Inflate(body.buffered)
+	// Deflating hardly ever makes data longer, so the last part is seldom read.
+	from, likely := e.body+int64(len(e.start)), n+firstRead
+	body := buffers.Get().(*bufio.Reader)
+	defer buffers.Put(body)
+	defer body.Reset(nil)
+	body.Reset(io.MultiReader(
+		bytes.NewReader(e.start),
+		io.NewSectionReader(p.data, from, likely),
+		io.NewSectionReader(p.data, from+likely, math.MaxInt64),
+	))
+	z, err := Inflate(body)
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,7 @@ type Received struct {
 // Receive reads a pack and names its objects. It stops at the first one above
 // limit bytes, rather than download it. A failure of r is returned as it is.
 func Receive(ctx context.Context, r io.Reader, limit int64, shared *Cache) (*Received, error) {
-	in := &recorder{in: bufio.NewReader(r)}
+	in := &recorder{in: r}
 	got := &Received{Pack: &Pack{cache: shared}, Offsets: map[object.Hash]int64{}}
 	got.find = func(id object.Hash) (int64, bool) {
 		offset, ok := got.Offsets[id]
@@ -67,12 +67,13 @@ func Receive(ctx context.Context, r io.Reader, limit int64, shared *Cache) (*Rec
 }
 
 // scan names the whole objects and returns the offsets of the deltas.
-func (got *Received) scan(in *recorder, limit int64) (deltas []int64, err error) {
+func (got *Received) scan(source *recorder, limit int64) (deltas []int64, err error) {
+	in := bufio.NewReader(source)
 	count, err := ReadCount(in)
 	buffer := make([]byte, 32<<10)
 	for ; count > 0 && err == nil && !got.Partial; count-- {
 		var e entry
-		if e, err = readEntry(in, int64(len(in.data))); err != nil {
+		if e, err = readEntry(in, int64(len(source.data)-in.Buffered())); err != nil {
 			break
 		}
 		got.Partial = e.size > limit
@@ -84,7 +85,7 @@ func (got *Received) scan(in *recorder, limit int64) (deltas []int64, err error)
 	return deltas, err
 }
 
-func (got *Received) consume(in *recorder, e entry, buffer []byte) error {
+func (got *Received) consume(in *bufio.Reader, e entry, buffer []byte) error {
 	z, err := Inflate(in)
 	if err != nil {
 		return err
@@ -155,9 +156,9 @@ func (got *Received) resolve(ctx context.Context, deltas []int64, limit int64) e
 	return nil
 }
 
-// recorder keeps exactly the bytes that were consumed, and the first failure.
+// recorder keeps the bytes that were read, and the first failure.
 type recorder struct {
-	in   *bufio.Reader
+	in   io.Reader
 	data []byte
 	err  error
 }
@@ -165,21 +166,8 @@ type recorder struct {
 func (r *recorder) Read(p []byte) (int, error) {
 	n, err := r.in.Read(p)
 	r.data = append(r.data, p[:n]...)
-	return n, r.note(err)
-}
-
-func (r *recorder) ReadByte() (byte, error) {
-	c, err := r.in.ReadByte()
-	if err != nil {
-		return 0, r.note(err)
-	}
-	r.data = append(r.data, c)
-	return c, nil
-}
-
-func (r *recorder) note(err error) error {
-	if err != nil && r.err == nil && !errors.Is(err, io.EOF) {
+	if r.err == nil && !errors.Is(err, io.EOF) {
 		r.err = err
 	}
-	return err
+	return n, err
 }
