@@ -4,6 +4,7 @@ package gitconfig
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -179,9 +180,7 @@ func (p *parser) assignment(entry Entry, c byte) (Entry, error) {
 	for ; isKeyByte(c); c = p.next() {
 		name = append(name, c)
 	}
-	if entry.Name == "" {
-		entry.Name = strings.ToLower(string(name))
-	}
+	entry.Name = cmp.Or(entry.Name, strings.ToLower(string(name)))
 	for c == ' ' || c == '\t' {
 		c = p.next()
 	}

@@ -24,7 +24,7 @@ type File struct {
 // NewMemory returns an empty repository with no refs, for [Repo.WriteCommit].
 func NewMemory() *Repo {
 	noRefs := func(context.Context, []string) ([]object.Ref, error) { return nil, nil }
-	return newRepo(new(odb.Memory), present{}, listedRefs(noRefs))
+	return newRepo(new(odb.Memory), present{}, noRefs)
 }
 
 // WriteCommit adds a commit to a repository from [NewMemory]. files is its

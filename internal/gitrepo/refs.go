@@ -6,36 +6,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/taintgate/taintgate/internal/gitrepo/gitdir"
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
 )
 
-type refSource interface {
-	list(ctx context.Context, prefixes []string) ([]object.Ref, error)
-	// first returns the first of the fully named refs that exists. If none
-	// does, the result's ID is zero.
-	first(ctx context.Context, names ...string) (object.Ref, error)
-}
+// refLister returns the refs that [object.Selected] selects.
+type refLister func(ctx context.Context, prefixes []string) ([]object.Ref, error)
 
-type diskRefs struct{ dir *gitdir.Dir }
-
-func (d diskRefs) list(_ context.Context, prefixes []string) ([]object.Ref, error) {
-	return d.dir.Refs(prefixes)
-}
-
-func (d diskRefs) first(_ context.Context, names ...string) (object.Ref, error) {
-	return d.dir.FirstRef(names...)
-}
-
-// listedRefs is a source that can only list.
-type listedRefs func(ctx context.Context, prefixes []string) ([]object.Ref, error)
-
-func (l listedRefs) list(ctx context.Context, prefixes []string) ([]object.Ref, error) {
-	return l(ctx, prefixes)
-}
-
-func (l listedRefs) first(ctx context.Context, names ...string) (object.Ref, error) {
-	refs, err := l(ctx, names)
+// firstRef returns the first of the fully named refs that exists. If none does,
+// the result's ID is zero.
+func (r *Repo) firstRef(ctx context.Context, names ...string) (object.Ref, error) {
+	if r.dir != nil {
+		return r.dir.FirstRef(names...)
+	}
+	refs, err := r.listRefs(ctx, names)
 	for _, name := range names {
 		if i := slices.IndexFunc(refs, func(ref object.Ref) bool { return ref.Name == name }); i >= 0 {
 			return refs[i], nil
@@ -48,7 +31,7 @@ func (l listedRefs) first(ctx context.Context, names ...string) (object.Ref, err
 // with "refs/" if none is given. An annotated tag maps to the tag object. A
 // server is asked afresh at each call.
 func (r *Repo) Refs(ctx context.Context, prefixes ...string) (map[string]Hash, error) {
-	list, err := r.refs.list(ctx, prefixes)
+	list, err := r.listRefs(ctx, prefixes)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +79,7 @@ func (r *Repo) DefaultBase(ctx context.Context) (name string, id Hash, err error
 	if r.dir != nil && r.Bare() {
 		names = append(names, "HEAD")
 	}
-	ref, err := r.refs.first(ctx, names...)
+	ref, err := r.firstRef(ctx, names...)
 	if err != nil {
 		return "", Hash{}, err
 	}

@@ -72,15 +72,15 @@ func (present) FetchBlobs(ctx context.Context, _ []Hash, _ int64) error { return
 
 // Repo is one repository. It is safe for concurrent use.
 type Repo struct {
-	objects store
-	fetcher fetcher
-	refs    refSource
-	trees   *cache.Cache[Hash, object.Tree]
-	dir     *gitdir.Dir // nil unless the repository is on disk
+	objects  store
+	fetcher  fetcher
+	listRefs refLister
+	trees    *cache.Cache[Hash, object.Tree]
+	dir      *gitdir.Dir // nil unless the repository is on disk
 }
 
-func newRepo(objects store, fetcher fetcher, refs refSource) *Repo {
-	return &Repo{objects: objects, fetcher: fetcher, refs: refs, trees: cache.New[Hash, object.Tree](64 << 20)}
+func newRepo(objects store, fetcher fetcher, refs refLister) *Repo {
+	return &Repo{objects: objects, fetcher: fetcher, listRefs: refs, trees: cache.New[Hash, object.Tree](64 << 20)}
 }
 
 // Open finds the repository that holds dir, which may be bare.
@@ -93,7 +93,8 @@ func Open(dir string) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := newRepo(objects, present{}, diskRefs{found})
+	refs := func(_ context.Context, prefixes []string) ([]object.Ref, error) { return found.Refs(prefixes) }
+	r := newRepo(objects, present{}, refs)
 	r.dir = found
 	return r, nil
 }
@@ -102,7 +103,7 @@ func Open(dir string) (*Repo, error) {
 // needs. It makes no request itself.
 func OpenRemote(options RemoteOptions) *Repo {
 	server := remote.Open(options)
-	return newRepo(server, server, listedRefs(server.Refs))
+	return newRepo(server, server, server.Refs)
 }
 
 // Close releases the repository's files. What was read stays valid.

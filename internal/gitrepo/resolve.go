@@ -71,7 +71,7 @@ func (r *Repo) resolveName(ctx context.Context, name string) (Hash, error) {
 	}
 	var ref object.Ref
 	if len(candidates) > 0 {
-		ref, err = r.refs.first(ctx, candidates...)
+		ref, err = r.firstRef(ctx, candidates...)
 	}
 	switch {
 	case err != nil:

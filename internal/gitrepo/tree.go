@@ -2,6 +2,7 @@ package gitrepo
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 
@@ -22,13 +23,7 @@ func (r *Repo) Tree(ctx context.Context, commit Hash) (tree.Tree, error) {
 
 // roots returns the tree of each commit.
 func (r *Repo) roots(ctx context.Context, commits ...Hash) ([]Hash, error) {
-	var wanted []Hash
-	for _, id := range commits {
-		if !id.IsZero() {
-			wanted = append(wanted, id)
-		}
-	}
-	if err := r.fetcher.FetchCommits(ctx, wanted); err != nil {
+	if err := r.fetcher.FetchCommits(ctx, slices.DeleteFunc(slices.Clone(commits), Hash.IsZero)); err != nil {
 		return nil, err
 	}
 	roots := make([]Hash, len(commits))

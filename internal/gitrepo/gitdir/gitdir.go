@@ -86,10 +86,8 @@ func inspect(path, work string) *Dir {
 	if err != nil {
 		return nil
 	}
-	for _, name := range []string{"objects", "refs"} {
-		if info, err := os.Stat(filepath.Join(common, name)); err != nil || !info.IsDir() {
-			return nil
-		}
+	if !isDirectory(filepath.Join(common, "objects")) || !isDirectory(filepath.Join(common, "refs")) {
+		return nil
 	}
 	return &Dir{Git: git, Common: common, Work: work}
 }

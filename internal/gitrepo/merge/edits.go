@@ -21,12 +21,9 @@ type gap struct{ baseStart, baseEnd, sideStart, sideEnd int }
 // compare returns the edits that turn base into side, in order. Their lines are
 // numbered below distinct.
 func compare(base, side []line, distinct int) []edit {
-	var gaps []gap
-	for _, g := range between(anchors(base, side, distinct), len(base), len(side)) {
-		if !slices.Equal(base[g.baseStart:g.baseEnd], side[g.sideStart:g.sideEnd]) {
-			gaps = append(gaps, g)
-		}
-	}
+	gaps := slices.DeleteFunc(between(anchors(base, side, distinct), len(base), len(side)), func(g gap) bool {
+		return slices.Equal(base[g.baseStart:g.baseEnd], side[g.sideStart:g.sideEnd])
+	})
 	var edits []edit
 	for _, g := range joinCrossable(gaps, base, side, distinct) {
 		e := narrow(base[g.baseStart:g.baseEnd], side[g.sideStart:g.sideEnd])

@@ -14,7 +14,7 @@ import (
 // Text merges two edits of a text file. They must be at least a line apart,
 // however the repeated lines around them are matched.
 func Text(base, ours, theirs []byte) (merged []byte, ok bool) {
-	var table lineTable
+	table := lineTable{numbers: map[string]line{}}
 	var files [3][]line
 	for i, data := range [][]byte{base, ours, theirs} {
 		if files[i], ok = table.split(data); !ok {
@@ -51,9 +51,6 @@ func (t *lineTable) split(data []byte) ([]line, bool) {
 	count := bytes.Count(data, []byte("\n"))
 	if bytes.IndexByte(data[:min(len(data), sniffed)], 0) >= 0 || count > maxLines {
 		return nil, false
-	}
-	if t.numbers == nil {
-		t.numbers = map[string]line{}
 	}
 	lines := make([]line, 0, count+1)
 	for text := range strings.Lines(string(data)) {

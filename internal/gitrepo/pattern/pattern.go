@@ -5,7 +5,6 @@ package pattern
 
 import (
 	"strings"
-	"unicode"
 )
 
 // glob is one line's pattern.
@@ -124,10 +123,11 @@ func matchSet(set string, c byte) (string, bool) {
 			return set[1:], found != negated
 		}
 		if item, rest, _ := strings.Cut(set, "]"); len(item) > 2 && strings.HasPrefix(item, "[:") && strings.HasSuffix(item, ":") {
-			in, known := inClass(item[2:len(item)-1], rune(c))
+			class, known := classes[item[2:len(item)-1]]
 			if !known {
 				break
 			}
+			_, in := matchSet(class, c)
 			found, set = found || in, rest
 			continue
 		}
@@ -141,37 +141,20 @@ func matchSet(set string, c byte) (string, bool) {
 	return "", false
 }
 
-func inClass(class string, c rune) (in, known bool) {
-	alnum, graph := unicode.IsLetter(c) || unicode.IsDigit(c), '!' <= c && c <= '~'
-	switch class {
-	case "alnum":
-		in = alnum
-	case "alpha":
-		in = unicode.IsLetter(c)
-	case "blank":
-		in = c == ' ' || c == '\t'
-	case "cntrl":
-		in = unicode.IsControl(c)
-	case "digit":
-		in = unicode.IsDigit(c)
-	case "graph":
-		in = graph
-	case "lower":
-		in = unicode.IsLower(c)
-	case "print":
-		in = graph || c == ' '
-	case "punct":
-		in = graph && !alnum
-	case "space":
-		in = strings.ContainsRune(" \t\n\r", c)
-	case "upper":
-		in = unicode.IsUpper(c)
-	case "xdigit":
-		in = unicode.Is(unicode.ASCII_Hex_Digit, c)
-	default:
-		return false, false
-	}
-	return in && c <= unicode.MaxASCII, true
+// classes spells each named class as the rest of a set. As in git, they hold only ASCII.
+var classes = map[string]string{
+	"alnum":  "0-9A-Za-z]",
+	"alpha":  "A-Za-z]",
+	"blank":  " \t]",
+	"cntrl":  "\x00-\x1f\x7f]",
+	"digit":  "0-9]",
+	"graph":  `\!-~]`,
+	"lower":  "a-z]",
+	"print":  " -~]",
+	"punct":  "\\!-/:-@[-`{-~]",
+	"space":  " \t\n\r]",
+	"upper":  "A-Z]",
+	"xdigit": "0-9A-Fa-f]",
 }
 
 // lines splits a file, without its byte-order mark and line ends.

@@ -14,6 +14,8 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/pktline"
 
+	"net/url"
+
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
 )
 
@@ -43,16 +45,22 @@ type client struct {
 // command sends one request and passes the reply's packets to read, which
 // need not consume them all.
 func (c *client) command(ctx context.Context, name string, arguments []string, read func(*packets) error) error {
-	request, err := c.newRequest(ctx, name, arguments)
+	var body bytes.Buffer
+	lines := pktline.NewEncoder(&body)
+	err := lines.Encodef("command=%s\n", name)
+	body.WriteString(delimiter)
+	for _, argument := range arguments {
+		err = errors.Join(err, lines.EncodeString(argument+"\n"))
+	}
+	if err = errors.Join(err, lines.Flush()); err != nil {
+		return err
+	}
+	response, address, err := c.post(ctx, uploadPack, body.Bytes())
 	if err != nil {
 		return err
 	}
-	response, err := c.Client.Do(request)
-	if err != nil {
-		return fmt.Errorf("reaching the git server: %w", err)
-	}
 	defer response.Body.Close()
-	switch where := request.URL.Host + strings.TrimSuffix(request.URL.Path, "/git-upload-pack"); response.StatusCode {
+	switch where := address.Host + strings.TrimSuffix(address.Path, "/"+uploadPack); response.StatusCode {
 	case http.StatusOK:
 	case http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound:
 		return fmt.Errorf("fetching from %s: %s; check that the token may read the repository's contents", where, response.Status)
@@ -69,43 +77,35 @@ func (c *client) command(ctx context.Context, name string, arguments []string, r
 	return nil
 }
 
-func (c *client) newRequest(ctx context.Context, name string, arguments []string) (*http.Request, error) {
-	var body bytes.Buffer
-	lines := pktline.NewEncoder(&body)
-	err := lines.Encodef("command=%s\n", name)
-	body.WriteString(delimiter)
-	for _, argument := range arguments {
-		err = errors.Join(err, lines.EncodeString(argument+"\n"))
-	}
-	if err = errors.Join(err, lines.Flush()); err != nil {
-		return nil, err
-	}
-	request, err := c.post(ctx, "git-upload-pack", body.Bytes())
-	if err == nil {
-		request.Header.Set("Git-Protocol", "version=2")
-	}
-	return request, err
-}
-
 // post prepares a request to one of git's services.
-func (c *client) post(ctx context.Context, service string, body []byte) (*http.Request, error) {
+const uploadPack = "git-upload-pack"
+
+// post sends a request to one of git's services, and also returns its address.
+func (c *client) post(ctx context.Context, service string, body []byte) (*http.Response, *url.URL, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimSuffix(c.URL, "/")+"/"+service, bytes.NewReader(body))
 	if err != nil {
-		return nil, errors.New("the repository's URL is not valid") // The cause would repeat any password in it.
+		return nil, nil, errors.New("the repository's URL is not valid") // The cause would repeat any password in it.
 	}
 	request.Header.Set("Content-Type", "application/x-"+service+"-request")
 	request.Header.Set("Accept", "application/x-"+service+"-result")
 	request.Header.Set("User-Agent", "git/2.0 (taintgate)")
+	if service == uploadPack {
+		request.Header.Set("Git-Protocol", "version=2")
+	}
 	if c.Token != nil {
 		token, err := c.Token(ctx)
 		if err != nil {
-			return nil, fmt.Errorf("getting a token for the git server: %w", err)
+			return nil, nil, fmt.Errorf("getting a token for the git server: %w", err)
 		}
 		if token != "" {
 			request.SetBasicAuth("x-access-token", token)
 		}
 	}
-	return request, nil
+	response, err := c.Client.Do(request)
+	if err != nil {
+		return nil, nil, fmt.Errorf("reaching the git server: %w", err)
+	}
+	return response, request.URL, nil
 }
 
 // meter enforces the cap on downloads.

@@ -58,13 +58,9 @@ func (c *client) MayPush(ctx context.Context) error {
 }
 
 func (c *client) receivePack(ctx context.Context, body []byte, read func(*packets) error) error {
-	request, err := c.post(ctx, "git-receive-pack", body)
+	response, address, err := c.post(ctx, "git-receive-pack", body)
 	if err != nil {
 		return err
-	}
-	response, err := c.Client.Do(request)
-	if err != nil {
-		return fmt.Errorf("reaching the git server: %w", err)
 	}
 	defer response.Body.Close()
 	switch response.StatusCode {
@@ -74,7 +70,7 @@ func (c *client) receivePack(ctx context.Context, body []byte, read func(*packet
 	case http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound:
 		return ErrReadOnly
 	}
-	return fmt.Errorf("pushing to %s: %s; try again", request.URL.Host, response.Status)
+	return fmt.Errorf("pushing to %s: %s; try again", address.Host, response.Status)
 }
 
 // readReport succeeds only if the server says that it moved the ref.

@@ -74,12 +74,9 @@ func (s *Store) Read(id object.Hash, limit int64) (object.Object, error) {
 func (s *Store) lacking(ids []object.Hash, limit int64) []object.Hash {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	var lacking []object.Hash
-	for _, id := range ids {
-		if s.packs[id] == nil && s.oversized[id].Size <= limit && id != object.EmptyTree {
-			lacking = append(lacking, id)
-		}
-	}
+	lacking := slices.DeleteFunc(slices.Clone(ids), func(id object.Hash) bool {
+		return s.packs[id] != nil || s.oversized[id].Size > limit || id == object.EmptyTree
+	})
 	slices.SortFunc(lacking, object.Hash.Compare)
 	return slices.Compact(lacking)
 }
