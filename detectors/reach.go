@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/taintgate/taintgate/detectors/internal/catalog"
 	"github.com/taintgate/taintgate/detectors/internal/readers"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 	"github.com/taintgate/taintgate/internal/fault"
+	"github.com/taintgate/taintgate/internal/wildcard"
 	"github.com/taintgate/taintgate/rules"
 )
 
@@ -242,7 +242,7 @@ func (w *walker) selectTriggers(r *reading, name string) (selected, includes []*
 	selected = slices.Clip(x.named[name])
 	w.steps += len(candidates) / 16
 	for _, t := range candidates {
-		if name[0] != '$' && slices.ContainsFunc(t.Names, func(n string) bool { return catalog.Wildcard(n, name) || catalog.Wildcard(name, n) }) {
+		if name[0] != '$' && slices.ContainsFunc(t.Names, func(n string) bool { return wildcard.Match(n, name) || wildcard.Match(name, n) }) {
 			selected = append(selected, t)
 		}
 	}

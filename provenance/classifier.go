@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/taintgate/taintgate/internal/wildcard"
 )
 
 // appSuffix ends the login of every GitHub App.
@@ -124,7 +126,7 @@ func (c *Classifier) branch(name string) claim {
 			if !strings.Contains(pattern, "*") {
 				pattern += "*"
 			}
-			if matchWildcard(pattern, name) {
+			if wildcard.Match(strings.ToLower(pattern), name) {
 				return agentClaim(agent.Name)
 			}
 		}
@@ -143,20 +145,4 @@ func (c *Classifier) branch(name string) claim {
 func hasLongNumber(s string) bool {
 	numbers := strings.FieldsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
 	return slices.ContainsFunc(numbers, func(n string) bool { return len(n) >= len("1700000000") })
-}
-
-// matchWildcard reports whether the lower-case s is pattern, in which * stands
-// for any text. Brackets are literal, because addresses hold "[bot]".
-func matchWildcard(pattern, s string) bool {
-	parts := strings.Split(strings.ToLower(pattern), "*")
-	rest, ok := strings.CutPrefix(s, parts[0])
-	if !ok || len(parts) == 1 {
-		return ok && rest == ""
-	}
-	for _, part := range parts[1 : len(parts)-1] {
-		if _, rest, ok = strings.Cut(rest, part); !ok {
-			return false
-		}
-	}
-	return strings.HasSuffix(rest, parts[len(parts)-1])
 }

@@ -3,6 +3,8 @@ package provenance
 import (
 	"slices"
 	"strings"
+
+	"github.com/taintgate/taintgate/internal/wildcard"
 )
 
 // maxRemembered bounds the memory of a long-lived Classifier.
@@ -63,7 +65,7 @@ func (c *Classifier) address(id Identity) claim {
 		return claim{}
 	}
 	for _, agent := range c.agents {
-		if slices.ContainsFunc(agent.Emails, func(pattern string) bool { return matchWildcard(pattern, email) }) {
+		if slices.ContainsFunc(agent.Emails, func(pattern string) bool { return wildcard.Match(strings.ToLower(pattern), email) }) {
 			return agentClaim(agent.Name)
 		}
 	}

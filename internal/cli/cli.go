@@ -55,6 +55,9 @@ func Main(ctx context.Context, args []string, env Env) (exit int) {
 			exit = ExitFailure
 		}
 	}()
+	if env.Stdin == nil {
+		env.Stdin = strings.NewReader("")
+	}
 	root := &cobra.Command{
 		Use:   "taintgate",
 		Short: "Hold what AI agents write until a person has read it",

@@ -180,11 +180,7 @@ func (e Env) hookRepository() (*gitrepo.Repo, error) {
 // readPush takes the refs from standard input, or from the variables in which
 // pre-commit passes on the first of them.
 func (e Env) readPush(ctx context.Context, repo *gitrepo.Repo, remote string) (prepush.Push, error) {
-	var input []byte
-	var err error
-	if e.Stdin != nil {
-		input, err = io.ReadAll(e.Stdin)
-	}
+	input, err := io.ReadAll(e.Stdin)
 	if local := cmp.Or(e.Getenv("PRE_COMMIT_TO_REF"), e.Getenv("PRE_COMMIT_LOCAL_BRANCH")); err == nil && len(input) == 0 && local != "" {
 		var to, from gitrepo.Hash
 		to, err = repo.Resolve(ctx, local)

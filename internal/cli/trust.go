@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -103,19 +102,7 @@ func (o trustOptions) acknowledge(ctx context.Context, env Env, pending untruste
 // confirm takes anything but a yes for a no, an interrupt too.
 func (e Env) confirm(ctx context.Context, question string) bool {
 	fmt.Fprint(e.Stdout, question)
-	answers := make(chan string, 1)
-	go func() {
-		var line string
-		if e.Stdin != nil {
-			line, _ = bufio.NewReader(e.Stdin).ReadString('\n')
-		}
-		answers <- line
-	}()
-	var answer string
-	select {
-	case answer = <-answers:
-	case <-ctx.Done():
-	}
+	answer := e.asker().line(ctx)
 	if !strings.HasSuffix(answer, "\n") {
 		fmt.Fprintln(e.Stdout)
 	}

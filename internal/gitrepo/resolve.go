@@ -10,10 +10,11 @@ import (
 	"strings"
 
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
+	"github.com/taintgate/taintgate/internal/gitrepo/odb"
 )
 
 // Resolve returns the commit that a revision names: a ref, a hash, an
-// abbreviated hash (not on a server), @ or BRANCH@{upstream}, followed by any
+// abbreviated hash (only on disk), @ or BRANCH@{upstream}, followed by any
 // of ~N, ^N, ^{} and ^{commit}.
 func (r *Repo) Resolve(ctx context.Context, rev string) (Hash, error) {
 	name, steps := rev, ""
@@ -110,9 +111,9 @@ func (r *Repo) refCandidates(name string) ([]string, error) {
 func (r *Repo) expand(ctx context.Context, name string) (Hash, error) {
 	var commits []Hash
 	prefix := strings.ToLower(name)
-	searchable, ok := r.objects.(interface{ Expand(prefix string) []Hash })
+	disk, ok := r.objects.(*odb.Disk)
 	if ok && len(prefix) >= 4 && strings.Trim(prefix, "0123456789abcdef") == "" {
-		for _, id := range searchable.Expand(prefix) {
+		for _, id := range disk.Expand(prefix) {
 			commit, err := r.peel(ctx, name, id)
 			if err == nil {
 				commits = append(commits, commit)

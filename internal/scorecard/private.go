@@ -31,10 +31,6 @@ type discretion struct {
 	known map[[2]string]*clues
 }
 
-func newDiscretion(a *Advisor, change Change) *discretion {
-	return &discretion{Advisor: a, change: change, known: map[[2]string]*clues{}}
-}
-
 // withhold returns why the name that the rows share must not be sent, or "".
 func (d *discretion) withhold(ctx context.Context, rows []detectors.Dependency) string {
 	const private = "the name may be private, so it was not sent"

@@ -45,7 +45,8 @@ func newDirect(all []detectors.Dependency) (groups [][]detectors.Dependency) {
 func (a *Advisor) scores(ctx context.Context, change Change) ([]Score, error) {
 	groups := newDirect(change.Dependencies)
 	scores := make([]Score, len(groups))
-	discretion, service := newDiscretion(a, change), newService(a.service)
+	discretion := &discretion{Advisor: a, change: change, known: map[[2]string]*clues{}}
+	service := newService(a.service)
 	var lookups errgroup.Group
 	lookups.SetLimit(parallelLookups)
 	left := maxLookups

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/text"
+	"github.com/taintgate/taintgate/internal/wildcard"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -69,7 +70,7 @@ func step(segments []string, states uint64, name string) uint64 {
 		case states&(1<<i) == 0:
 		case segment == "**":
 			next |= 1 << i
-		case segment == envSegment && LoadsCode(name), Wildcard(segment, name):
+		case segment == envSegment && LoadsCode(name), wildcard.Match(segment, name):
 			next |= 1 << (i + 1)
 		}
 	}
@@ -83,23 +84,6 @@ func skipEmpty(segments []string, states uint64) uint64 {
 		}
 	}
 	return states
-}
-
-// Wildcard reports whether name matches pattern, in which only "*" is special.
-func Wildcard(pattern, name string) bool {
-	first, pattern, wild := strings.Cut(pattern, "*")
-	if !wild {
-		return first == name
-	}
-	name, ok := strings.CutPrefix(name, first)
-	for ok {
-		var piece string
-		if piece, pattern, wild = strings.Cut(pattern, "*"); !wild {
-			return strings.HasSuffix(name, piece)
-		}
-		_, name, ok = strings.Cut(name, piece)
-	}
-	return false
 }
 
 // Fold returns name as a case-insensitive file system sees it.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/internal/ruleindex"
+	"github.com/taintgate/taintgate/internal/wildcard"
 )
 
 // Get returns the rule with the given id, which must exist.
@@ -160,7 +161,7 @@ func (x *index) visit(dir *directory, name string, yield func(rule int)) {
 	}
 	for _, list := range [...][]candidate{x.byName[name], dir.candidates, x.byExtension[path.Ext(name)], x.byInitial[name[0]], x.others} {
 		for _, c := range list {
-			if Wildcard(c.glob[len(c.glob)-1], name) && c.glob[:len(c.glob)-1].match(dir.parts) {
+			if wildcard.Match(c.glob[len(c.glob)-1], name) && c.glob[:len(c.glob)-1].match(dir.parts) {
 				yield(c.rule)
 			}
 		}

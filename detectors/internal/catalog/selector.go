@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/taintgate/taintgate/detectors/internal/doc"
+	"github.com/taintgate/taintgate/internal/wildcard"
 )
 
 // envSegment stands, in a selector, for any variable that loads code.
@@ -148,5 +149,5 @@ var codeVariables = []string{
 // LoadsCode reports whether an environment variable loads or redirects code.
 func LoadsCode(name string) bool {
 	name = strings.ToLower(name)
-	return slices.ContainsFunc(codeVariables, func(pattern string) bool { return Wildcard(pattern, name) })
+	return slices.ContainsFunc(codeVariables, func(pattern string) bool { return wildcard.Match(pattern, name) })
 }

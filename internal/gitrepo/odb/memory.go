@@ -1,7 +1,6 @@
 package odb
 
 import (
-	"strings"
 	"sync"
 
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
@@ -26,15 +25,4 @@ func (m *Memory) Read(id object.Hash, limit int64) (object.Object, error) {
 		return object.Object{}, object.ErrMissing
 	}
 	return o.(object.Object).Cut(limit), nil
-}
-
-// Expand returns the objects whose names start with prefix.
-func (m *Memory) Expand(prefix string) []object.Hash {
-	var ids []object.Hash
-	for key := range m.objects.Range {
-		if id := key.(object.Hash); strings.HasPrefix(id.String(), prefix) {
-			ids = append(ids, id)
-		}
-	}
-	return ids
 }

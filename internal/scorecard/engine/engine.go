@@ -4,12 +4,12 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/ossf/scorecard/v5/checker"
 
+	"github.com/taintgate/taintgate/internal/fault"
 	"github.com/taintgate/taintgate/internal/scorecard/wire"
 )
 
@@ -60,8 +60,12 @@ func inspect(path string, data []byte) (warnings []warning, whole bool) {
 	}
 	whole = true
 	for _, check := range []check{dangerousWorkflow, tokenPermissions, pinnedDependencies, binaryArtifacts} {
-		found, err := check.run(&checker.CheckRequest{RepoClient: oneFile{path: path, data: data}})
-		warnings, whole = append(warnings, found...), whole && err == nil
+		err := fault.Catch(func() error {
+			found, err := check(&checker.CheckRequest{RepoClient: oneFile{path: path, data: data}})
+			warnings = append(warnings, found...)
+			return err
+		})
+		whole = whole && err == nil
 	}
 	lines := strings.Split(string(data), "\n")
 	around := func(line, reach int) string {
@@ -77,15 +81,6 @@ func inspect(path string, data []byte) (warnings []warning, whole bool) {
 }
 
 type check func(*checker.CheckRequest) ([]warning, error)
-
-func (c check) run(request *checker.CheckRequest) (warnings []warning, err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("the check panicked: %v", fault)
-		}
-	}()
-	return c(request)
-}
 
 // added pairs each of the head's warnings with one of the base's, surest matches
 // first, and returns those left over.
