@@ -9,10 +9,8 @@ import (
 )
 
 func TestAPanicInAWorkerIsAnError(t *testing.T) {
-	head := newTree(files{"package.json": `{"scripts": {"postinstall": "sh setup.sh"}}`})
-	changes := []detectors.Change{{Path: "package.json", Head: head.entries["package.json"]}}
-	input := detectors.Input{Base: newTree(nil), Head: head, Changes: changes}
-	if _, err := detectors.Compare(faulttest.InWorker(t.Context(), "detectors"), input); !fault.IsPanic(err) {
+	in := input(t, nil, files{"package.json": `{"scripts": {"postinstall": "sh setup.sh"}}`})
+	if _, err := detectors.Compare(faulttest.InWorker(t.Context(), "detectors"), in); !fault.IsPanic(err) {
 		t.Errorf("got %v", err)
 	}
 }
