@@ -64,10 +64,7 @@ func readCargoLock(f *File) error {
 			return err
 		}
 	}
-	return f.stream(doc.TOML, 2, func(section string, n *doc.Node) {
-		if section != "package" {
-			return
-		}
+	return f.sections(doc.TOML, []string{"package"}, func(n *doc.Node) {
 		pin := Pin{Name: n.Get("name").Value(), Version: n.Get("version").Value(), Hashes: n.Get("checksum").Value()}
 		source := n.Get("source").Value()
 		if pin.Hashes == "" && len(legacy) > 0 {

@@ -35,10 +35,7 @@ func readComposerJSON(f *File) error {
 }
 
 func readComposerLock(f *File) error {
-	return f.stream(doc.JSON, 2, func(section string, n *doc.Node) {
-		if section != "packages" && section != "packages-dev" {
-			return
-		}
+	return f.sections(doc.JSON, []string{"packages", "packages-dev"}, func(n *doc.Node) {
 		pin := Pin{Name: n.Get("name").Value(), Version: n.Get("version").Value()}
 		kind := n.Get("type").Value()
 		pin.Traits = scriptTrait(kind == "composer-plugin" || kind == "composer-installer")

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/taintgate/taintgate/internal/wildcard"
 	"golang.org/x/mod/module"
 )
 
@@ -152,9 +153,8 @@ func lockOf(ecosystem *Ecosystem, manifest string, read func(*File) error) *Form
 }
 
 type pattern struct {
-	prefix, suffix string
-	wild           bool
-	format         *Format
+	name   string
+	format *Format
 }
 
 // patternsByExtension lets most of a tree's files be ruled out with one look-up.
@@ -162,8 +162,7 @@ var patternsByExtension = sync.OnceValue(func() map[string][]pattern {
 	patterns := map[string][]pattern{}
 	for _, entry := range formats {
 		for _, name := range entry.names {
-			prefix, suffix, wild := strings.Cut(name, "*")
-			patterns[path.Ext(name)] = append(patterns[path.Ext(name)], pattern{prefix, suffix, wild, entry.format})
+			patterns[path.Ext(name)] = append(patterns[path.Ext(name)], pattern{name, entry.format})
 		}
 	}
 	return patterns
@@ -173,7 +172,7 @@ var patternsByExtension = sync.OnceValue(func() map[string][]pattern {
 func FormatOf(name string) *Format {
 	dir, base := path.Split(strings.ToLower(name))
 	for _, p := range patternsByExtension()[path.Ext(base)] {
-		if rest, ok := strings.CutPrefix(base, p.prefix); ok && (rest == "" && !p.wild || p.wild && strings.HasSuffix(rest, p.suffix)) {
+		if wildcard.Match(p.name, base) {
 			return p.format
 		}
 	}

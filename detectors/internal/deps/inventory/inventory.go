@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/doc"
@@ -209,6 +210,15 @@ func (f *File) stream(format doc.Format, depth int, visit doc.Visitor) error {
 		return fmt.Errorf("%w and %w", err, doc.ErrIrregular)
 	}
 	return doc.Walk(format, f.data, depth, visit)
+}
+
+// sections streams the entries of the named top-level sections.
+func (f *File) sections(format doc.Format, names []string, visit func(*doc.Node)) error {
+	return f.stream(format, 2, func(section string, n *doc.Node) {
+		if slices.Contains(names, section) {
+			visit(n)
+		}
+	})
 }
 
 // add records a pin under its package's key.

@@ -87,10 +87,7 @@ func readPackagesConfig(f *File) error {
 }
 
 func readNuGetLock(f *File) error {
-	return f.stream(doc.JSON, 2, func(section string, framework *doc.Node) {
-		if section != "dependencies" {
-			return
-		}
+	return f.sections(doc.JSON, []string{"dependencies"}, func(framework *doc.Node) {
 		for _, n := range framework.Children {
 			pin := Pin{Name: n.Key, Version: n.Get("resolved").Value(), Hashes: labelled("sha512", n.Get("contentHash").Value())}
 			switch n.Get("type").Value() {

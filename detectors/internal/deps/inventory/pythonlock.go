@@ -23,10 +23,7 @@ func readPoetryLock(f *File) error {
 			legacy[pythonKey(name)] = files
 		}
 	}
-	return f.stream(doc.TOML, 2, func(section string, n *doc.Node) {
-		if section != "package" {
-			return
-		}
+	return f.sections(doc.TOML, []string{"package"}, func(n *doc.Node) {
 		pin := Pin{Name: n.Get("name").Value(), Version: n.Get("version").Value()}
 		switch source := n.Get("source"); source.Get("type").Value() {
 		case "", "legacy":
@@ -47,10 +44,7 @@ func readPoetryLock(f *File) error {
 }
 
 func readUVLock(f *File) error {
-	return f.stream(doc.TOML, 2, func(section string, n *doc.Node) {
-		if section != "package" && section != "distribution" {
-			return
-		}
+	return f.sections(doc.TOML, []string{"package", "distribution"}, func(n *doc.Node) {
 		pin := Pin{Name: n.Get("name").Value(), Version: n.Get("version").Value()}
 		for _, source := range n.Get("source").Items() {
 			switch source.Key {
@@ -77,10 +71,7 @@ func readUVLock(f *File) error {
 
 // readPylock reads the format of PEP 751.
 func readPylock(f *File) error {
-	return f.stream(doc.TOML, 2, func(section string, n *doc.Node) {
-		if section != "packages" {
-			return
-		}
+	return f.sections(doc.TOML, []string{"packages"}, func(n *doc.Node) {
 		pin := Pin{Name: n.Get("name").Value(), Version: n.Get("version").Value(), Source: f.registry(n.Get("index").Value())}
 		if at := cmp.Or(n.Get("vcs"), n.Get("directory"), n.Get("archive")); at != nil {
 			pin = f.atPythonAddress(pin, cmp.Or(at.Get("url").Value(), at.Get("path").Value()))
