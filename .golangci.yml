@@ -31,6 +31,8 @@ linters:
             - github.com/taintgate/taintgate/internal/fault
             - github.com/taintgate/taintgate/internal/inert
             - github.com/taintgate/taintgate/internal/ruleindex
+            - github.com/taintgate/taintgate/internal/wildcard
+            - github.com/taintgate/taintgate/internal/gitconfig
           deny:
             - pkg: github.com/taintgate/taintgate/internal
               desc: the importable packages know nothing of git or GitHub
@@ -41,6 +43,7 @@ linters:
             - github.com/taintgate/taintgate/internal/gitrepo
             - github.com/taintgate/taintgate/internal/tree
             - github.com/taintgate/taintgate/internal/fault
+            - github.com/taintgate/taintgate/internal/gitconfig
           deny:
             - pkg: github.com/taintgate/taintgate
               desc: git is below everything that reads files
