@@ -122,7 +122,7 @@ linters:
             - pkg: github.com/taintgate/taintgate/internal/testkit
               desc: the test kit is for tests
         go-git:
-          files: ["!**/internal/gitrepo/**"]
+          files: ["!**/internal/gitrepo/**", "!**/internal/testkit/**"]
           deny:
             - pkg: github.com/go-git/go-git
               desc: only internal/gitrepo reads git's formats

@@ -74,7 +74,7 @@ func mergeOf(c *evidence.Case) provenance.Merge {
 	}
 	for _, taint := range c.Facts.Taints {
 		if taint.Kind != gate.TaintCommit && len(m.Evidence) < maxRecordedEvidence {
-			m.Evidence = append(m.Evidence, evidence.EvidenceOf(taint))
+			m.Evidence = append(m.Evidence, evidence.TaintForRecord(taint))
 		}
 	}
 	return m

@@ -81,7 +81,7 @@ func (q *Inquiry) pushedByAgents(ctx context.Context, c *Case) (map[gitrepo.Hash
 func shownBy(taints ...gate.Taint) (result provenance.Result) {
 	for _, taint := range taints {
 		result = record.Add(result, provenance.Result{
-			Origin: provenance.OriginAgent, Agent: taint.Agent, Evidence: []provenance.Evidence{EvidenceOf(taint)},
+			Origin: provenance.OriginAgent, Agent: taint.Agent, Evidence: []provenance.Evidence{TaintForRecord(taint)},
 		})
 	}
 	return result
@@ -90,7 +90,7 @@ func shownBy(taints ...gate.Taint) (result provenance.Result) {
 // maxEvidenceText keeps a record small.
 const maxEvidenceText = 300
 
-// EvidenceOf words a taint for the record.
-func EvidenceOf(taint gate.Taint) provenance.Evidence {
+// TaintForRecord words a taint for the record.
+func TaintForRecord(taint gate.Taint) provenance.Evidence {
 	return provenance.Evidence{Kind: "pull-request", Text: inert.Clip(taint.String(), maxEvidenceText)}
 }
