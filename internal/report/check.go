@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/taintgate/taintgate/internal/inert"
+	"github.com/taintgate/taintgate/internal/scan"
 	"github.com/taintgate/taintgate/rules"
 )
 
@@ -21,15 +22,13 @@ type Remark struct {
 func Remarks(p Pull, most int) []Remark {
 	by := Scan{Result: p.Scan}.authors()
 	findings, _ := head(p.Scan.Findings, most)
-	var remarks []Remark
-	for _, f := range findings {
+	return each(findings, func(f scan.Finding) Remark {
 		level := strings.Replace(level(f.Severity, "notice"), "error", "failure", 1)
 		title := fmt.Sprintf("%s (%s, %s)", occasion{when: f.Runs}.title(), f.Severity, f.Rule)
 		if f.Severity == rules.Low {
 			title = fmt.Sprintf("Minor (%s)", f.Rule)
 		}
 		line := max(f.Line, 1)
-		remarks = append(remarks, Remark{f.Path, line, max(line, f.EndLine), level, inert.Clip(title, 255), inert.Clip(summary(f, by), 4000)})
-	}
-	return remarks
+		return Remark{f.Path, line, max(line, f.EndLine), level, inert.Clip(title, 255), inert.Clip(summary(f, by), 4000)}
+	})
 }

@@ -2,10 +2,13 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
+	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo"
 	"github.com/taintgate/taintgate/internal/inert"
 	"github.com/taintgate/taintgate/internal/scan"
@@ -52,11 +55,7 @@ func place(path string, line int) string {
 
 // chain lists the places from a finding's trigger to its file.
 func chain(f scan.Finding) []string {
-	var places []string
-	for _, step := range f.Via {
-		places = append(places, place(step.Path, step.Line))
-	}
-	return append(places, f.Path)
+	return append(each(f.Via, func(step detectors.Step) string { return place(step.Path, step.Line) }), f.Path)
 }
 
 // authors answers "who made this finding?" for the commits of one scan.
@@ -134,29 +133,16 @@ func excerpt(f scan.Finding, width int) []diffLine {
 	return lines
 }
 
+var blanks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[ \t]{17,}`) })
+
 // textLines returns the lines that are not blank. Long runs of white space are
 // counted, so that padding cannot push code out of sight.
 func textLines(text string) []string {
-	const longestGap = 16
+	count := func(gap string) string { return fmt.Sprintf(" ‹%d blanks› ", len(gap)) }
 	var lines []string
 	for line := range strings.Lines(text) {
-		var out strings.Builder
-		for rest := strings.Trim(line, " \t\r\n"); rest != ""; {
-			end := strings.IndexAny(rest, " \t")
-			if end < 0 {
-				end = len(rest)
-			}
-			out.WriteString(rest[:end])
-			next := strings.TrimLeft(rest[end:], " \t")
-			if gap := len(rest) - end - len(next); gap > longestGap {
-				fmt.Fprintf(&out, " ‹%d blanks› ", gap)
-			} else {
-				out.WriteString(strings.Repeat(" ", gap))
-			}
-			rest = next
-		}
-		if out.Len() > 0 {
-			lines = append(lines, out.String())
+		if line = strings.Trim(line, " \t\r\n"); line != "" {
+			lines = append(lines, strings.ReplaceAll(blanks().ReplaceAllStringFunc(line, count), "\t", " "))
 		}
 	}
 	return lines

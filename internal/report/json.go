@@ -57,28 +57,18 @@ func JSON(w io.Writer, s Scan) error {
 	out := jsonScan{
 		Version: jsonVersion, Base: hexOrEmpty(s.Base), Head: hexOrEmpty(s.Head), Worktree: s.Worktree,
 		Tainted: s.Tainted() || s.agentBranch(), Held: held, Ignored: s.Ignored, Scorecard: s.Advice,
-		Commits:      make([]jsonCommit, len(s.Commits)),
+		Commits:      each(s.Commits, func(c scan.Commit) jsonCommit { return jsonCommit{c.ID.String(), subject(c), c.Result} }),
 		Findings:     jsonFindings(s.Findings),
 		Dependencies: append([]detectors.Dependency{}, s.Dependencies...),
 	}
 	if s.Branch != "" {
 		out.Branch = &jsonBranch{s.Branch, s.BranchMark}
 	}
-	for i, commit := range s.Commits {
-		out.Commits[i] = jsonCommit{commit.ID.String(), subject(commit), commit.Result}
-	}
 	return writeJSON(w, out)
 }
 
 func jsonFindings(findings []scan.Finding) []jsonFinding {
-	out := make([]jsonFinding, len(findings))
-	for i, f := range findings {
-		out[i] = jsonFinding{f.Finding, make([]string, len(f.Commits))}
-		for j, hash := range f.Commits {
-			out[i].Commits[j] = hash.String()
-		}
-	}
-	return out
+	return each(findings, func(f scan.Finding) jsonFinding { return jsonFinding{f.Finding, each(f.Commits, gitrepo.Hash.String)} })
 }
 
 func hexOrEmpty(hash gitrepo.Hash) string {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/taintgate/taintgate/internal/history/agentlog"
 	"github.com/taintgate/taintgate/internal/inert"
+	"github.com/taintgate/taintgate/internal/scan"
 	"github.com/taintgate/taintgate/provenance"
 )
 
@@ -47,23 +49,15 @@ func LogText(w io.Writer, log agentlog.Log, unapproved bool, style Style) error 
 	return t.flush()
 }
 
-func totalName(total agentlog.Total) string {
-	if total.Agent == "" {
-		return "(unnamed)"
-	}
-	return total.Agent
-}
+func totalName(total agentlog.Total) string { return cmp.Or(total.Agent, "(unnamed)") }
 
 func (t terminal) logEntry(entry agentlog.Entry, notes bool) {
 	const indent, findingsOfEach = len("0123456  "), 3
 	t.line(0, span{yellow, entry.ID.Short()}, span{dim, entry.Committer.When.Format(time.DateOnly)},
 		span{purple, agentName(entry.Agent)}, span{plain, subject(entry.Commit)})
 	// A note's first evidence only says where the rest comes from.
-	if i := slices.IndexFunc(entry.Evidence, func(e provenance.Evidence) bool { return e.Kind != "note" }); i >= 0 {
-		t.line(indent, span{dim, entry.Evidence[i].Text})
-	} else {
-		t.line(indent, span{dim, entry.Evidence[0].Text})
-	}
+	best := max(0, slices.IndexFunc(entry.Evidence, func(e provenance.Evidence) bool { return e.Kind != "note" }))
+	t.line(indent, span{dim, entry.Evidence[best].Text})
 	merge := entry.Merge()
 	where, by := fmt.Sprintf("#%d into %s, ", merge.Pull, merge.Base), strings.Join(merge.Approvers(), ", ")
 	switch {
@@ -110,22 +104,21 @@ type jsonLogEntry struct {
 
 // LogJSON writes a log in the format that docs/record.md describes.
 func LogJSON(w io.Writer, log agentlog.Log) error {
-	out := jsonLog{
-		Version: jsonVersion, Base: hexOrEmpty(log.Base), Head: hexOrEmpty(log.Head), Read: log.Read, Notes: log.Notes, Shallow: log.Cut,
-		Commits: make([]jsonLogEntry, len(log.Entries)), Totals: log.Totals(),
-	}
-	for i, entry := range log.Entries {
-		out.Commits[i] = jsonLogEntry{
+	commits := each(log.Entries, func(entry agentlog.Entry) jsonLogEntry {
+		return jsonLogEntry{
 			SHA: entry.ID.String(), Date: entry.Committer.When, Author: authorOf(entry), Subject: subject(entry.Commit), Result: entry.Result,
 			Pull: entry.Merge().Pull, Approved: entry.Approved(), Approvers: entry.Merge().Approvers(),
 			Merges: append([]provenance.Merge{}, entry.Merges...),
 		}
-	}
-	return writeJSON(w, out)
+	})
+	return writeJSON(w, jsonLog{
+		Version: jsonVersion, Base: hexOrEmpty(log.Base), Head: hexOrEmpty(log.Head), Read: log.Read, Notes: log.Notes, Shallow: log.Cut,
+		Commits: commits, Totals: log.Totals(),
+	})
 }
 
 func authorOf(entry agentlog.Entry) provenance.Identity {
-	return provenance.Identity{Name: entry.Author.Name, Email: entry.Author.Email}
+	return scan.Marks(entry.Commit.Commit).Author
 }
 
 // LogCSV writes a log as one table, with a row for each commit.
@@ -140,13 +133,10 @@ func LogCSV(w io.Writer, log agentlog.Log) error {
 		if len(entry.Merges) > 0 {
 			pull = strconv.Itoa(max(merge.Pull, 0))
 		}
-		var evidence, findings []string
-		for _, e := range entry.Evidence {
-			evidence = append(evidence, e.Text)
-		}
-		for _, f := range merge.Findings {
-			findings = append(findings, f.Severity+" "+f.Rule+" "+place(f.Path, f.Line))
-		}
+		evidence := each(entry.Evidence, func(e provenance.Evidence) string { return e.Text })
+		findings := each(merge.Findings, func(f provenance.RecordedFinding) string {
+			return f.Severity + " " + f.Rule + " " + place(f.Path, f.Line)
+		})
 		rows = append(rows, []string{
 			textCell(entry.ID.String()), entry.Committer.When.UTC().Format(time.RFC3339), textCell(authorOf(entry).String()),
 			textCell(subject(entry.Commit)), textCell(entry.Agent), textCell(evidence...), pull, textCell(merge.URL),

@@ -25,15 +25,17 @@ func Markdown(w io.Writer, s Scan) error {
 		markdownList(&b, group.title(), group.findings, func(f scan.Finding) string { return markdownFinding(f, by) })
 	}
 	markdownList(&b, "Worth a glance", low, func(f scan.Finding) string {
-		return inert.Code(place(f.Path, f.Line)) + " " + inert.Markdown(f.Message)
+		return codePlace(f.Path, f.Line) + " " + inert.Markdown(f.Message)
 	})
 	markdownList(&b, "Written by an agent", s.agentCommits(), func(c scan.Commit) string {
 		return fmt.Sprintf("`%s` %s (%s: %s)", c.ID.Short(), inert.Markdown(subject(c)),
 			inert.Markdown(agentName(c.Agent)), inert.Code(firstMark(c)))
 	})
-	_, err := io.WriteString(w, b.String()+markdownAdvice(s))
+	_, err := io.WriteString(w, b.String()+adviceSection(s.Advice, codePlace))
 	return err
 }
+
+func codePlace(path string, line int) string { return inert.Code(place(path, line)) }
 
 func markdownList[T any](b *strings.Builder, title string, items []T, render func(T) string) {
 	if len(items) == 0 {
@@ -50,7 +52,7 @@ func markdownList[T any](b *strings.Builder, title string, items []T, render fun
 }
 
 func markdownFinding(f scan.Finding, by authors) string {
-	lines := []string{fmt.Sprintf("**%s** %s %s (%s)", f.Severity, inert.Code(place(f.Path, f.Line)),
+	lines := []string{fmt.Sprintf("**%s** %s %s (%s)", f.Severity, codePlace(f.Path, f.Line),
 		inert.Markdown(f.Message), inert.Code(f.Rule))}
 	labels := map[byte]string{'-': "was ", '+': "now "}
 	for _, line := range excerpt(f, excerptWidth) {
@@ -61,11 +63,7 @@ func markdownFinding(f scan.Finding, by authors) string {
 		}
 	}
 	if len(f.Via) > 0 {
-		places := chain(f)
-		for i := range places {
-			places[i] = inert.Code(places[i])
-		}
-		lines = append(lines, "via "+strings.Join(places, " → "))
+		lines = append(lines, "via "+strings.Join(each(chain(f), inert.Code), " → "))
 	}
 	if who, _ := by.of(f); who != "" {
 		lines = append(lines, inert.Markdown(who))

@@ -3,7 +3,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors"
@@ -35,13 +37,7 @@ type Scan struct {
 func (s Scan) agentBranch() bool { return s.BranchMark.Origin == provenance.OriginAgent }
 
 func (s Scan) agentCommits() []scan.Commit {
-	var commits []scan.Commit
-	for _, commit := range s.Commits {
-		if commit.Origin == provenance.OriginAgent {
-			commits = append(commits, commit)
-		}
-	}
-	return commits
+	return slices.DeleteFunc(slices.Clone(s.Commits), func(c scan.Commit) bool { return c.Origin != provenance.OriginAgent })
 }
 
 // forecast says in one sentence what the gate will do with the change. It may
@@ -138,11 +134,15 @@ func counted(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
-func agentName(slug string) string {
-	if slug == "" {
-		return "an agent"
+func agentName(slug string) string { return cmp.Or(slug, "an agent") }
+
+// each renders every item. The result is never nil, so JSON shows it as a list.
+func each[T, R any](items []T, render func(T) R) []R {
+	rendered := make([]R, len(items))
+	for i, item := range items {
+		rendered[i] = render(item)
 	}
-	return slug
+	return rendered
 }
 
 // head returns the first n items and how many are left. It never leaves one,

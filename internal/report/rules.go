@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -43,11 +44,9 @@ func RuleListJSON(w io.Writer, all []rules.Rule) error {
 		Reason   string         `json:"reason"`
 		Paths    []string       `json:"paths"`
 	}
-	entries := make([]entry, len(all))
-	for i, r := range all {
-		entries[i] = entry{r.ID, r.Family, r.Severity, r.Runs, r.Reason, append([]string{}, r.Paths...)}
-	}
-	return writeJSON(w, entries)
+	return writeJSON(w, each(all, func(r rules.Rule) entry {
+		return entry{r.ID, r.Family, r.Severity, r.Runs, r.Reason, append([]string{}, r.Paths...)}
+	}))
 }
 
 // Rule writes one rule with its examples.
@@ -58,9 +57,7 @@ func Rule(w io.Writer, rule rules.Rule, style Style) error {
 	t.blank()
 	t.wrapped(0, span{plain, rule.Reason})
 	if len(rule.Paths) > 0 {
-		t.blank()
-		t.line(0, span{bold, "Watches"})
-		t.wrapped(2, span{plain, strings.Join(rule.Paths, ", ")})
+		t.section("Watches", []string{strings.Join(rule.Paths, ", ")})
 	}
 	t.examples("Flagged", rule.Examples.Flagged)
 	t.examples("Not flagged", rule.Examples.Quiet)
@@ -94,19 +91,11 @@ func exampleDiff(example rules.Example) []diffLine {
 }
 
 func exampleLines(text string) []string {
-	var lines []string
-	for line := range strings.Lines(text) {
-		lines = append(lines, strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))
-	}
-	return lines
+	return each(slices.Collect(strings.Lines(text)), strings.NewReplacer("\n", "", "\t", "    ").Replace)
 }
 
 func signed(sign byte, texts []string) []diffLine {
-	lines := make([]diffLine, len(texts))
-	for i, text := range texts {
-		lines[i] = diffLine{sign, text}
-	}
-	return lines
+	return each(texts, func(text string) diffLine { return diffLine{sign, text} })
 }
 
 //go:generate go run ./gen ../../docs/rules.md
@@ -120,15 +109,9 @@ func RuleReference(w io.Writer, all []rules.Rule) error {
 		if i == 0 || rule.Family != all[i-1].Family {
 			fmt.Fprintf(&b, "\n## %s\n\n| Rule | Severity | Runs | Why it matters | Files |\n|---|---|---|---|---|\n", rule.Family)
 		}
-		files := []string{"any"}
-		if len(rule.Paths) > 0 {
-			files = make([]string, len(rule.Paths))
-			for i, path := range rule.Paths {
-				files[i] = inert.Code(path)
-			}
-		}
+		files := cmp.Or(strings.Join(each(rule.Paths, inert.Code), " "), "any")
 		fmt.Fprintf(&b, "| <a id=%q></a>`%s` | %s | %s | %s | %s |\n", rule.ID, rule.ID, rule.Severity, rule.Runs.Phrase(),
-			cell.Replace(strings.TrimSpace(rule.Reason)), cell.Replace(strings.Join(files, " ")))
+			cell.Replace(strings.TrimSpace(rule.Reason)), cell.Replace(files))
 	}
 	_, err := io.WriteString(w, b.String())
 	return err

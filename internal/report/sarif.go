@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -132,9 +133,5 @@ func newSarifLocation(id int, path string, line, endLine int) sarifLocation {
 // fingerprint identifies a finding by what it says, so that it survives a
 // rebase and edits elsewhere in the file.
 func fingerprint(f scan.Finding) string {
-	content := f.After
-	if content == "" {
-		content = f.Message
-	}
-	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(f.Rule+"\x00"+f.Path+"\x00"+content)))
+	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(f.Rule+"\x00"+f.Path+"\x00"+cmp.Or(f.After, f.Message))))
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"slices"
@@ -49,18 +50,13 @@ func CommentAdvice(p Pull) string {
 }
 
 // summaryAdvice says what was checked, even where all is well.
-func summaryAdvice(p Pull) string {
-	if p.Advice == nil {
-		return ""
-	}
-	return "\n### " + adviceTitle + "\n\n" + adviceMarkdown(*p.Advice, p.fileLink, true) + "\n"
-}
+func summaryAdvice(p Pull) string { return adviceSection(p.Advice, p.fileLink) }
 
-func markdownAdvice(s Scan) string {
-	if s.Advice == nil {
+func adviceSection(a *scorecard.Advice, link func(path string, line int) string) string {
+	if a == nil {
 		return ""
 	}
-	return "\n### " + adviceTitle + "\n\n" + adviceMarkdown(*s.Advice, func(path string, line int) string { return inert.Code(place(path, line)) }, true) + "\n"
+	return "\n### " + adviceTitle + "\n\n" + adviceMarkdown(*a, link, true) + "\n"
 }
 
 func rated(a scorecard.Advice) []scorecard.Score {
@@ -95,11 +91,10 @@ func adviceHeadline(a scorecard.Advice) string {
 }
 
 func adviceMarkdown(a scorecard.Advice, link func(path string, line int) string, verbose bool) string {
-	var lines []string
 	worse, left := head(a.Files.Worse, regressionsShown)
-	for _, r := range worse {
-		lines = append(lines, fmt.Sprintf("**%s** %s %s", r.Name, link(r.Path, r.Line), inert.Markdown(inert.Clip(r.Message, 160))))
-	}
+	lines := each(worse, func(r scorecard.Regression) string {
+		return fmt.Sprintf("**%s** %s %s", r.Name, link(r.Path, r.Line), inert.Markdown(inert.Clip(r.Message, 160)))
+	})
 	if left > 0 {
 		lines = append(lines, fmt.Sprintf("… and %d more new warnings", left))
 	}
@@ -129,16 +124,8 @@ func standing(s scorecard.Score) string {
 	if s.Date != "" {
 		text += " on " + s.Date
 	}
-	var failed []string
-	for _, f := range riskiest(s) {
-		failed = append(failed, fmt.Sprintf("%s %d/10", f.Name, f.Score))
-	}
-	if left := len(s.Failed) - len(failed); left > 0 {
-		return fmt.Sprintf("%s. Fails %s and %d more.", text, strings.Join(failed, ", "), left)
-	} else if len(failed) > 0 {
-		return text + ". Fails " + strings.Join(failed, ", ") + "."
-	}
-	return text + ". Fails no check."
+	failed := each(riskiest(s), func(f scorecard.Failure) string { return fmt.Sprintf("%s %d/10", f.Name, f.Score) })
+	return text + ". Fails " + cmp.Or(andMore(failed, len(s.Failed)-len(failed)), "no check") + "."
 }
 
 // mentioned returns each check that the advice names, once.
@@ -191,14 +178,14 @@ func absences(a scorecard.Advice, verbose bool) (sentences []string) {
 
 func someOf(names []string) string {
 	shown, left := head(names, namesShown)
-	var clipped []string
-	for _, name := range shown {
-		clipped = append(clipped, inert.Clip(name, 60))
-	}
+	return andMore(each(shown, func(name string) string { return inert.Clip(name, 60) }), left)
+}
+
+func andMore(names []string, left int) string {
 	if left > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(clipped, ", "), left)
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), left)
 	}
-	return strings.Join(clipped, ", ")
+	return strings.Join(names, ", ")
 }
 
 func (t terminal) advice(a *scorecard.Advice) {

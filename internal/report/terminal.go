@@ -2,6 +2,8 @@ package report
 
 import (
 	"bufio"
+	"cmp"
+	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -34,16 +36,7 @@ const (
 )
 
 func severityTone(s rules.Severity) tone {
-	switch s {
-	case rules.Critical:
-		return "1;7;31"
-	case rules.High:
-		return alarm
-	case rules.Medium:
-		return yellow
-	default:
-		return dim
-	}
+	return cmp.Or(map[rules.Severity]tone{rules.Critical: "1;7;31", rules.High: alarm, rules.Medium: yellow}[s], dim)
 }
 
 // span is text in one tone. The terminal escapes it, so it may be untrusted.
@@ -106,6 +99,4 @@ func (t terminal) wrapped(indent int, s span) {
 	t.line(indent, s)
 }
 
-func padded(text string, width int) string {
-	return text + strings.Repeat(" ", max(0, width-utf8.RuneCountInString(text)))
-}
+func padded(text string, width int) string { return fmt.Sprintf("%-*s", width, text) }

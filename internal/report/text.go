@@ -46,9 +46,7 @@ func (t terminal) findings(s Scan) {
 	by := s.authors()
 	groups, low := byOccasion(s.Findings)
 	for _, group := range groups {
-		t.blank()
-		t.line(0, span{bold, group.title()})
-		shown, left := head(group.findings, findingsShown)
+		shown, left := headed(t, group.title(), group.findings, findingsShown)
 		for i, f := range shown {
 			if i > 0 {
 				t.blank()
@@ -65,12 +63,7 @@ func (t terminal) findings(s Scan) {
 }
 
 func (t terminal) agentCommits(commits []scan.Commit) {
-	if len(commits) == 0 {
-		return
-	}
-	t.blank()
-	t.line(0, span{bold, "Written by an agent"})
-	shown, left := head(commits, commitsShown)
+	shown, left := headed(t, "Written by an agent", commits, commitsShown)
 	lastMark := ""
 	for _, commit := range shown {
 		hash := padded(commit.ID.Short(), severityWidth)
@@ -112,12 +105,7 @@ func (t terminal) diff(indent int, lines []diffLine) {
 }
 
 func (t terminal) lowFindings(low []scan.Finding) {
-	if len(low) == 0 {
-		return
-	}
-	t.blank()
-	t.line(0, span{bold, "Worth a glance"})
-	shown, left := head(low, lowShown)
+	shown, left := headed(t, "Worth a glance", low, lowShown)
 	for _, f := range shown {
 		label, where := span{dim, padded(f.Severity.String(), severityWidth)}, place(f.Path, f.Line)
 		if t.Width == 0 || detailIndent+len(where)+2+len(f.Message) <= t.Width {
@@ -128,6 +116,15 @@ func (t terminal) lowFindings(low []scan.Finding) {
 		t.wrapped(detailIndent, span{dim, f.Message})
 	}
 	t.more(left)
+}
+
+// headed is [head], and writes a title for the items if there are any.
+func headed[T any](t terminal, title string, items []T, n int) (shown []T, left int) {
+	if len(items) > 0 {
+		t.blank()
+		t.line(0, span{bold, title})
+	}
+	return head(items, n)
 }
 
 func (t terminal) more(left int) {
