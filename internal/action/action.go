@@ -5,7 +5,6 @@ package action
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"strconv"
@@ -16,16 +15,12 @@ import (
 
 	"github.com/taintgate/taintgate/internal/evaluate"
 	"github.com/taintgate/taintgate/internal/github"
+	"github.com/taintgate/taintgate/internal/usage"
 )
 
 // patience is the longest that a run waits on rate limits. Runner minutes cost
 // money, and the next sweep does what is left.
 const patience = time.Minute
-
-// SetupError is a fault in the workflow, which running it again will not mend.
-type SetupError struct{ error }
-
-func setupErrorf(format string, args ...any) error { return SetupError{fmt.Errorf(format, args...)} }
 
 // Run handles the event that started the workflow. It returns nil once every
 // verdict stands, whichever they are, so that a red job never outlives an
@@ -85,26 +80,26 @@ func readSettings(runner *githubactions.Action) (func(context.Context) (*github.
 	token, appID, key := input("token"), input("app-id"), input("private-key")
 	switch {
 	case (appID == "") != (key == ""):
-		return nil, setupErrorf("the inputs app-id and private-key go together, and one is empty; if the key is an environment secret, name that environment in the job")
+		return nil, usage.Errorf("the inputs app-id and private-key go together, and one is empty; if the key is an environment secret, name that environment in the job")
 	case token == "" && appID == "":
-		return nil, setupErrorf("no token: set the input token (INPUT_TOKEN), usually to ${{ github.token }}, or give app-id and private-key")
+		return nil, usage.Errorf("no token: set the input token (INPUT_TOKEN), usually to ${{ github.token }}, or give app-id and private-key")
 	}
 	repository := runner.Getenv("GITHUB_REPOSITORY")
 	if repository == "" {
-		return nil, setupErrorf("GITHUB_REPOSITORY is not set: this command runs in a GitHub workflow; on a laptop, run `taintgate scan`")
+		return nil, usage.Errorf("GITHUB_REPOSITORY is not set: this command runs in a GitHub workflow; on a laptop, run `taintgate scan`")
 	}
 	endpoints, err := github.EndpointsFromEnv(runner.Getenv)
 	if err != nil {
-		return nil, SetupError{err}
+		return nil, usage.Errorf("%w", err)
 	}
 	var app *github.App
 	if appID != "" {
 		id, err := strconv.ParseInt(appID, 10, 64)
 		if err != nil {
-			return nil, setupErrorf("the input app-id is not a number: use the App ID from the App's settings page")
+			return nil, usage.Errorf("the input app-id is not a number: use the App ID from the App's settings page")
 		}
 		if app, err = github.NewApp(endpoints, id, []byte(key)); err != nil {
-			return nil, SetupError{err}
+			return nil, usage.Errorf("%w", err)
 		}
 	}
 	return func(ctx context.Context) (client *github.Client, err error) {
@@ -116,7 +111,7 @@ func readSettings(runner *githubactions.Action) (func(context.Context) (*github.
 			}
 		}
 		if client, err = github.NewClient(endpoints, repository, credentials, patience); err != nil {
-			return nil, SetupError{err}
+			return nil, usage.Errorf("%w", err)
 		}
 		return client, nil
 	}, nil

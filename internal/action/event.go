@@ -10,32 +10,16 @@ import (
 
 	"github.com/taintgate/taintgate/internal/evaluate"
 	"github.com/taintgate/taintgate/internal/gate"
+	"github.com/taintgate/taintgate/internal/github"
+	"github.com/taintgate/taintgate/internal/usage"
 )
 
 // event is the part of a payload that says where to look. Nothing in it can open
 // the gate: a pull request can shape most of it.
 type event struct {
 	name string
-
-	Action, After string
-	Sender        struct{ Login, Type string }
-	Changes       struct{ Body struct{ From string } }
-
-	PullRequest struct {
-		Number   int
-		MergedAt string `json:"merged_at"`
-		Head     struct{ SHA string }
-	} `json:"pull_request"`
-	Issue struct {
-		Number      int
-		PullRequest *struct{} `json:"pull_request"`
-	}
-	WorkflowRun headSHA `json:"workflow_run"`
-	MergeGroup  headSHA `json:"merge_group"`
-}
-
-type headSHA struct {
-	SHA string `json:"head_sha"`
+	github.Event
+	WorkflowRun github.AtHead `json:"workflow_run"`
 }
 
 var (
@@ -48,7 +32,7 @@ func readEvent(getenv func(string) string) (event, error) {
 	e := event{name: getenv("GITHUB_EVENT_NAME")}
 	known := slices.Concat(pullEvents, commitEvents, sweepEvents, []string{"issue_comment"})
 	if !slices.Contains(known, e.name) {
-		return e, setupErrorf("GITHUB_EVENT_NAME is %q; start the workflow on one of: %s", e.name, strings.Join(known, ", "))
+		return e, usage.Errorf("GITHUB_EVENT_NAME is %q; start the workflow on one of: %s", e.name, strings.Join(known, ", "))
 	}
 	if e.scheduled() {
 		return e, nil
@@ -58,10 +42,10 @@ func readEvent(getenv func(string) string) (event, error) {
 		err = json.Unmarshal(data, &e)
 	}
 	if err != nil {
-		return e, setupErrorf("GITHUB_EVENT_PATH must name the event's JSON file: %w", err)
+		return e, usage.Errorf("GITHUB_EVENT_PATH must name the event's JSON file: %w", err)
 	}
 	if slices.Contains(pullEvents, e.name) && e.PullRequest.Number == 0 {
-		return e, setupErrorf("the %s event in GITHUB_EVENT_PATH names no pull request", e.name)
+		return e, usage.Errorf("the %s event in GITHUB_EVENT_PATH names no pull request", e.name)
 	}
 	return e, nil
 }
@@ -100,7 +84,7 @@ func (e event) hearsay() (told gate.Witness) {
 		told.Bodies = []string{e.Changes.Body.From}
 	}
 	if after := evaluate.CommitOrNothing(e.After); e.Action == "synchronize" && after != "" {
-		told.Pushes = []gate.Push{{After: after, By: gate.Account{Login: e.Sender.Login, Bot: e.Sender.Type == "Bot"}}}
+		told.Pushes = []gate.Push{{After: after, By: e.By()}}
 	}
 	return told
 }

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -10,6 +11,7 @@ import (
 	"github.com/taintgate/taintgate/internal/evaluate"
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/report"
+	"github.com/taintgate/taintgate/internal/usage"
 )
 
 // task is the share of the work that one job does, so that only the job that
@@ -23,13 +25,10 @@ const (
 )
 
 func readTask(input string) (task, error) {
-	switch t := task(strings.ToLower(input)); t {
-	case "":
-		return taskAll, nil
-	case taskAll, taskGate, taskRecord:
+	if t := task(cmp.Or(strings.ToLower(input), "all")); t == taskAll || t == taskGate || t == taskRecord {
 		return t, nil
 	}
-	return "", setupErrorf("the input task is %q; use all, gate or record", input)
+	return "", usage.Errorf("the input task is %q; use all, gate or record", input)
 }
 
 // record writes the records that the event may call for, and returns its part

@@ -2,13 +2,13 @@ package app
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/taintgate/taintgate/internal/evaluate"
+	"github.com/taintgate/taintgate/internal/fault"
 	"github.com/taintgate/taintgate/internal/scorecard"
 )
 
@@ -56,13 +56,10 @@ func (a *advisers) offer(ctx context.Context, evaluator *evaluate.Evaluator, swe
 	advise := func(stopping context.Context) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), adviceTimeout)
 		defer cancel()
-		defer func() {
-			if fault := recover(); fault != nil {
-				log.Error("the advice panicked", "error", fmt.Sprint(fault))
-			}
-		}()
 		defer context.AfterFunc(stopping, cancel)()
-		evaluator.Advise(ctx, a.advisor, sweep)
+		if err := fault.Catch(func() error { evaluator.Advise(ctx, a.advisor, sweep); return nil }); err != nil {
+			log.Error("the advice panicked", "error", err)
+		}
 	}
 	a.pending.Add(1)
 	select {

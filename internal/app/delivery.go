@@ -28,37 +28,23 @@ type news struct {
 
 // payload is the fields that are read of any event.
 type payload struct {
-	Action       string
+	github.Event
 	Installation struct{ ID int64 }
 	Repository   struct {
 		github.Installed
 		DefaultBranch string `json:"default_branch"`
 	}
-	Sender  struct{ Login, Type string }
-	Changes struct{ Body struct{ From string } }
-
-	PullRequest struct {
-		Number   int
-		Body     string
-		MergedAt string `json:"merged_at"`
-		Head     struct{ SHA string }
-	} `json:"pull_request"`
 	Review struct {
 		ID       int64
 		State    string
 		CommitID string `json:"commit_id"`
 	}
-	Issue struct {
-		Number      int
-		PullRequest *struct{} `json:"pull_request"`
-	}
 	Comment    struct{ Body string }
-	MergeGroup headSHA `json:"merge_group"`
-	CheckRun   headSHA `json:"check_run"`
-	CheckSuite headSHA `json:"check_suite"`
+	CheckRun   github.AtHead `json:"check_run"`
+	CheckSuite github.AtHead `json:"check_suite"`
 
 	SHA, Context string
-	Ref, After   string
+	Ref          string
 	Forced       bool
 	Commits      []struct{ Added, Modified, Removed []string }
 
@@ -66,10 +52,6 @@ type payload struct {
 
 	// own is set if the App itself caused the event.
 	own bool
-}
-
-type headSHA struct {
-	SHA string `json:"head_sha"`
 }
 
 var readers = sync.OnceValue(func() map[string]func(*payload) news {
@@ -137,7 +119,7 @@ func (p *payload) pullRequest() news {
 		}
 	}
 	if after := evaluate.CommitOrNothing(p.After); p.did("synchronize") && after != "" {
-		n.seen.Pushes = []gate.Push{{After: after, By: gate.Account{Login: p.Sender.Login, Bot: p.Sender.Type == "Bot"}}}
+		n.seen.Pushes = []gate.Push{{After: after, By: p.By()}}
 	}
 	if p.did("closed") && p.PullRequest.MergedAt != "" {
 		t := p.task(recordMerge)

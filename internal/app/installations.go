@@ -13,23 +13,16 @@ import (
 // how long its rate limit lasts.
 type installations struct {
 	app  *github.App
-	self atomic.Pointer[string]
+	self atomic.Value
 
-	mu      sync.Mutex
-	sources map[int64]func(context.Context) (string, error)
-	paused  map[int64]time.Time
-}
-
-func newInstallations(app *github.App) *installations {
-	return &installations{app: app, sources: map[int64]func(context.Context) (string, error){}, paused: map[int64]time.Time{}}
+	// sources holds a token source and paused a time, each by installation.
+	sources, paused sync.Map
 }
 
 // knownLogin returns the App's login, or "" until GitHub has told it.
 func (i *installations) knownLogin() string {
-	if login := i.self.Load(); login != nil {
-		return *login
-	}
-	return ""
+	login, _ := i.self.Load().(string)
+	return login
 }
 
 func (i *installations) login(ctx context.Context) (string, error) {
@@ -38,7 +31,7 @@ func (i *installations) login(ctx context.Context) (string, error) {
 	}
 	login, err := i.app.Login(ctx)
 	if err == nil {
-		i.self.Store(&login)
+		i.self.Store(login)
 	}
 	return login, err
 }
@@ -49,29 +42,19 @@ func (i *installations) credentials(ctx context.Context, id int64) (github.Crede
 }
 
 func (i *installations) tokens(id int64) func(context.Context) (string, error) {
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	if i.sources[id] == nil {
-		i.sources[id] = i.app.Tokens(id)
-	}
-	return i.sources[id]
+	source, _ := i.sources.LoadOrStore(id, i.app.Tokens(id))
+	return source.(func(context.Context) (string, error))
 }
 
-func (i *installations) dropToken(id int64) {
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	delete(i.sources, id)
-}
+func (i *installations) dropToken(id int64) { i.sources.Delete(id) }
 
 // pause returns how long an installation's work must still wait.
 func (i *installations) pause(id int64) time.Duration {
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	return max(0, time.Until(i.paused[id]))
+	stored, _ := i.paused.Load(id)
+	until, _ := stored.(time.Time)
+	return max(0, time.Until(until))
 }
 
 func (i *installations) setPause(id int64, wait time.Duration) {
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	i.paused[id] = time.Now().Add(wait)
+	i.paused.Store(id, time.Now().Add(wait))
 }

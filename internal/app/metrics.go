@@ -16,7 +16,7 @@ import (
 
 // metrics name no repository or account, since the route asks for no credentials.
 type metrics struct {
-	registry                    *prometheus.Registry
+	handler                     http.Handler
 	deliveries, tasks, verdicts *prometheus.CounterVec
 	acknowledgement, latency    prometheus.Histogram
 }
@@ -46,15 +46,11 @@ func newMetrics(q *queue.Queue, advice *advisers) *metrics {
 		func(pending, _ int) int { return pending + int(advice.pending.Load()) })
 	backlog("taintgate_tasks_retrying", "Tasks that failed and wait for another try, on all replicas.", func(_, resting int) int { return resting })
 	return &metrics{
-		registry:        registry,
+		handler:         promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4}),
 		deliveries:      counter("taintgate_deliveries_total", "Webhook deliveries, by event and the status that answered them.", "event", "code"),
 		tasks:           counter("taintgate_tasks_total", "Runs of tasks.", "kind", "outcome"),
 		verdicts:        counter("taintgate_verdicts_total", "Evaluations, by the state of the status that they left.", "state"),
 		acknowledgement: histogram("taintgate_acknowledgement_seconds", "Time to answer a delivery.", 0.001),
 		latency:         histogram("taintgate_event_to_status_seconds", "Time from a delivery to the end of the evaluation that it asked for.", 0.05),
 	}
-}
-
-func (m *metrics) handler() http.Handler {
-	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4})
 }

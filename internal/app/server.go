@@ -14,6 +14,7 @@ import (
 
 	"github.com/taintgate/taintgate/internal/app/queue"
 	"github.com/taintgate/taintgate/internal/app/store"
+	"github.com/taintgate/taintgate/internal/usage"
 )
 
 const (
@@ -45,7 +46,7 @@ func Serve(ctx context.Context, getenv func(string) string, out io.Writer) error
 	}
 	s := &server{
 		settings: settings, log: newLog(out, slog.LevelInfo),
-		installations: newInstallations(settings.app), advisers: newAdvisers(settings.advisor), bulky: make(chan struct{}, bulkySlots),
+		installations: &installations{app: settings.app}, advisers: newAdvisers(settings.advisor), bulky: make(chan struct{}, bulkySlots),
 	}
 	s.intake.write = s.write
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.listen)
@@ -54,7 +55,7 @@ func Serve(ctx context.Context, getenv func(string) string, out io.Writer) error
 	}
 	defer listener.Close()
 	if s.db, err = store.Open(ctx, s.database); errors.Is(err, store.ErrAddress) {
-		return setupErrorf("TAINTGATE_DATABASE: %w", err)
+		return usage.Errorf("TAINTGATE_DATABASE: %w", err)
 	} else if err != nil {
 		return fmt.Errorf("opening the database that TAINTGATE_DATABASE names: %w", err)
 	}
@@ -79,7 +80,7 @@ func (s *server) serve(ctx context.Context, listener net.Listener) error {
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /webhook", s.webhook)
 	routes.HandleFunc("GET /healthz", s.health)
-	routes.Handle("GET /metrics", s.metrics.handler())
+	routes.Handle("GET /metrics", s.metrics.handler)
 	web := &http.Server{
 		Handler: routes, ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn), MaxHeaderBytes: 64 << 10,
 		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: 45 * time.Second, IdleTimeout: 2 * time.Minute,

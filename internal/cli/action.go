@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"github.com/taintgate/taintgate/internal/action"
@@ -20,11 +18,7 @@ and needs no checkout. It exits 0 once the verdict is posted, whichever it is.`,
       INPUT_TOKEN: ${{ github.token }}`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			err := action.Run(command.Context(), env.Getenv, env.Stdout)
-			if errors.As(err, new(action.SetupError)) {
-				return usageError{err}
-			}
-			return err
+			return action.Run(command.Context(), env.Getenv, env.Stdout)
 		},
 	}
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"github.com/taintgate/taintgate/internal/app/register"
@@ -27,10 +25,7 @@ For GitHub Enterprise, set GITHUB_SERVER_URL.`,
 			if options.Endpoints, err = github.EndpointsFromEnv(env.Getenv); err != nil {
 				return usageError{err}
 			}
-			if err = register.Create(command.Context(), options, env.Stdout); errors.Is(err, register.ErrOptions) {
-				return usageError{err}
-			}
-			return err
+			return register.Create(command.Context(), options, env.Stdout)
 		},
 	}
 	flags := create.Flags()

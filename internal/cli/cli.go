@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/taintgate/taintgate/internal/inert"
+	"github.com/taintgate/taintgate/internal/usage"
 )
 
 // The exit codes, which are the same in every output format.
@@ -34,8 +35,8 @@ type Env struct {
 // tell writes one line, which may quote a repository, to standard error.
 func (e Env) tell(text string) { fmt.Fprintf(e.Stderr, "taintgate: %s\n", inert.Line(text)) }
 
-// usageError is a fault in what the user typed or configured. Any other error
-// from a command means that it could not finish.
+// usageError is this package's [usage.Error]. Any other error from a command
+// means that it could not finish.
 type usageError struct{ error }
 
 func (e usageError) Unwrap() error { return e.error }
@@ -109,7 +110,7 @@ an agent's pull request until a person has approved exactly that change.`,
 		return ExitUsage
 	}
 	env.tell(err.Error())
-	if errors.As(err, new(usageError)) {
+	if errors.As(err, new(usageError)) || errors.As(err, new(usage.Error)) {
 		return ExitUsage
 	}
 	return ExitFailure

@@ -12,7 +12,7 @@ import (
 func (e Env) progress() (update func(step string), stop func()) {
 	width := e.columns(e.Stderr)
 	if width == 0 {
-		return nil, func() {}
+		return func(string) {}, func() {}
 	}
 	return showProgress(e.Stderr, width)
 }

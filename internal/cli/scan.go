@@ -11,6 +11,7 @@ import (
 	"github.com/taintgate/taintgate/internal/gitrepo"
 	"github.com/taintgate/taintgate/internal/report"
 	"github.com/taintgate/taintgate/internal/scan"
+	"github.com/taintgate/taintgate/internal/scorecard"
 	"github.com/taintgate/taintgate/rules"
 )
 
@@ -59,7 +60,8 @@ Exit codes: 0 nothing at the --fail-on level, 1 something at or above it,
 	addChoice(command, &options.format, "format", "write the report as `FORMAT`, one of", "text", "json", "markdown", "sarif", "github")
 	addChoice(command, &options.failOn, "fail-on", "exit 1 at `LEVEL`, one of", "low", "medium", "high", "critical", "agent", "never")
 	flags.StringVar(&options.policy, "policy", "", "try the policy in `FILE` instead of the default branch's")
-	addScorecardFlag(command, &options.scorecard)
+	addChoice(command, &options.scorecard, "scorecard", "add OpenSSF Scorecard's advice; on sends the\nnames of new public dependencies to deps.dev.\n`MODE` is", scorecard.On, scorecard.Offline, scorecard.Off)
+	command.Flag("scorecard").NoOptDefVal = scorecard.On
 	return command
 }
 
@@ -113,10 +115,8 @@ func (o scanOptions) run(ctx context.Context, env Env) error {
 
 // blameUser marks the errors that a mistyped folder or revision causes.
 func blameUser(err error) error {
-	if errors.Is(err, gitrepo.ErrMissingObject) {
-		return err
-	}
-	if errors.Is(err, gitrepo.ErrNotRepository) || errors.Is(err, gitrepo.ErrUnknownRevision) || errors.Is(err, gitrepo.ErrNoCommits) {
+	mistyped := errors.Is(err, gitrepo.ErrNotRepository) || errors.Is(err, gitrepo.ErrUnknownRevision) || errors.Is(err, gitrepo.ErrNoCommits)
+	if mistyped && !errors.Is(err, gitrepo.ErrMissingObject) {
 		return usageError{err}
 	}
 	return err

@@ -5,17 +5,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"github.com/taintgate/taintgate/internal/gitrepo"
 	"github.com/taintgate/taintgate/internal/scan"
 	"github.com/taintgate/taintgate/internal/scorecard"
 )
-
-func addScorecardFlag(command *cobra.Command, mode *string) {
-	addChoice(command, mode, "scorecard", "add OpenSSF Scorecard's advice; on sends the\nnames of new public dependencies to deps.dev.\n`MODE` is", scorecard.On, scorecard.Offline, scorecard.Off)
-	command.Flag("scorecard").NoOptDefVal = scorecard.On
-}
 
 // advisor returns nil unless the flag asks for advice.
 func (o scanOptions) advisor(env Env) (*scorecard.Advisor, error) {
@@ -38,9 +31,7 @@ func advise(ctx context.Context, env Env, advisor *scorecard.Advisor, repo *gitr
 	}
 	update, stop := env.progress()
 	defer stop()
-	if update != nil {
-		update("asking Scorecard")
-	}
+	update("asking Scorecard")
 	change := scorecard.Change{Head: result.Checkout, Files: result.Changes, Dependencies: result.Dependencies, Owner: ownerIn(repo.Origin())}
 	var err error
 	if change.Base, err = repo.Tree(ctx, result.Base); err == nil && change.Head == nil {

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"github.com/taintgate/taintgate/internal/app"
@@ -31,11 +29,7 @@ Its routes are POST /webhook, GET /healthz and GET /metrics.`,
   taintgate serve`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			err := app.Serve(command.Context(), env.Getenv, env.Stderr)
-			if errors.As(err, new(app.SetupError)) {
-				return usageError{err}
-			}
-			return err
+			return app.Serve(command.Context(), env.Getenv, env.Stderr)
 		},
 	}
 }

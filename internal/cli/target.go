@@ -149,10 +149,7 @@ func policyFromFile(path string) (policy.Policy, error) {
 func unknownRules(p policy.Policy) []string {
 	var remarks []string
 	for _, ignore := range p.Ignore {
-		if ignore.Rule == "" {
-			continue
-		}
-		if _, known := rules.Lookup(ignore.Rule); !known {
+		if _, known := rules.Lookup(ignore.Rule); !known && ignore.Rule != "" {
 			remarks = append(remarks, fmt.Sprintf("the policy ignores %q, which is no rule; did you mean %q?",
 				ignore.Rule, suggest.Nearest(ignore.Rule, ruleIDs())))
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"io"
 	"os"
 
@@ -20,10 +21,7 @@ func (e Env) columns(w io.Writer) int {
 	if err != nil || !enableEscapes(file) {
 		return 0
 	}
-	if width == 0 {
-		return 80
-	}
-	return width
+	return cmp.Or(width, 80)
 }
 
 // style follows https://no-color.org.

@@ -40,11 +40,12 @@ func (a *App) ForRepository(ctx context.Context, repository string) (Credentials
 	if err != nil {
 		return Credentials{}, fmt.Errorf("finding the App's installation; check its id and key, and that it is installed on %s: %w", repository, err)
 	}
-	return Credentials{Token: a.tokens(installation.GetID(), []string{name}), Login: installation.GetAppSlug() + "[bot]"}, nil
+	return Credentials{Token: a.Tokens(installation.GetID(), name), Login: installation.GetAppSlug() + "[bot]"}, nil
 }
 
-// tokens reach the named repositories, or all if none is named.
-func (a *App) tokens(installation int64, repositories []string) func(context.Context) (string, error) {
+// Tokens returns a source of an installation's tokens, for the named repositories
+// or else for all. It keeps each until it expires, and is safe for concurrent use.
+func (a *App) Tokens(installation int64, repositories ...string) func(context.Context) (string, error) {
 	source := ghinstallation.NewFromAppsTransport(a.transport, installation)
 	source.InstallationTokenOptions = &tokenapi.InstallationTokenOptions{Repositories: repositories}
 	return source.Token

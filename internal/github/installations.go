@@ -20,12 +20,6 @@ func (a *App) Login(ctx context.Context) (string, error) {
 	return app.GetSlug() + "[bot]", nil
 }
 
-// Tokens returns a source of tokens for all of an installation's repositories.
-// It keeps each token until it expires, and is safe for concurrent use.
-func (a *App) Tokens(installation int64) func(context.Context) (string, error) {
-	return a.tokens(installation, nil)
-}
-
 // Installations lists the installations that are not suspended.
 func (a *App) Installations(ctx context.Context) ([]int64, error) {
 	replies, _, err := list(func(page api.ListOptions) ([]*api.Installation, *api.Response, error) {

@@ -111,25 +111,16 @@ func (c *Client) Repository(ctx context.Context) (Repository, error) {
 	return Repository{DefaultBranch: reply.GetDefaultBranch(), Public: !reply.GetPrivate(), InOrganization: reply.GetOwner().GetType() != "User"}, nil
 }
 
-type requiredCheck struct {
-	Context       string `json:"context"`
-	IntegrationID int64  `json:"integration_id,omitempty"`
-}
-
-type statusRule struct {
-	Type       string `json:"type"`
-	RulesetID  int64  `json:"ruleset_id,omitempty"`
-	Parameters struct {
-		Strict bool            `json:"strict_required_status_checks_policy"`
-		Checks []requiredCheck `json:"required_status_checks"`
-	} `json:"parameters"`
-}
-
 const statusRuleType = "required_status_checks"
 
 // RulesetRequirements lists the statuses that active rulesets, inherited ones
 // too, require of a branch.
 func (c *Client) RulesetRequirements(ctx context.Context, branch string) ([]Requirement, error) {
+	type statusRule struct {
+		Type       string
+		RulesetID  int64 `json:"ruleset_id"`
+		Parameters api.RequiredStatusChecksRuleParameters
+	}
 	rules, err := pages(ctx, c, c.path("rules", "branches", branch), bare[statusRule])
 	var required []Requirement
 	for _, rule := range rules {
@@ -139,8 +130,8 @@ func (c *Client) RulesetRequirements(ctx context.Context, branch string) ([]Requ
 		if rule.RulesetID == 0 {
 			return nil, errors.New("rulesets: GitHub sent a rule without its ruleset")
 		}
-		for _, check := range rule.Parameters.Checks {
-			required = append(required, Requirement{Context: check.Context, AppID: max(0, check.IntegrationID), Ruleset: rule.RulesetID})
+		for _, check := range rule.Parameters.RequiredStatusChecks {
+			required = append(required, Requirement{Context: check.Context, AppID: max(0, check.GetIntegrationID()), Ruleset: rule.RulesetID})
 		}
 	}
 	return required, settingError("rulesets", err)
@@ -148,28 +139,18 @@ func (c *Client) RulesetRequirements(ctx context.Context, branch string) ([]Requ
 
 // ClassicRequirements lists the statuses that a branch protection rule requires.
 func (c *Client) ClassicRequirements(ctx context.Context, branch string) ([]Requirement, error) {
-	var reply struct {
-		Required struct {
-			Contexts []string
-			Checks   []struct {
-				Context string
-				AppID   int64 `json:"app_id"`
-			}
-		} `json:"required_status_checks"`
-		Admins struct{ Enabled bool } `json:"enforce_admins"`
-	}
-	_, err := c.get(ctx, c.path("branches", branch, "protection"), nil, &reply)
-	// Only the message tells an unprotected branch from one that is out of sight.
-	if statusOf(err) == http.StatusNotFound && refusalSays(err, "not protected") {
+	reply, _, err := c.rest.Repositories.GetBranchProtection(ctx, c.Owner, c.Name, branch)
+	if errors.Is(err, api.ErrBranchNotProtected) {
 		return nil, nil
 	}
+	exempt := reply.GetEnforceAdmins() == nil || !reply.EnforceAdmins.Enabled
 	var required []Requirement
-	for _, check := range reply.Required.Checks {
-		required = append(required, Requirement{Context: check.Context, AppID: max(0, check.AppID), AdminsExempt: !reply.Admins.Enabled})
+	for _, check := range reply.GetRequiredStatusChecks().GetChecks() {
+		required = append(required, Requirement{Context: check.Context, AppID: max(0, check.GetAppID()), AdminsExempt: exempt})
 	}
-	for _, name := range reply.Required.Contexts {
+	for _, name := range reply.GetRequiredStatusChecks().GetContexts() {
 		if !slices.ContainsFunc(required, func(r Requirement) bool { return r.Context == name }) {
-			required = append(required, Requirement{Context: name, AdminsExempt: !reply.Admins.Enabled})
+			required = append(required, Requirement{Context: name, AdminsExempt: exempt})
 		}
 	}
 	return required, settingError("classic branch protection", err)
@@ -191,22 +172,13 @@ func (c *Client) Ruleset(ctx context.Context, id int64) (Ruleset, error) {
 // CreateRuleset makes the default branch wait for a status from one App, with
 // nobody allowed to bypass it.
 func (c *Client) CreateRuleset(ctx context.Context, name, statusContext string, appID int64) (Ruleset, error) {
-	var body struct {
-		Name        string        `json:"name"`
-		Target      string        `json:"target"`
-		Enforcement string        `json:"enforcement"`
-		Bypass      []BypassActor `json:"bypass_actors"`
-		Conditions  struct {
-			RefName struct {
-				Include []string `json:"include"`
-				Exclude []string `json:"exclude"`
-			} `json:"ref_name"`
-		} `json:"conditions"`
-		Rules [1]statusRule `json:"rules"`
+	checks := []api.RuleRequiredStatusChecks{{Context: statusContext, IntegrationID: &appID}}
+	parameters := map[string]any{"strict_required_status_checks_policy": false, "required_status_checks": checks}
+	body := map[string]any{
+		"name": name, "target": "branch", "enforcement": "active", "bypass_actors": []BypassActor{},
+		"conditions": map[string]any{"ref_name": map[string][]string{"include": {"~DEFAULT_BRANCH"}, "exclude": {}}},
+		"rules":      []map[string]any{{"type": statusRuleType, "parameters": parameters}},
 	}
-	body.Name, body.Target, body.Enforcement, body.Bypass = name, "branch", "active", []BypassActor{}
-	body.Conditions.RefName.Include, body.Conditions.RefName.Exclude = []string{"~DEFAULT_BRANCH"}, []string{}
-	body.Rules[0].Type, body.Rules[0].Parameters.Checks = statusRuleType, []requiredCheck{{statusContext, appID}}
 
 	var ruleset Ruleset
 	request, err := c.rest.NewRequest(http.MethodPost, c.path("rulesets"), body)

@@ -52,13 +52,9 @@ func (t tracer) attribute(ctx context.Context, findings []Finding) error {
 		t.attributeToOnlyChange(findings)
 		return nil
 	}
-	files, err := t.histories(ctx, findings)
+	byPath, err := t.histories(ctx, findings)
 	if err != nil {
 		return err
-	}
-	byPath := make(map[string]*history, len(files))
-	for _, file := range files {
-		byPath[file.Path] = file
 	}
 	budget := maxSearched
 	for i := range findings {
@@ -115,14 +111,18 @@ func (t tracer) inOrder(edits []edit) []gitrepo.Hash {
 	return hashes
 }
 
-// histories traces the files behind the findings, the worst finding's first.
-func (t tracer) histories(ctx context.Context, findings []Finding) ([]*history, error) {
+// histories traces the files behind the findings, and returns them by path. The
+// worst finding's files have the first claim on the bounds.
+func (t tracer) histories(ctx context.Context, findings []Finding) (map[string]*history, error) {
 	var paths []string
-	seen := map[string]bool{}
+	var files []*history
+	byPath := map[string]*history{}
 	for _, f := range findings {
 		for _, path := range t.causes(f) {
-			if !seen[path] && (len(paths)+1)*len(t.commits) <= maxLookups {
-				seen[path], paths = true, append(paths, path)
+			if byPath[path] == nil && (len(paths)+1)*len(t.commits) <= maxLookups {
+				change, _ := changeAt(t.input, path)
+				byPath[path] = &history{Change: change}
+				paths, files = append(paths, path), append(files, byPath[path])
 			}
 		}
 	}
@@ -135,11 +135,6 @@ func (t tracer) histories(ctx context.Context, findings []Finding) ([]*history, 
 	}
 	if err != nil {
 		return nil, err
-	}
-	files := make([]*history, len(paths))
-	for i, path := range paths {
-		change, _ := changeAt(t.input, path)
-		files[i] = &history{Change: change}
 	}
 	for _, commit := range t.commits {
 		own, parents := versions[commit.ID], make([][]detectors.Entry, len(commit.Parents))
@@ -155,7 +150,7 @@ func (t tracer) histories(ctx context.Context, findings []Finding) ([]*history, 
 			file.record(gitrepo.Hash{}, file.Head, [][]detectors.Entry{versions[t.head]}, slot)
 		}
 	}
-	return files, t.readVersions(ctx, files)
+	return byPath, t.readVersions(ctx, files)
 }
 
 // leftOnServer reports whether a partial clone lacks a version between the base
@@ -227,18 +222,15 @@ func (t tracer) readVersions(ctx context.Context, files []*history) error {
 
 // earlierVersions lists each content that the file has had, but for the head's.
 func (h *history) earlierVersions() []detectors.Entry {
-	var versions []detectors.Entry
+	all := []detectors.Entry{h.Base}
+	for _, e := range h.edits {
+		all = append(append(all, e.entry), e.parents...)
+	}
 	seen := map[string]bool{h.Head.ID: true}
-	add := func(entry detectors.Entry) {
+	var versions []detectors.Entry
+	for _, entry := range all {
 		if entry.Exists() && !seen[entry.ID] {
 			seen[entry.ID], versions = true, append(versions, entry)
-		}
-	}
-	add(h.Base)
-	for _, e := range h.edits {
-		add(e.entry)
-		for _, parent := range e.parents {
-			add(parent)
 		}
 	}
 	return versions

@@ -2,10 +2,12 @@
 package scan
 
 import (
+	"context"
 	"slices"
 
 	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gitrepo"
+	"github.com/taintgate/taintgate/internal/record"
 	"github.com/taintgate/taintgate/provenance"
 	"github.com/taintgate/taintgate/rules"
 )
@@ -66,11 +68,21 @@ func Marks(commit gitrepo.Commit) provenance.Commit {
 	}
 }
 
-// Classify gives each commit its origin, keeping their order.
-func Classify(classifier *provenance.Classifier, commits []gitrepo.Commit) []Commit {
+// ClassifyWithNotes gives each commit its origin, keeping their order. The notes
+// of repo can show an agent where no mark is left. On an error it still returns
+// what the marks say.
+func ClassifyWithNotes(ctx context.Context, repo *gitrepo.Repo, classifier *provenance.Classifier, commits []gitrepo.Commit) ([]Commit, error) {
+	if len(commits) == 0 {
+		return nil, nil
+	}
+	ids := make([]gitrepo.Hash, len(commits))
+	for i, commit := range commits {
+		ids[i] = commit.ID
+	}
+	notes, err := record.Read(ctx, repo, classifier, ids)
 	classified := make([]Commit, len(commits))
 	for i, commit := range commits {
-		classified[i] = Commit{commit, classifier.Commit(Marks(commit))}
+		classified[i] = Commit{commit, record.Add(classifier.Commit(Marks(commit)), notes.Of[commit.ID].Result)}
 	}
-	return classified
+	return classified, err
 }

@@ -188,8 +188,6 @@ func escape(segment string) string { return url.QueryEscape(segment) }
 // isPlainName reports whether s could name a package, a version or a project.
 func isPlainName(s string) bool {
 	const maxLength = 214 // npm's limit
-	odd := func(r rune) bool {
-		return (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && !strings.ContainsRune("@/:._+-", r)
-	}
-	return s != "" && len(s) <= maxLength && s[0] != '.' && !strings.Contains(s, "..") && !strings.Contains(s, "//") && !strings.ContainsFunc(s, odd)
+	const allowed = "@/:._+-0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	return s != "" && len(s) <= maxLength && s[0] != '.' && !strings.Contains(s, "..") && !strings.Contains(s, "//") && strings.Trim(s, allowed) == ""
 }

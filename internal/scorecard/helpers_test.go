@@ -52,7 +52,7 @@ func changeOf(t *testing.T, base, edits files) Change {
 
 func advisorFor(t *testing.T, variables env) *Advisor {
 	t.Helper()
-	advisor, err := FromEnv(func(name string) string { return variables[name] })
+	advisor, err := New("", "", func(name string) string { return variables[name] })
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -145,7 +145,7 @@ func TestThePublicServiceIsADefaultOnlyWithPublicGitHub(t *testing.T) {
 
 func TestBadSettingsNameTheMend(t *testing.T) {
 	for name, value := range (env{ModeVariable: "sometimes", URLVariable: "deps.example.invalid", CompanionVariable: "./here", PrivateVariable: "@acme/["}) {
-		if _, err := FromEnv(func(asked string) string { return env{name: value}[asked] }); err == nil || !strings.Contains(err.Error(), "; ") {
+		if _, err := New("", "", func(asked string) string { return env{name: value}[asked] }); err == nil || !strings.Contains(err.Error(), "; ") {
 			t.Errorf("%s=%s: got %v", name, value, err)
 		}
 	}

@@ -82,9 +82,6 @@ func besideExecutable() string {
 	return companion
 }
 
-// FromEnv reads the settings from the variables alone.
-func FromEnv(getenv func(string) string) (*Advisor, error) { return New("", "", getenv) }
-
 // New reads the settings. A mode wins over its variable, and private patterns
 // add to theirs.
 func New(mode, private string, getenv func(string) string) (*Advisor, error) {

@@ -1,13 +1,15 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/riverqueue/river"
+
+	"github.com/taintgate/taintgate/internal/fault"
 )
 
 // bookkeeping bounds the writes that must happen even after a cancellation.
@@ -46,7 +48,11 @@ func (w *worker) Work(ctx context.Context, j *river.Job[job]) error {
 	if err != nil {
 		return err
 	}
-	outcome := q.handle(ctx, work)
+	// A panic becomes a failure, so that the row is still given up.
+	outcome := fault.Catch(func() error { return q.config.Handle(ctx, work) })
+	if fault.IsPanic(outcome) {
+		q.config.Log.Error("work panicked", "work", work.Name, "error", outcome)
+	}
 
 	ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), bookkeeping)
 	defer cancel()
@@ -55,21 +61,7 @@ func (w *worker) Work(ctx context.Context, j *river.Job[job]) error {
 		verdict, err = q.finish(ctx, tx, j, work, outcome)
 		return err
 	})
-	if err != nil {
-		return err
-	}
-	return verdict
-}
-
-// handle turns a panic into a failure, so that the row is still given up.
-func (q *Queue) handle(ctx context.Context, work Work) (err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("panic: %v", fault)
-			q.config.Log.Error("work panicked", "work", work.Name, "error", err)
-		}
-	}()
-	return q.config.Handle(ctx, work)
+	return cmp.Or(err, verdict)
 }
 
 // begin claims the job's row, or returns [sql.ErrNoRows] if another job has it.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/taintgate/taintgate/internal/github"
+	"github.com/taintgate/taintgate/internal/usage"
 )
 
 const (
@@ -27,9 +28,9 @@ func reserve(dir string) (f files, err error) {
 		path := filepath.Join(dir, name)
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 		if errors.Is(err, fs.ErrExist) {
-			return nil, optionErrorf("%s exists, and may belong to another App; move it, or choose another --dir", path)
+			return nil, usage.Errorf("%s exists, and may belong to another App; move it, or choose another --dir", path)
 		} else if err != nil {
-			return nil, optionErrorf("%v; choose a --dir that exists and is writable", err)
+			return nil, usage.Errorf("%v; choose a --dir that exists and is writable", err)
 		}
 		return file, nil
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/inert"
+	"github.com/taintgate/taintgate/internal/usage"
 )
 
 // codeLife is how long GitHub gives the whole flow.
@@ -69,7 +70,7 @@ func Create(ctx context.Context, options Options, out io.Writer) error {
 	defer f.files.close()
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", options.Listen)
 	if err != nil {
-		return optionErrorf("%v; give --listen a free HOST:PORT", err)
+		return usage.Errorf("%v; give --listen a free HOST:PORT", err)
 	}
 	here := "http://" + listener.Addr().String()
 	m.RedirectURL = here + "/created"

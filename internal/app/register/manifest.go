@@ -3,12 +3,11 @@
 package register
 
 import (
-	"errors"
-	"fmt"
 	"net/url"
 	"regexp"
 
 	"github.com/taintgate/taintgate/internal/github"
+	"github.com/taintgate/taintgate/internal/usage"
 )
 
 // Options describe the App to create, and where its credentials go.
@@ -22,16 +21,6 @@ type Options struct {
 	// Listen is where the browser comes back to, and Dir takes the files.
 	Listen, Dir string
 }
-
-// ErrOptions is wrapped by every fault in the options.
-var ErrOptions = errors.New("wrong options")
-
-type optionError string
-
-func (e optionError) Error() string { return string(e) }
-func (optionError) Unwrap() error   { return ErrOptions }
-
-func optionErrorf(format string, args ...any) error { return optionError(fmt.Sprintf(format, args...)) }
 
 // manifest is described at
 // https://docs.github.com/apps/sharing-github-apps/registering-a-github-app-from-a-manifest.
@@ -53,7 +42,7 @@ type hook struct {
 // manifest asks for no more than the gate uses; docs/app.md gives each reason.
 func (o Options) manifest() (manifest, error) {
 	if !regexp.MustCompile(`^[\w-]*$`).MatchString(o.Organisation) {
-		return manifest{}, optionErrorf("--org is %q; give the organisation's login, as in its address", o.Organisation)
+		return manifest{}, usage.Errorf("--org is %q; give the organisation's login, as in its address", o.Organisation)
 	}
 	m := manifest{
 		Name: o.Name, URL: o.Endpoints.Server + "/" + o.Organisation,
@@ -75,7 +64,7 @@ func (o Options) manifest() (manifest, error) {
 	}
 	address, err := url.Parse(o.WebhookURL)
 	if err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" {
-		return m, optionErrorf("--url is %q; give the address at which GitHub reaches the server, such as https://gate.example.com", o.WebhookURL)
+		return m, usage.Errorf("--url is %q; give the address at which GitHub reaches the server, such as https://gate.example.com", o.WebhookURL)
 	}
 	if address.Path == "" || address.Path == "/" {
 		address.Path = "/webhook"

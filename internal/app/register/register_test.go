@@ -18,6 +18,7 @@ import (
 
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/testkit/fakegithub"
+	"github.com/taintgate/taintgate/internal/usage"
 )
 
 func options(t *testing.T) (Options, *fakegithub.App) {
@@ -106,7 +107,7 @@ func TestFlowNeverOverwritesAndLeavesNothingHalfDone(t *testing.T) {
 
 	err := Create(t.Context(), o, io.Discard)
 	text, _ := os.ReadFile(kept)
-	if left, _ := os.ReadDir(o.Dir); !errors.Is(err, ErrOptions) || string(text) != "mine" || len(left) != 1 {
+	if left, _ := os.ReadDir(o.Dir); !errors.As(err, new(usage.Error)) || string(text) != "mine" || len(left) != 1 {
 		t.Errorf("got %v, with %v left and %q in the file", err, left, text)
 	}
 }
@@ -121,7 +122,7 @@ func TestManifestAsksForTheLeast(t *testing.T) {
 		t.Errorf("an organisation's server: %+v, %v", m, err)
 	}
 	for _, wrong := range []Options{{Organisation: "acme/meadow"}, {WebhookURL: "gate.example"}} {
-		if _, err := wrong.manifest(); !errors.Is(err, ErrOptions) {
+		if _, err := wrong.manifest(); !errors.As(err, new(usage.Error)) {
 			t.Errorf("%+v: got %v", wrong, err)
 		}
 	}

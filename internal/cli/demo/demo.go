@@ -17,7 +17,7 @@ import (
 
 // Run writes the demonstration to w.
 func Run(ctx context.Context, w io.Writer, style report.Style) error {
-	h := newHistory()
+	h := &history{repo: gitrepo.NewMemory(), files: map[string]gitrepo.File{}}
 	base, err := h.commit(ctx, mainStep)
 	if err != nil {
 		return err

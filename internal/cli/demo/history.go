@@ -62,10 +62,6 @@ type history struct {
 	tip []gitrepo.Hash
 }
 
-func newHistory() *history {
-	return &history{repo: gitrepo.NewMemory(), files: map[string]gitrepo.File{}}
-}
-
 // commit adds the steps and returns the last one's commit. The date is fixed,
 // so the hashes are too.
 func (h *history) commit(ctx context.Context, steps ...step) (gitrepo.Hash, error) {

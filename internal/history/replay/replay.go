@@ -3,6 +3,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -123,10 +124,8 @@ func describe(message string) (number int, branch, title string) {
 	title = strings.TrimSpace(subject)
 	if match := mergeSubject().FindStringSubmatch(title); match != nil {
 		number, _ = strconv.Atoi(match[1])
-		if first, _, _ := strings.Cut(strings.TrimSpace(body), "\n"); first != "" {
-			title = strings.TrimSpace(first)
-		}
-		return number, match[2], title
+		first, _, _ := strings.Cut(strings.TrimSpace(body), "\n")
+		return number, match[2], cmp.Or(strings.TrimSpace(first), title)
 	}
 	if match := squashSubject().FindStringSubmatch(title); match != nil {
 		number, _ = strconv.Atoi(match[2])
