@@ -6,9 +6,8 @@ import "slices"
 // key that the file leaves out takes the floor's value, and a key that it sets
 // counts only where it is stricter.
 func ParseUnder(floor Policy, data []byte) (Policy, error) {
-	defaults := floor
-	defaults.Approvers, defaults.Agents, defaults.Automation, defaults.Ignore = nil, nil, nil, nil
-	own, err := parse(defaults, data)
+	// What the file leaves out is as loose as it can be, so that the floor decides.
+	own, err := parse(Policy{Approvals: 1, SelfApproval: true}, data)
 	if err != nil {
 		return Policy{}, err
 	}
@@ -30,11 +29,8 @@ func ParseUnder(floor Policy, data []byte) (Policy, error) {
 	if len(own.Approvers) > 0 {
 		p.Approvers, p.FloorApprovers = own.Approvers, floor.Approvers
 	}
+	if p.Review = slices.Concat(floor.Review, own.Review); len(p.Review) > 0 {
+		p.layers = slices.Concat(floor.allLayers(), own.allLayers())
+	}
 	return p, nil
-}
-
-// ApproverLists returns the lists of approvers that are not empty. An approver
-// must be on each.
-func (p Policy) ApproverLists() [][]string {
-	return slices.DeleteFunc([][]string{p.Approvers, p.FloorApprovers}, func(list []string) bool { return len(list) == 0 })
 }

@@ -48,6 +48,7 @@ func parse(p Policy, data []byte) (Policy, error) {
 		"agents":              list(&p.Agents, agent),
 		"automation":          list(&p.Automation, login),
 		"ignore":              list(&p.Ignore, ignore),
+		"review":              reviews(&p.Review),
 	})
 	if err != nil {
 		return Policy{}, err

@@ -60,6 +60,11 @@ type Policy struct {
 	Agents         []provenance.Agent
 	Automation     []string
 	Ignore         []Ignore
+	// Review holds every entry, the floor's first. Demands says what they ask.
+	Review []Review
+	// layers keeps the floor apart from the repository's file, where either has
+	// entries, so that an entry of one cannot loosen the other.
+	layers []layer
 }
 
 // Ignore silences findings. At least one of Rule and Paths is set.
@@ -88,11 +93,16 @@ func (p Policy) Ignores(rule, path string) bool {
 	if strings.EqualFold(path, Path) {
 		return false
 	}
-	covers := func(pattern string) bool {
-		pattern = strings.Trim(strings.TrimPrefix(pattern, "./"), "/")
-		return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
-	}
+	matches := func(pattern string) bool { return covers(pattern, path) }
 	return slices.ContainsFunc(p.Ignore, func(ignore Ignore) bool {
-		return (ignore.Rule == "" || ignore.Rule == rule) && (len(ignore.Paths) == 0 || slices.ContainsFunc(ignore.Paths, covers))
+		return (ignore.Rule == "" || ignore.Rule == rule) && (len(ignore.Paths) == 0 || slices.ContainsFunc(ignore.Paths, matches))
 	})
 }
+
+// covers reports whether a glob matches path or a directory above it.
+func covers(pattern, path string) bool {
+	pattern = fromRoot(pattern)
+	return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
+}
+
+func fromRoot(pattern string) string { return strings.Trim(strings.TrimPrefix(pattern, "./"), "/") }

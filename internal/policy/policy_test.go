@@ -79,6 +79,15 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		{"agents:\n  - name: robo", 2, "nothing identifies"},
 		{"ignore:\n  - reason: noise", 2, "every finding"},
 		{"ignore:\n  - paths: ['a[']", 2, "not a valid glob"},
+		{"review:\n  - paths: [docs]", 2, "sets nothing"},
+		{"review:\n  - approvals: 0", 2, "1 or more"},
+		{"review:\n  - self_approval: true\n    paths:", 3, "paths is empty"},
+		{"review: {branches: [], approvals: 1}", 1, "branches is empty"},
+		{"review: {severity: severe, approvals: 2}", 1, "use low, medium, high or critical"},
+		{"review: {paths: '!docs', approvals: 2}", 1, "a later entry"},
+		{"review: {paths: /, approvals: 2}", 1, "matches no file"},
+		{"review: {path: docs, approvals: 2}", 1, `did you mean "paths"?`},
+		{"review: [" + strings.Repeat("{approvals: 1},", maxReviews+1) + "]", 1, "more than 200"},
 		{"gate: all\n---\ngate: agents", 2, "second YAML document"},
 		{"- gate", 1, "must be a mapping"},
 		{strings.Repeat("#", MaxSize+1), 1, "larger than"},
@@ -108,6 +117,7 @@ func TestIgnoreMatchesRuleAndPathButNeverThePolicy(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(everyKey))
+	f.Add([]byte(byRisk))
 	f.Add([]byte("agents: &a [*a]"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		p, err := Parse(data)
