@@ -25,6 +25,7 @@ type knownAgent struct {
 	Logins, Reviewers, Emails, Domains []string
 	Names, Words, Models               []string
 	Trailers, Links, Comments          []string
+	Calls                              []string
 	Branches, Numbered                 []string
 }
 
@@ -38,6 +39,8 @@ type catalog struct {
 	// trailers is keyed by the trailer's key.
 	trailers   map[string][]trailerRule
 	qualifiers set
+	// calls holds agents' names. A key without "@" or "/" stands for both forms.
+	calls map[string][]string
 	// botAccounts holds logins and addresses.
 	botAccounts, botNames set
 }
@@ -76,6 +79,7 @@ var builtIn = sync.OnceValue(func() *catalog {
 		accounts:    map[string]claim{},
 		aliases:     map[string][]alias{},
 		trailers:    map[string][]trailerRule{},
+		calls:       map[string][]string{},
 		qualifiers:  newSet(file.Qualifiers),
 		botAccounts: newSet(bots.Logins, bots.Emails),
 		botNames:    newSet(bots.Names),
@@ -90,6 +94,7 @@ var builtIn = sync.OnceValue(func() *catalog {
 	c.add(file.Unnamed)
 	for _, agent := range file.Agents {
 		c.add(agent)
+		c.addCalls(agent)
 	}
 	return c
 })
@@ -106,6 +111,13 @@ func (c *catalog) add(agent *knownAgent) {
 	c.addAliases(agent.Names, alias{agent: agent})
 	c.addAliases(agent.Words, alias{agent: agent, shared: true})
 	c.addAliases(agent.Models, alias{agent: agent, shared: true, model: true})
+}
+
+func (c *catalog) addCalls(agent *knownAgent) {
+	for name := range newSet([]string{agent.Name}, agent.Calls, agent.Logins, agent.Reviewers, agent.Names, agent.Words, agent.Models) {
+		name = strings.TrimSuffix(name, appSuffix)
+		c.calls[name] = append(c.calls[name], agent.Name)
+	}
 }
 
 func (c *catalog) addTrailers(trailers []string, shows claim) {

@@ -10,6 +10,7 @@
 #   trailers   keys, or "key: value", that only this agent writes
 #   links      the start of a session's address, up to its id
 #   comments   the start of an HTML comment in a pull request's body
+#   calls      what summons it in a comment, besides "@" or "/" before one of its logins or names
 #   subject    the start of a commit's subject
 #   branches   prefixes; `numbered` ones also need a long number, as people use them too
 agents:
@@ -70,6 +71,8 @@ agents:
   - name: gemini-code-assist
     reviewers: ["gemini-code-assist[bot]"]
     names: [gemini code assist]
+    calls: [gemini]
+  - {name: agentic-workflows, comments: ["gh-aw-agentic-workflow:", "gh-aw-workflow-id:"]}
   - {name: antigravity, emails: [antigravity@google.com], names: [antigravity]}
   - name: aider
     emails: [aider@aider.chat, noreply@aider.chat, noreply@aider.dev]
@@ -93,6 +96,7 @@ agents:
     emails: [noreply@opencode.ai, clio-agent@sisyphuslabs.ai]
     names: [opencode]
     words: [sisyphus]
+    calls: [/oc]
   - {name: cline, logins: ["cline[bot]"], emails: [noreply@cline.bot, cline@cline.bot], words: [cline]}
   - name: roo-code
     logins: ["roomote[bot]", "roomote-v0[bot]", roomote, roomote-agent]
@@ -110,7 +114,8 @@ agents:
     emails: [junie@jetbrains.com]
     words: [junie]
     branches: [junie/]
-  - {name: amazon-q, logins: ["amazon-q-developer[bot]"], names: [amazon q, amazon q developer], branches: [q-dev-issue-]}
+  - {name: amazon-q, logins: ["amazon-q-developer[bot]"], names: [amazon q, amazon q developer], branches: [q-dev-issue-],
+    calls: [/q]}
   - {name: kiro, logins: ["kiro-agent[bot]", kiro-agent], domains: [kiro.dev], words: [kiro]}
   - {name: droid, logins: ["factory-droid[bot]"], domains: [factory.ai], names: [factory droid], words: [droid], branches: [droid/]}
   - name: replit
