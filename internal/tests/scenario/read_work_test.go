@@ -20,6 +20,8 @@ func TestReleaseOfReadWorkNeedsNoNewApproval(t *testing.T) {
 		ravis := c.commission("ravi", byBranchName, "develop", module("lexer"))
 		c.mergeRead(danas, "ravi")
 		c.mergeRead(ravis, "dana")
+		danas.DeleteBranch("dana")
+		ravis.DeleteBranch("ravi")
 		c.mergeRead(c.commission("mei", byOpener, "develop", reworked("parser")), "ravi")
 		c.mergeAnyway(c.commission("lena", noClue, "develop", module("printer")))
 		c.hub.Advance(age)
@@ -189,13 +191,15 @@ func TestBranchIsAPersonsAgainOnceItsAgentsWorkWasRead(t *testing.T) {
 		"carried on months later":          {"dana", false, halfAYear},
 		"reset":                            {"dana", true, 0},
 		"carried on after an agent's push": {"claude[bot]", false, 0},
-		"reset after an agent's push":      {"claude[bot]", true, 0},
+		"deleted after an agent's push":    {"claude[bot]", true, 0},
 	}, func(c *crew, v variant) {
 		c.repo.Push(v.pusher, "work", c.byAgent(c.main(), module("parser")))
 		first := c.repo.Open(fakegithub.Proposal{By: "dana", Branch: "work"})
 		start := c.mergeRead(first, "ravi")
 		if !v.reset {
 			start = first.Head()
+		} else if v.pusher != "dana" {
+			first.DeleteBranch("ravi")
 		}
 		c.hub.Advance(v.age)
 		c.expect(c.repo.Open(fakegithub.Proposal{By: "dana", Branch: "work", Head: c.byPerson(start, change)}), success)

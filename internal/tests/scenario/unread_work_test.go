@@ -26,7 +26,9 @@ func TestRequesterCannotApproveAReleaseOfTheirUnreadWork(t *testing.T) {
 
 func TestUnreadWorkOnDevelopIsKnownByAnyClue(t *testing.T) {
 	playCrews(t, everyClue, func(c *crew, s clue) {
-		c.mergeAnyway(c.commission("ravi", s, "develop", module("parser")))
+		first := c.commission("ravi", s, "develop", module("parser"))
+		c.mergeAnyway(first)
+		first.DeleteBranch("ravi")
 		c.hub.Advance(halfAYear)
 		pr := c.promote()
 		pr.Review("ravi", approved)
@@ -246,6 +248,10 @@ func TestAgentsPushToAnotherBranchFollowsItsCommits(t *testing.T) {
 		"the same head":           func(_ *world, pushed string) string { return pushed },
 		"only the first commit":   func(w *world, pushed string) string { return w.git.Rev(pushed + "^") },
 		"under a person's commit": func(w *world, pushed string) string { return w.byPerson(pushed, module("own")) },
+		"once its branch is deleted": func(w *world, pushed string) string {
+			w.repo.DeleteBranch("dana", "scratch")
+			return pushed
+		},
 		"merged into a person's work": func(w *world, pushed string) string {
 			return w.updateBranch(w.byPerson(w.main(), module("own")), pushed)
 		},
