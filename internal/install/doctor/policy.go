@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/taintgate/taintgate/internal/codeowners"
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/install/setup"
 	"github.com/taintgate/taintgate/internal/policy"
@@ -26,7 +27,7 @@ func (e *exam) policy(ctx context.Context) {
 	if p.Mode == policy.ModeReport {
 		e.add(Unsafe, fmt.Sprintf("The policy only reports: the gate posts %q, and holds nothing.", gate.ReportContext), "set `mode: enforce` in "+policy.Path+".")
 	}
-	if p.SelfApproval {
+	if p.SelfApproval || slices.ContainsFunc(p.Review, func(entry policy.Review) bool { return entry.SelfApproval }) {
 		e.add(Warning, "Whoever asked for a change may approve it, so an agent that holds their token can approve its own work.",
 			"give agents an account or an App of their own, and list it under `agents`.")
 	}
@@ -53,28 +54,44 @@ func (e *exam) holdsAny(ctx context.Context, paths ...string) bool {
 }
 
 func (e *exam) approvers(ctx context.Context, p policy.Policy) {
-	if gate.UsesCodeowners(p) && !e.holdsAny(ctx, ".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS") {
+	if gate.UsesCodeowners(p) && !e.holdsAny(ctx, codeowners.Paths()...) {
 		e.add(Warning, "The policy lets code owners approve, but "+e.branch+" has no CODEOWNERS file.", "add one, or change `approvers`.")
 	}
 	readsTeams := len(e.gates) == 0 || slices.ContainsFunc(e.gates, func(job setup.GateJob) bool {
 		_, asApp := job.App()
 		return asApp || usesOtherToken(job)
 	})
-	// able counts the people who can approve, until an entry stands for any number.
-	able, open := 0, len(p.Approvers) == 0
-	for _, approver := range p.Approvers {
+	// seats says how many people each approver stands for.
+	const anyNumber = 1 << 20
+	seats := map[string]int{}
+	for _, approver := range slices.Concat(p.ApproverLists()...) {
+		if _, checked := seats[strings.ToLower(approver)]; checked {
+			continue
+		}
+		people := 0
 		switch team := strings.HasPrefix(approver, "@"); {
 		case team && !readsTeams:
 			e.add(Warning, "A workflow's token cannot read who is in "+approver+", so its members' approvals do not count.",
 				"list logins, or post as an App that may read members.")
 		case team || approver == "codeowners":
-			open = true
+			people = anyNumber
 		case e.canWrite(ctx, approver):
-			able++
+			people = 1
 		}
+		seats[strings.ToLower(approver)] = people
 	}
-	if !open && able < p.ApprovalsWhenHigh {
-		e.add(Stuck, fmt.Sprintf("The policy can ask for %d approvals, and %d of its approvers can give one.", p.ApprovalsWhenHigh, able), "add approvers, or ask for fewer.")
+	// The most that the policy can ask is for an unknown file with a gap.
+	for _, demand := range p.Demands(policy.File{Gap: true}) {
+		for _, list := range demand.Approvers {
+			able := 0
+			for _, approver := range list {
+				able += seats[strings.ToLower(approver)]
+			}
+			if able < demand.Approvals {
+				e.add(Stuck, fmt.Sprintf("The policy can ask for approval by %d of %s, and %d of its approvers can give it.",
+					demand.Approvals, strings.Join(list, ", "), able), "add approvers, or ask for fewer.")
+			}
+		}
 	}
 }
 
