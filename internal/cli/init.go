@@ -48,7 +48,9 @@ requires the status. That needs an administrator's token.
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&o.action, "action", "", "run the Action at `OWNER/REPO@SHA`: your copy of\ntaintgate, and a whole commit hash")
-	addChoice(command, &o.reviewers, "reviewers", "`WHO` reviews; with solo, whoever asked for a change\nmay approve it. One of", "team", "solo")
+	addChoice(command, &o.reviewers, "reviewers",
+		"`WHO` reviews. Whoever asked for a change may\napprove it with solo, and with by-risk if nothing\nin it runs later. One of",
+		"team", "solo", "by-risk")
 	addChoice(command, &o.mode, "mode", "the policy's `MODE`, one of", "enforce", "report")
 	flags.BoolVar(&o.public, "public", false, "leave out pull_request_target, which GitHub may\nblock in a public repository")
 	flags.Int64Var(&o.appID, "app-id", 0, "post as your GitHub App `ID`, with its key in an\nenvironment secret")
@@ -142,11 +144,17 @@ func (o initOptions) over(c setup.Choices) setup.Choices {
 		c.Mode = policy.Mode(o.mode)
 	}
 	if o.given("reviewers") {
-		c.Solo = o.reviewers == "solo"
+		c.Solo, c.ByRisk = o.reviewers == "solo", o.reviewers == "by-risk"
 	}
 	c.Hosted = o.hosted
 	return c
 }
+
+const reviewersHelp = `team     Someone other than the person who asked for a change approves it.
+solo     You approve your agent's work yourself.
+by-risk  The person who asked approves it if nothing in it runs later, such as
+         a workflow or an install script. Otherwise someone else does.
+`
 
 // plan asks every question before anything is written, and marks as outdated
 // each edited file that may be replaced.
@@ -155,14 +163,14 @@ func (o initOptions) plan(ctx context.Context, ask asker, checkout *setup.Checko
 		return nil, err
 	}
 	if !checkout.Has(policy.Path) && !o.yes && !o.given("reviewers") {
-		fmt.Fprint(ask.out, "In a team, someone other than the person who asked for a change approves it.\nIf you work solo, you approve your agent's work yourself.\n")
-		answer, err := ask.choose(ctx, "Who reviews here?", "team", "solo")
+		fmt.Fprint(ask.out, reviewersHelp)
+		answer, err := ask.choose(ctx, "Who reviews here?", "team", "solo", "by-risk")
 		if errors.Is(err, errNoAnswer) {
-			return nil, usagef("nobody answered; pass --reviewers team, --reviewers solo or --yes")
+			return nil, usagef("nobody answered; pass --reviewers with team, solo or by-risk, or pass --yes")
 		} else if err != nil {
 			return nil, err
 		}
-		want.Solo = answer == "solo"
+		want.Solo, want.ByRisk = answer == "solo", answer == "by-risk"
 	}
 	plan, err := checkout.Plan(*want)
 	for i, file := range plan {
@@ -192,6 +200,10 @@ func advice(c setup.Choices, changed, protecting bool) string {
 	text := "\nAn agent that holds a reviewer's token can approve as them, and nothing on\nGitHub shows it. Give agents an account or an App of their own.\n"
 	if c.Solo {
 		text = "\nYou may approve your own pull requests, so an agent that holds your token can\napprove them as you. Give agents an account or an App of their own.\n"
+	}
+	if c.ByRisk && !c.Solo {
+		text = "\nYou may approve what you asked for if nothing in it runs later, so an agent that\n" +
+			"holds your token can approve that as you. Give agents an account or an App of\ntheir own.\n"
 	}
 	if protecting {
 		return text + "\n"

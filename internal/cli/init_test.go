@@ -9,6 +9,7 @@ import (
 	"github.com/taintgate/taintgate/internal/install/setup"
 	"github.com/taintgate/taintgate/internal/policy"
 	"github.com/taintgate/taintgate/internal/testkit/fakegithub"
+	"github.com/taintgate/taintgate/rules"
 )
 
 const initYes = "init --yes --action " + pinnedAction
@@ -59,6 +60,29 @@ func TestInitAsksWhoReviews(t *testing.T) {
 	}
 }
 
+func TestInitOffersReviewByRisk(t *testing.T) {
+	s := newSite(t)
+	mayApproveOwn := func(worst rules.Severity) bool {
+		p, err := policy.Parse([]byte(s.read(policy.Path)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return p.Demands(policy.File{Path: "README.md", Base: "main", Worst: worst})[0].SelfApproval
+	}
+	s.stdin = "b\n"
+	s.run("init --action "+pinnedAction, ExitOK, "by-risk", "can approve that as you")
+	s.run("init --mode report", ExitOK, "updated "+policy.Path)
+	if !mayApproveOwn(0) || mayApproveOwn(rules.Low) {
+		t.Errorf("the policy is:\n%s", s.read(policy.Path))
+	}
+	for _, reviewers := range []string{"team", "by-risk"} {
+		s.run("init --reviewers "+reviewers, ExitOK, "updated "+policy.Path)
+		if mayApproveOwn(0) != (reviewers == "by-risk") {
+			t.Errorf("for %s, the policy is:\n%s", reviewers, s.read(policy.Path))
+		}
+	}
+}
+
 func TestInitWritesNothingOnBadInput(t *testing.T) {
 	s := newSite(t)
 	for command, words := range map[string]string{
@@ -69,7 +93,7 @@ func TestInitWritesNothingOnBadInput(t *testing.T) {
 		initYes + " --app-id -1":                "negative",
 		initYes + " --hosted --app-id 7":        "leave out --action",
 		"init --yes --hosted":                   "needs --app-id",
-		initYes + " --reviewers nobody":         "team or solo",
+		initYes + " --reviewers nobody":         "solo or by-risk",
 		initYes + " -C " + t.TempDir():          "not a git repository",
 	} {
 		s.run(command, ExitUsage, words)

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/taintgate/taintgate/internal/policy"
@@ -67,7 +68,7 @@ func OpenCheckout(dir string) (*Checkout, error) {
 		}
 	}
 	if p, err := policy.Parse([]byte(c.texts[policy.Path])); err == nil {
-		c.Found.Policy = Policy{Mode: p.Mode, Solo: p.SelfApproval}
+		c.Found.Policy = Policy{Mode: p.Mode, Solo: p.SelfApproval, ByRisk: slices.ContainsFunc(p.Review, trustsRequester)}
 	}
 	if w, err := ParseWorkflow(GatePath, []byte(c.texts[GatePath])); err == nil && len(w.Gates()) > 0 {
 		gate := w.Gates()[0]
@@ -79,6 +80,11 @@ func OpenCheckout(dir string) (*Checkout, error) {
 		}
 	}
 	return c, nil
+}
+
+// trustsRequester reports whether an entry allows self-approval of every file.
+func trustsRequester(entry policy.Review) bool {
+	return entry.SelfApproval && len(entry.Paths)+len(entry.Branches) == 0 && entry.Severity == 0
 }
 
 // Close releases the directory.

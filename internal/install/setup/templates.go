@@ -45,6 +45,8 @@ type Policy struct {
 	Mode policy.Mode
 	// Solo means that one person both asks for changes and reviews them.
 	Solo bool
+	// ByRisk lets the person who asked approve a file that has no finding.
+	ByRisk bool
 }
 
 // CheckAction accepts only OWNER/REPO@SHA, which is also safe to write into YAML.

@@ -32,9 +32,12 @@ func TestThisRepositoryRunsWhatInitWrites(t *testing.T) {
 }
 
 func TestTheWrittenPolicyIsTheDefaultButForTheChoices(t *testing.T) {
-	for _, choice := range []Policy{{Mode: policy.ModeEnforce}, {Mode: policy.ModeReport, Solo: true}} {
+	for _, choice := range []Policy{{Mode: policy.ModeEnforce}, {Mode: policy.ModeReport, Solo: true}, {Mode: policy.ModeEnforce, ByRisk: true}} {
 		want := policy.Default()
 		want.Mode, want.SelfApproval = choice.Mode, choice.Solo
+		if choice.ByRisk {
+			want.Review = []policy.Review{{SelfApproval: true, SetsSelfApproval: true}}
+		}
 		if got, err := policy.Parse([]byte(choice.Text())); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%+v: got %+v, %v", choice, got, err)
 		}
@@ -42,9 +45,9 @@ func TestTheWrittenPolicyIsTheDefaultButForTheChoices(t *testing.T) {
 }
 
 func TestThePolicysExamplesWorkOnceUncommented(t *testing.T) {
-	uncomment := strings.NewReplacer("# agents:\n", "agents:\n", "# automation:", "automation:", "# ignore:", "ignore:", "#   - ", "  - ")
-	p, err := policy.Parse([]byte(uncomment.Replace(Policy{Mode: policy.ModeEnforce}.Text())))
-	if err != nil || len(p.Agents) != 1 || len(p.Automation) != 1 || len(p.Ignore) != 1 {
+	uncomment := strings.NewReplacer("# agents:\n", "agents:\n", "# automation:", "automation:", "# ignore:", "ignore:", "#   - ", "  - ", "# - ", "  - ")
+	p, err := policy.Parse([]byte(uncomment.Replace(Policy{Mode: policy.ModeEnforce, ByRisk: true}.Text())))
+	if err != nil || len(p.Agents) != 1 || len(p.Automation) != 1 || len(p.Ignore) != 1 || len(p.Review) != 3 {
 		t.Errorf("got %+v, %v", p, err)
 	}
 }

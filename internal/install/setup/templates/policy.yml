@@ -22,6 +22,16 @@ approvers: []
 # holds that person's token can approve as them: give agents an account or an
 # App of their own.
 self_approval: [[.Solo]]
+[[- if .ByRisk]]
+
+# Other settings for some files; the last matching entry wins. With this entry,
+# the person who asked may approve a file in which nothing runs later. A file
+# with a finding still needs someone else.
+review:
+  - self_approval: true
+# - {paths: ["infra/**"], self_approval: false}
+# - {severity: critical, approvals: 2}
+[[- end]]
 
 # block: an agent's pull request never merges by itself.
 # after-approval: it may, once it is approved.
