@@ -268,7 +268,8 @@ func (c *crew) perform(who, on string, args ...string) string {
 // backport has Mei cherry-pick a commit, or a merge, onto the release branch.
 func (c *crew) backport(commit string, flags ...string) string {
 	c.t.Helper()
-	return c.perform("mei", c.repo.Tip("release"), slices.Concat([]string{"cherry-pick", "-m1"}, flags, []string{commit})...)
+	args := slices.Concat([]string{"cherry-pick", "-m1"}, flags, []string{commit})
+	return c.perform("mei", c.repo.Tip("release"), args...)
 }
 
 // undo has Mei revert a commit, or a merge, on the default branch.

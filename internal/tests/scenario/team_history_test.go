@@ -176,7 +176,8 @@ func (s *season) stack(parent *teamPull) {
 	if parent.isTopic() && slices.Contains(longLived, parent.base) && s.childOf(parent) == nil {
 		who, shown := oneOf(s, teamMembers...), oneOf(s, noClue, s.anyClue())
 		head, what := s.writePiece(who, shown, parent.Head())
-		s.propose(who, shown, oneOf(s, parent.branch, parent.base), head, fmt.Sprintf("%s on top of #%d", what, parent.Number))
+		base := oneOf(s, parent.branch, parent.base)
+		s.propose(who, shown, base, head, fmt.Sprintf("%s on top of #%d", what, parent.Number))
 	}
 }
 
@@ -368,7 +369,8 @@ func TestNoTeamHistoryPassesUnreadWork(t *testing.T) {
 	})
 	for seed := range uint64(cmp.Or(*teamGames, suite.Size(1, 6, 24))) {
 		v, app := everyView[seed%3], seed%4 == 3
-		t.Run(fmt.Sprintf("seed %d, %s, %s", seed, map[bool]string{false: "action", true: "app"}[app], v), func(t *testing.T) {
+		door := map[bool]string{false: "action", true: "app"}[app]
+		t.Run(fmt.Sprintf("seed %d, %s, %s", seed, door, v), func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
 			if w.door = newWorkflow(w); app {

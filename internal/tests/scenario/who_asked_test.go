@@ -84,7 +84,7 @@ func TestAgentsFixedLineNamesTheRequester(t *testing.T) {
 	playAll(t, map[string]variant{
 		"requested by":          {body: requested},
 		"requested by, in full": {body: "Fixes the parser.\n\nRequested by: Ravi Menon (@ravi)"},
-		"started by":            {body: "Fixes the parser.\n\n---\n*PR created automatically for task 4417 started by @ravi*"},
+		"started by":            {body: "Fixed.\n\n*PR created automatically for task 4417 started by @ravi*"},
 		"since edited out":      {body: requested, editedOut: true},
 	}, func(w *world, v variant) {
 		pr := w.openedByClaude(v.body, w.namelessCommit(w.main(), change))
