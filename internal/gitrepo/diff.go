@@ -2,6 +2,10 @@ package gitrepo
 
 import (
 	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/taintgate/taintgate/internal/gitrepo/object"
 	"github.com/taintgate/taintgate/internal/tree"
@@ -15,6 +19,46 @@ func (r *Repo) Diff(ctx context.Context, from, to Hash) ([]tree.Change, error) {
 		return nil, err
 	}
 	return r.diffTrees(ctx, roots[0], roots[1])
+}
+
+// Changes returns what each commit changes, sorted by path. For a merge those are
+// the files that differ from every parent. A server is asked for all at once.
+func (r *Repo) Changes(ctx context.Context, commits []Commit) ([][]tree.Change, error) {
+	all, err := r.rootsWithParents(ctx, commits)
+	if err != nil {
+		return nil, err
+	}
+	roots := map[Hash]Hash{{}: object.EmptyTree}
+	for _, root := range all {
+		roots[root.commit] = root.tree
+	}
+	if err := r.fetcher.FetchTrees(ctx, slices.Collect(maps.Values(roots))); err != nil {
+		return nil, err
+	}
+	changes, total := make([][]tree.Change, len(commits)), 0
+	for i, commit := range commits {
+		parents := commit.Parents
+		if len(parents) == 0 {
+			parents = []Hash{{}}
+		}
+		for j, parent := range parents {
+			diff, err := r.diffTrees(ctx, roots[parent], commit.Tree)
+			if err != nil {
+				return nil, err
+			}
+			if total += len(diff); total > maxVersions {
+				return nil, fmt.Errorf("%w: the commits change more than %d files between them", ErrLimit, maxVersions)
+			}
+			if j == 0 {
+				changes[i] = diff
+			}
+			changes[i] = slices.DeleteFunc(slices.Clone(changes[i]), func(c tree.Change) bool {
+				_, differs := slices.BinarySearchFunc(diff, c.Path, func(c tree.Change, path string) int { return strings.Compare(c.Path, path) })
+				return !differs
+			})
+		}
+	}
+	return changes, nil
 }
 
 func (r *Repo) diffTrees(ctx context.Context, from, to Hash) ([]tree.Change, error) {

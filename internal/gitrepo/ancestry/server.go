@@ -27,6 +27,10 @@ var errDoubt = errors.New("the server's answer is in doubt")
 // because a server trusts dates. Only if the counts disagree does it download
 // the base's commits and walk them itself.
 func (g Graph) RangeFrom(ctx context.Context, server Server, base, head object.Hash) (Range, error) {
+	// The walk fails at the first commit that is not here, and is exact otherwise.
+	if result, err := g.Range(ctx, base, head); err == nil {
+		return result, nil
+	}
 	if !base.IsZero() {
 		// A server ignores a base that it lacks, and would send all history.
 		if err := server.FetchCommits(ctx, []object.Hash{base}); err != nil {
