@@ -115,9 +115,9 @@ func outputs(results []evaluate.Result) [][2]string {
 	var number, tainted, findings, severity string
 	if len(worst.Pulls) > 0 {
 		pull := worst.Pulls[0]
-		number, tainted = strconv.Itoa(pull.Number), strconv.FormatBool(len(pull.Facts.Taints) > 0)
-		if findings = strconv.Itoa(len(pull.Scan.Findings)); pull.Facts.Worst != 0 {
-			severity = pull.Facts.Worst.String()
+		number, tainted = strconv.Itoa(pull.Number), strconv.FormatBool(pull.Verdict.Tainted())
+		if findings = strconv.Itoa(len(pull.Scan.Findings)); pull.Facts.Worst() != 0 {
+			severity = pull.Facts.Worst().String()
 		}
 	}
 	return [][2]string{

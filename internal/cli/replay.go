@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -153,7 +154,7 @@ func (o replayOptions) fromClone(ctx context.Context, env Env, trial *policy.Pol
 		trial = &p
 	}
 	update, stop := env.counter()
-	merges, cut, err := replay.FromClone(ctx, repo, tip, o.count, *trial, update)
+	merges, cut, err := replay.FromClone(ctx, repo, strings.TrimPrefix(past.Branch, "origin/"), tip, o.count, *trial, update)
 	stop()
 	if past.Merges = merges; cut && len(merges) == 0 {
 		return past, errors.New("this clone has no history to replay; run `git fetch --unshallow`, or pass --github")

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/taintgate/taintgate/internal/evidence"
+	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/report"
 )
@@ -20,6 +21,7 @@ import (
 type statusOptions struct {
 	whereabouts
 	format string
+	diff   bool
 }
 
 func statusCommand(env Env) *cobra.Command {
@@ -29,11 +31,15 @@ func statusCommand(env Env) *cobra.Command {
 		Short: "Show a pull request's verdict and why, and post nothing",
 		Long: `Status judges a pull request, named by its number or its address, exactly as
 the gate would now. It only reads, and works before the gate is installed.
+
+With --diff it prints just what is unread: the files that wait for a reader or,
+after an earlier approval, what has changed since, without the base's own changes.
 ` + tokenHelp + `
 
 Exit codes: 0 the gate is open, 1 it holds the pull request, 2 wrong usage,
 3 there is no verdict.`,
 		Example: `  taintgate status 42
+  taintgate status 42 --diff
   taintgate status https://github.com/acme/meadow/pull/42 --format markdown`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -46,6 +52,7 @@ Exit codes: 0 the gate is open, 1 it holds the pull request, 2 wrong usage,
 	}
 	o.addFlags(command)
 	addChoice(command, &o.format, "format", "write the verdict as `FORMAT`, one of", "text", "json", "markdown")
+	command.Flags().BoolVar(&o.diff, "diff", false, "print only the unread difference")
 	return command
 }
 
@@ -83,6 +90,9 @@ func (o *statusOptions) locate(env Env, pull string) (int, error) {
 }
 
 func (o statusOptions) run(ctx context.Context, env Env, name string) error {
+	if o.diff && o.format != "text" {
+		return usagef("--diff has only one format; leave --format out")
+	}
 	number, err := o.locate(env, name)
 	if err != nil {
 		return err
@@ -101,14 +111,17 @@ func (o statusOptions) run(ctx context.Context, env Env, name string) error {
 		}
 		return err
 	}
-	preview, err := evidence.NewSource(client, slog.New(slog.DiscardHandler)).Preview(ctx, pull)
+	source := evidence.NewSource(client, slog.New(slog.DiscardHandler))
+	preview, err := source.Preview(ctx, pull)
 	if err != nil {
 		return fmt.Errorf("no verdict on #%d: %w", number, err)
 	}
-	switch o.format {
-	case "json":
+	switch {
+	case o.diff:
+		err = printUnread(ctx, env, source, preview.Case)
+	case o.format == "json":
 		err = report.PreviewJSON(env.Stdout, preview)
-	case "markdown":
+	case o.format == "markdown":
 		_, err = io.WriteString(env.Stdout, report.Comment(report.Pull{Case: preview.Case}))
 	default:
 		err = report.PreviewText(env.Stdout, preview, env.style())
@@ -117,4 +130,17 @@ func (o statusOptions) run(ctx context.Context, env Env, name string) error {
 		return errFindings
 	}
 	return err
+}
+
+func printUnread(ctx context.Context, env Env, source *evidence.Source, c *evidence.Case) error {
+	differences, err := source.Unread(ctx, c)
+	if err != nil {
+		return fmt.Errorf("reading #%d: %w", c.Number, err)
+	}
+	if last, found := c.Verdict.LastReading(); found {
+		env.tell(fmt.Sprintf("this is what has changed since %s read %s", last.By.Name(), gate.Short(last.Coverage.Read)))
+	} else if len(differences) == 0 {
+		env.tell(fmt.Sprintf("no file of #%d waits for a reader", c.Number))
+	}
+	return report.Diff(env.Stdout, report.Pull{Case: c}, differences, env.style())
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/taintgate/taintgate/internal/gate"
-	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/policy"
 	"github.com/taintgate/taintgate/internal/report"
 )
@@ -38,8 +37,8 @@ func (p *pass) putComment(ctx context.Context, pull *report.Pull) error {
 	return nil
 }
 
-// ownComment finds the gate's one comment among a pull request'c.
-func (e *Evaluator) ownComment(ctx context.Context, comments []github.Comment) (github.Comment, bool, error) {
+// ownComment finds the gate's one comment among a pull request's.
+func (e *Evaluator) ownComment(ctx context.Context, comments []gate.Comment) (gate.Comment, bool, error) {
 	for _, comment := range comments {
 		if !strings.HasPrefix(comment.Body, gate.CommentMarker) {
 			continue
@@ -48,5 +47,5 @@ func (e *Evaluator) ownComment(ctx context.Context, comments []github.Comment) (
 			return comment, err == nil, err
 		}
 	}
-	return github.Comment{}, false, nil
+	return gate.Comment{}, false, nil
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/taintgate/taintgate/internal/evidence"
+	"github.com/taintgate/taintgate/internal/fault"
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/gitrepo"
@@ -99,9 +100,14 @@ func (e *Evaluator) Commit(ctx context.Context, sha string) bool {
 	return e.settle(ctx, sha, open, maxAttempts)
 }
 
+const errOwnFault = evidence.Undecidable("taintgate met a fault of its own. Its log says where")
+
 // fail puts an error on a commit, so that no earlier success outlives the fault.
 func (e *Evaluator) fail(ctx context.Context, sha string, cause error) {
 	status := github.Status{Context: gate.Context, State: github.Error, TargetURL: e.github.WebURL() + "/commit/" + sha}
+	if fault.IsPanic(cause) {
+		cause = fmt.Errorf("%w: %w", errOwnFault, cause)
+	}
 	if reason := evidence.Undecidable(""); errors.As(cause, &reason) {
 		status.Description = report.StatusText(string(reason))
 	} else if errors.Is(cause, errHost) {

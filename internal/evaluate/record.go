@@ -164,13 +164,15 @@ func (r *recorder) write(ctx context.Context, pull github.Pull) (done Recorded, 
 	if err != nil {
 		return done, err
 	}
-	// The pull requests that it carries are recorded first, so that their notes
-	// show which of its commits are an agent'c.
-	c, work, err := r.source.JudgeAtMerge(ctx, pull, landed, func(carried []github.Pull) error { return r.recordCarried(ctx, carried) })
+	c, err := r.source.JudgeAtMerge(ctx, pull, landed)
+	if err == nil {
+		// A note lists its merges oldest first.
+		err = r.recordCarried(ctx, c.Carried())
+	}
 	if err != nil {
 		return done, err
 	}
-	records := recordsOf(c, work, landed)
+	records := recordsOf(c, c.AgentWork(), landed)
 	done.Merge = records[landed.After].Merges[0]
 	for _, record := range records {
 		if record.Origin == provenance.OriginAgent {

@@ -58,21 +58,26 @@ func mergeOf(c *evidence.Case) provenance.Merge {
 	m := provenance.Merge{
 		Pull: c.Number, URL: fmt.Sprintf("%s/pull/%d", c.RepoURL, c.Number), Author: c.PR.Author.Login,
 		Base: c.PR.BaseRef, Head: c.PR.Head, MergeCommit: c.PR.MergeCommit, MergedAt: c.PR.MergedAt.UTC(),
-		Verdict: provenance.Unapproved, Gaps: c.Facts.Gaps,
+		Verdict: provenance.Unapproved, Gaps: c.Facts.Pieces.Gaps(),
 	}
 	switch c.Verdict.Outcome {
-	case gate.Approved:
+	case gate.Approved, gate.ReadBefore:
 		m.Verdict = provenance.Approved
 	case gate.Clear:
 		m.Verdict = provenance.Clear
 	}
-	for _, requester := range c.Facts.Requesters {
-		m.Requesters = append(m.Requesters, inert.Clip(requester.Login, maxRecordedText))
+	for _, login := range slices.Concat(c.Verdict.Pending, c.Verdict.ReadBefore).Requesters() {
+		m.Requesters = append(m.Requesters, inert.Clip(login, maxRecordedText))
 	}
 	for _, review := range c.Verdict.Approvals {
 		m.Approvals = append(m.Approvals, provenance.Approval{Login: review.By.Login, Head: review.Coverage.Read, At: review.At.UTC()})
 	}
-	for _, taint := range c.Facts.Taints {
+	for _, reading := range c.Verdict.ReadBefore.Readings() {
+		if !slices.Contains(m.Approvers(), reading.By.Login) {
+			m.Approvals = append(m.Approvals, provenance.Approval{Login: reading.By.Login, Head: reading.Head, At: reading.At.UTC()})
+		}
+	}
+	for _, taint := range c.Facts.Pieces.Taints() {
 		if taint.Kind != gate.TaintCommit && len(m.Evidence) < maxRecordedEvidence {
 			m.Evidence = append(m.Evidence, evidence.TaintForRecord(taint))
 		}

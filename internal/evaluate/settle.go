@@ -110,7 +110,7 @@ func (p *pass) run(ctx context.Context) (moved *evidence.Case, err error) {
 	// A crash would leave an earlier success standing.
 	defer func() {
 		if fault := recover(); fault != nil {
-			moved, err = nil, fmt.Errorf("%w: %v\n%s", evidence.Undecidable("taintgate met a fault of its own. Its log says where"), fault, debug.Stack())
+			moved, err = nil, fmt.Errorf("%w: %v\n%s", errOwnFault, fault, debug.Stack())
 		}
 	}()
 	if err := p.judgeAll(ctx); err != nil || len(p.cases) == 0 {
@@ -184,7 +184,7 @@ func (p *pass) judgeAll(ctx context.Context) error {
 
 // disarm turns off an auto-merge that the gate forbids, and then decides again.
 func (p *pass) disarm(ctx context.Context, c *evidence.Case) {
-	if c.Facts.Policy.Mode != policy.ModeEnforce || !c.Facts.AutoMergeForbidden(c.Verdict) {
+	if c.Facts.Policy.Mode != policy.ModeEnforce || !c.Verdict.Disarm {
 		return
 	}
 	if err := p.github.DisarmAutoMerge(ctx, c.PR); err != nil {

@@ -2,15 +2,12 @@ package evidence
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/gitrepo"
-	"github.com/taintgate/taintgate/internal/policy"
 	"github.com/taintgate/taintgate/internal/scan"
 )
 
@@ -32,65 +29,125 @@ type Case struct {
 	Timeline gate.Timeline
 	// Lagging is set while GitHub may yet record who pushed the head.
 	Lagging bool
+	// NewFindings are those that [gate.Verdict.LastReading] did not have.
+	NewFindings []scan.Finding
 
-	head, base gitrepo.Hash
-	history    github.History
-	witness    gate.Witness
-	// agentCommits includes those that force-pushes removed.
-	agentCommits []scan.Commit
-	// earlierOpeners opened the tainted pull requests whose work this one holds.
-	earlierOpeners []gate.Account
-	// squashed holds commits whose work reached the default branch as a copy.
-	squashed map[gitrepo.Hash]bool
-	// landed is set if the default branch already holds every commit.
-	landed bool
-	// comments is nil until they are read.
-	comments     []github.Comment
-	reviewStates []string
+	// followed is set if it is read only because another pull request holds its
+	// work. Its files are then not inspected, and it gets no verdict.
+	followed bool
+	stage    stage
+	// trunk is the default branch without this pull request's own merge.
+	head, base, trunk gitrepo.Hash
+	// landing is set if it was merged, and onTrunk if the default branch holds that.
+	landing Landing
+	onTrunk bool
+	dossier github.Dossier
+	witness gate.Witness
+	origin  gate.Origin
+	graph
+	// pushes are the moves of the head that may have brought work in, oldest first.
+	pushes []gate.Push
+	// earlier are the merged pull requests that came from the same branch.
+	earlier []int
+	// sources are the pull requests whose work it holds.
+	sources []*Case
+	// marks are the signs of an agent in its name and description, and in its sources'.
+	marks []gate.Taint
+	// comments is nil until they are read with their apps.
+	comments []gate.Comment
 	// pins holds the commits that approvals are certain to have been given on.
+	// Comments have negative keys.
 	pins map[int64]string
 }
+
+// stage is how much is known of a case.
+type stage int
+
+const (
+	// sketched knows the commits and the changed files, from git alone.
+	sketched stage = iota
+	// traced also knows the pushes, and the commits that they removed.
+	traced
+	// weighing is looking for the pieces.
+	weighing
+	// weighed has all its facts.
+	weighed
+)
 
 // Passes reports whether the status would be a success.
 func (c *Case) Passes() bool { return c.Verdict.Open() && c.BlockedBy == 0 }
 
 // Queued reports whether the pull request is in a merge queue.
-func (c *Case) Queued() bool { return c.history.Queued }
+func (c *Case) Queued() bool { return c.dossier.Queued }
+
+// Unwitnessed returns the taints that a server should now remember.
+func (c *Case) Unwitnessed() []gate.Taint { return c.witness.Lacks(c.Facts.Pieces.Own().Taints()) }
 
 func (c *Case) gap(format string, args ...any) {
-	if gap := fmt.Sprintf(format, args...); !slices.Contains(c.Facts.Gaps, gap) {
-		c.Facts.Gaps = append(c.Facts.Gaps, gap)
-	}
+	c.origin.Gaps = with(c.origin.Gaps, fmt.Sprintf(format, args...))
 }
 
-func (q *Inquiry) newCase(ctx context.Context, pull github.Pull) (*Case, error) {
-	head, err := gitrepo.ParseHash(pull.Head)
-	if err != nil {
+// with adds to a list those items that it lacks.
+func with[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+// only returns a new list of the items that pass a test.
+func only[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
+// newCase compares a merged pull request with its base just before the merge.
+func (q *Inquiry) newCase(ctx context.Context, pull github.Pull) (_ *Case, err error) {
+	c := &Case{
+		Number: pull.Number, PR: pull, RepoURL: q.github.WebURL(), base: q.tip, trunk: q.tip, pins: map[int64]string{},
+		Facts: gate.Facts{Policy: q.Policy, Head: pull.Head, Base: pull.BaseRef, Opener: pull.Author},
+	}
+	if c.head, err = gitrepo.ParseHash(pull.Head); err != nil {
 		return nil, fmt.Errorf("reading the head of pull request %d: %w", pull.Number, err)
 	}
-	c := &Case{
-		Number: pull.Number, PR: pull, RepoURL: q.github.WebURL(), Facts: gate.Facts{Policy: q.Policy, Head: pull.Head},
-		head: head, base: q.tip, pins: map[int64]string{}, squashed: map[gitrepo.Hash]bool{},
+	if pull.Merged() {
+		return c, q.rewind(ctx, c)
 	}
 	if pull.BaseRef == pull.DefaultBranch {
 		return c, nil
 	}
 	// The base commit that the API names is not kept up to date.
-	ref := "refs/heads/" + pull.BaseRef
-	refs, err := q.repo.Refs(ctx, ref)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("finding the base of pull request %d: %w", pull.Number, err)
-	case !refs[ref].IsZero():
-		c.base = refs[ref]
-	case pull.Open:
-		return nil, Undecidable("The base branch is gone. Choose another")
+	branches, err := q.readBranches(ctx)
+	if tip, found := branches[pull.BaseRef]; found {
+		c.base = tip
+	} else if err == nil && pull.Open {
+		err = errBaseGone
 	}
-	return c, nil
+	return c, err
 }
 
-// Judge gathers the facts about a pull request that is not merged, and asks the
-// gate. With an error, the case holds what was learnt until then, or is nil.
+const errBaseGone = Undecidable("The base branch is gone. Choose another")
+
+// rewind turns a merged pull request's base back, and the default branch too if
+// the merge has reached it. Otherwise its commits would pass for having landed.
+func (q *Inquiry) rewind(ctx context.Context, c *Case) (err error) {
+	if c.landing, err = q.FindLanding(ctx, c.PR); err != nil {
+		return err
+	}
+	c.base = c.landing.Before
+	c.onTrunk = c.PR.BaseRef == c.PR.DefaultBranch
+	if !c.onTrunk {
+		c.onTrunk, err = q.reaches(ctx, q.tip, c.landing.After)
+	}
+	if c.onTrunk {
+		c.trunk = c.base
+	}
+	return err
+}
+
+// Judge gathers the facts about a pull request, and asks the gate. With an error,
+// the case holds what was learnt until then, or is nil.
 func (q *Inquiry) Judge(ctx context.Context, pull github.Pull) (*Case, error) {
 	c, err := q.newCase(ctx, pull)
 	if err != nil {
@@ -100,22 +157,37 @@ func (q *Inquiry) Judge(ctx context.Context, pull github.Pull) (*Case, error) {
 }
 
 func (q *Inquiry) judge(ctx context.Context, c *Case) error {
-	// The searches come before recallTaint, because only they name requesters.
-	for _, step := range []func(context.Context, *Case) error{
-		q.scanChange, q.admitMend, q.findOwnTaint, q.findMerged, q.findReturned, q.recallTaint, q.gatherReviews,
-	} {
+	// What was learnt of others may depend on which pull request it was learnt for.
+	q.cases = map[int]*Case{c.Number: c}
+	for _, step := range []func(context.Context, *Case) error{q.scanChange, q.admitMend, q.listCommits, q.trace, q.weigh} {
 		if err := step(ctx, c); err != nil {
 			return err
 		}
 	}
 	if !c.PR.Merged() {
-		c.Facts.AutoMerge = c.history.AutoMerge
+		c.Facts.AutoMerge = c.dossier.AutoMerge
 		if c.Facts.AutoMerge == nil && c.PR.AutoMerge {
 			c.Facts.AutoMerge = &gate.AutoMerge{}
 		}
 	}
 	c.Verdict = gate.Decide(c.Facts)
-	return nil
+	return q.findNewFindings(ctx, c)
+}
+
+// weigh finds the pieces of a traced case, and who has read them.
+func (q *Inquiry) weigh(ctx context.Context, c *Case) error {
+	if c.stage >= weighing {
+		return nil
+	}
+	c.stage = weighing
+	err := q.survey(ctx, c)
+	for _, step := range []func(context.Context, *Case) error{q.followCommits, q.followCopies, q.findOwnPieces, q.gatherReviews} {
+		if err == nil {
+			err = step(ctx, c)
+		}
+	}
+	c.stage = weighed
+	return err
 }
 
 // Rank sorts the cases that share a commit, the deciding one first, and notes
@@ -127,61 +199,4 @@ func Rank(cases []*Case) {
 			c.BlockedBy = deciding.Number
 		}
 	}
-}
-
-// unscannable reports whether an error lies in the change itself, so that
-// trying again cannot help and only a person can.
-func unscannable(err error) bool {
-	return slices.ContainsFunc([]error{scan.ErrNoMergeBase, scan.ErrSeveralMergeBases, gitrepo.ErrLimit, gitrepo.ErrMalformed},
-		func(kind error) bool { return errors.Is(err, kind) })
-}
-
-func (q *Inquiry) scanChange(ctx context.Context, c *Case) (err error) {
-	c.Scan, err = scan.Run(ctx, q.repo, scan.Request{Base: c.base, Head: c.head, Policy: q.Policy})
-	c.Facts.Worst = c.Scan.Worst()
-	switch {
-	case err == nil:
-		return nil
-	case !unscannable(err):
-		return fmt.Errorf("scanning pull request %d: %w", c.Number, err)
-	case errors.Is(err, scan.ErrNoMergeBase):
-		c.gap("it has no merge base, so it could not be scanned")
-	case errors.Is(err, scan.ErrSeveralMergeBases):
-		c.gap("it has several merge bases, so it could not be scanned")
-	case errors.Is(err, gitrepo.ErrLimit):
-		c.gap("the scan hit a size limit")
-	default:
-		c.gap("it holds a malformed git object, so it could not be scanned")
-	}
-	c.Unscanned = true
-	q.log.Warn("the scan did not finish", "pull", c.Number, "error", err)
-	// The failed scan may have used up the byte cap.
-	q.ForgetObjects()
-	return nil
-}
-
-// admitMend gives no verdict while the policy is invalid, except on the pull
-// request that mends it. That one gets a gap, so a person must approve it.
-func (q *Inquiry) admitMend(ctx context.Context, c *Case) error {
-	if q.broken == nil {
-		return nil
-	}
-	if c.base == q.tip && slices.ContainsFunc(c.Scan.Changes, func(c detectors.Change) bool { return c.Path == policy.Path }) {
-		_, err := scan.ReadPolicy(ctx, q.repo, c.head)
-		if err == nil {
-			c.gap("it replaces a policy file that is invalid")
-		}
-		if invalid := new(policy.Error); !errors.As(err, &invalid) {
-			return err
-		}
-	}
-	return Undecidable(q.broken.Error())
-}
-
-// Comments returns the pull request's conversation, which is read once.
-func (q *Inquiry) Comments(ctx context.Context, c *Case) (_ []github.Comment, err error) {
-	if c.comments == nil {
-		c.comments, err = q.github.Comments(ctx, c.Number)
-	}
-	return c.comments, err
 }

@@ -20,7 +20,7 @@ func (q *Inquiry) coverage(ctx context.Context, c *Case, review gate.Review) (ga
 	var coverage gate.Coverage
 	for _, head := range heads {
 		for _, epoch := range c.Timeline.Epochs(review.At) {
-			if coverage, err = q.replay(ctx, c, head, epoch, review.At); !coverage.Covers {
+			if coverage, err = q.reapply(ctx, c, head, epoch, review.At); !coverage.Covers {
 				return coverage, UnlessUnreadable(err)
 			}
 		}
@@ -29,7 +29,19 @@ func (q *Inquiry) coverage(ctx context.Context, c *Case, review gate.Review) (ga
 }
 
 func (q *Inquiry) headsRead(ctx context.Context, c *Case, review gate.Review) ([]string, error) {
-	if named, seen := c.witness.Reviews[review.ID]; seen && !review.Comment {
+	if review.Comment {
+		c.pins[-review.ID] = c.PR.Head
+		return []string{review.Commit}, nil
+	}
+	// The last check of a merged pull request knew more than can be read now.
+	if c.followed {
+		memos, err := q.memosIn(ctx, c.dossier.Status)
+		last, _ := memoFor(memos, c.Number)
+		if pinned, found := last.Pins[review.ID]; found || err != nil {
+			return []string{cmp.Or(pinned, c.PR.Head)}, err
+		}
+	}
+	if named, seen := c.witness.Reviews[review.ID]; seen {
 		// GitHub may have moved the review even before it told the server.
 		if review.Commit = named; !c.Timeline.ForcedTo(named, review.At) {
 			c.pins[review.ID] = named
@@ -43,7 +55,7 @@ func (q *Inquiry) headsRead(ctx context.Context, c *Case, review gate.Review) ([
 		return slices.ContainsFunc(memos, func(n datedMemo) bool { return !n.at.Before(from) && n.at.Before(until) })
 	})
 	switch {
-	case failure != nil || review.Comment:
+	case failure != nil:
 		return heads, failure
 	case len(heads) == 0 || slices.Contains(heads, ""):
 		return nil, nil
@@ -61,8 +73,8 @@ func (q *Inquiry) headsRead(ctx context.Context, c *Case, review gate.Review) ([
 	return heads, err
 }
 
-// replay compares the head with the change that commit was at the given time.
-func (q *Inquiry) replay(ctx context.Context, c *Case, commit string, epoch int, at time.Time) (gate.Coverage, error) {
+// reapply compares the head with the change that commit was at the given time.
+func (q *Inquiry) reapply(ctx context.Context, c *Case, commit string, epoch int, at time.Time) (gate.Coverage, error) {
 	read, err := gitrepo.ParseHash(commit)
 	if err != nil {
 		return gate.Coverage{}, err
@@ -72,9 +84,9 @@ func (q *Inquiry) replay(ctx context.Context, c *Case, commit string, epoch int,
 		return gate.Coverage{}, err
 	}
 	then, now := gitrepo.Span{Base: base, Head: read}, gitrepo.Span{Base: c.Scan.Base, Head: c.head}
-	coverage := gate.Coverage{Read: commit}
+	coverage := gate.Coverage{Read: commit, Base: base.String()}
 	if then.Base.IsZero() || now.Base.IsZero() {
-		// With no single merge base there is nothing to replay.
+		// With no single merge base there is nothing to reapply.
 		coverage.Covers = then == now && epoch == len(c.Timeline.BaseMoves)
 		return coverage, nil
 	}
@@ -132,7 +144,7 @@ func (q *Inquiry) baseThen(ctx context.Context, c *Case, epoch int, at time.Time
 	if move.From == "" {
 		return tip, false, nil
 	}
-	parents, err := q.github.MergedFrom(ctx, q.github.FullName(), move.From)
+	parents, err := q.pullsFrom(ctx, q.github.FullName(), move.From)
 	for _, parent := range parents {
 		if parent.MergedAt.After(at) && !parent.MergedAt.After(move.At) {
 			tip, err = gitrepo.ParseHash(parent.Head)

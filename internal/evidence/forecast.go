@@ -4,22 +4,30 @@ import (
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/policy"
 	"github.com/taintgate/taintgate/internal/scan"
+	"github.com/taintgate/taintgate/provenance"
 )
 
 // Forecast returns what the gate would know of a new pull request with a scanned
-// change, from a branch of that name, and its verdict. Findings inside .git are
-// left out, since no push carries them.
-func Forecast(result scan.Result, p policy.Policy, branch string) *Case {
-	c := &Case{Scan: result, Facts: gate.Facts{Policy: p, Head: result.Head.String()}}
+// change, from one branch into another, and its verdict. Either name may be empty.
+func Forecast(result scan.Result, p policy.Policy, branch, base string, gaps ...string) *Case {
+	piece := gate.Piece{Gaps: gaps}
 	for _, commit := range result.Commits {
-		c.taintIf(commit.Result, gate.TaintCommit, commit.ID.String())
-	}
-	c.taintIf(p.Classifier().Branch(branch), gate.TaintBranch, branch)
-	for _, f := range result.Findings {
-		if !f.Local {
-			c.Facts.Worst = max(c.Facts.Worst, f.Severity)
+		if commit.Origin == provenance.OriginAgent {
+			piece.Taints = append(piece.Taints, gate.Taint{Kind: gate.TaintCommit, Agent: commit.Agent, Source: commit.ID.String()})
 		}
+	}
+	if named := p.Classifier().Branch(branch); named.Origin == provenance.OriginAgent {
+		piece.Taints = append(piece.Taints, gate.Taint{Kind: gate.TaintBranch, Agent: named.Agent, Source: branch})
+	}
+	c := &Case{Scan: result, Facts: gate.Facts{Policy: p, Head: result.Head.String(), Base: base, Files: filesOf(result)}}
+	if len(piece.Taints)+len(gaps) > 0 {
+		// A commit alone does not show whose account asked for it.
+		piece.Ask(gate.RoleAuthor, Unnamed)
+		c.Facts.Pieces = gate.Pieces{piece}
 	}
 	c.Verdict = gate.Decide(c.Facts)
 	return c
 }
+
+// Unnamed stands for a requester whose login is not known.
+const Unnamed = "whoever asked for it"

@@ -31,7 +31,7 @@ func TestForecast(t *testing.T) {
 	} {
 		p := policy.Default()
 		p.Gate = policy.GateFindings
-		if got := Forecast(tc.result, p, tc.branch).Verdict.Hold; got != tc.want {
+		if got := Forecast(tc.result, p, tc.branch, "main").Verdict.Hold; got != tc.want {
 			t.Errorf("%s: got hold %d, want %d", name, got, tc.want)
 		}
 	}

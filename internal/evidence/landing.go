@@ -3,11 +3,11 @@ package evidence
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/gitrepo"
-	"github.com/taintgate/taintgate/internal/scan"
 )
 
 // Landing is how a merged pull request reached its base. GitHub does not say
@@ -17,6 +17,8 @@ type Landing struct {
 	Before, After gitrepo.Hash
 	// kept is set if the commits landed as they are.
 	kept bool
+	// creates is set if After is none of the pull request's own commits.
+	creates bool
 	// rebased maps commits to their copies on the base.
 	rebased map[gitrepo.Hash]gitrepo.Hash
 }
@@ -33,6 +35,11 @@ func (l Landing) Place(commit gitrepo.Hash) gitrepo.Hash {
 	return l.After
 }
 
+// made reports whether the merge itself made a commit.
+func (l Landing) made(commit gitrepo.Hash) bool {
+	return l.creates && commit == l.After || slices.Contains(slices.Collect(maps.Values(l.rebased)), commit)
+}
+
 // FindLanding works out how a merged pull request reached its base.
 func (s *Source) FindLanding(ctx context.Context, pull github.Pull) (l Landing, err error) {
 	head, err := gitrepo.ParseHash(pull.Head)
@@ -46,6 +53,7 @@ func (s *Source) FindLanding(ctx context.Context, pull github.Pull) (l Landing, 
 	if err != nil {
 		return l, err
 	}
+	l.creates = l.After != head
 	if len(last.Parents) > 0 {
 		l.Before = last.Parents[0]
 	}
@@ -58,6 +66,7 @@ func (s *Source) FindLanding(ctx context.Context, pull github.Pull) (l Landing, 
 	}
 	if l.kept = len(left.Commits) == 0; l.kept {
 		// GitHub also calls a pull request merged once a push brings its commits in.
+		l.creates = false
 		l.Before, err = gitrepo.ParseHash(pull.BaseCommit)
 		return l, err
 	}
@@ -72,15 +81,15 @@ func (s *Source) matchRebased(ctx context.Context, l *Landing, last gitrepo.Comm
 	copies := map[string][]gitrepo.Hash{}
 	for _, c := range originals {
 		if len(c.Parents) == 1 {
-			copies[copyKey(c)] = append(copies[copyKey(c)], c.ID)
+			copies[authorship(c)] = append(copies[authorship(c)], c.ID)
 		}
 	}
 	for commit := last; len(commit.Parents) == 1 && commit.Committer.Email == last.Committer.Email; {
-		same := copies[copyKey(commit)]
+		same := copies[authorship(commit)]
 		if len(same) == 0 {
 			break
 		}
-		l.rebased[same[len(same)-1]], copies[copyKey(commit)] = commit.ID, same[:len(same)-1]
+		l.rebased[same[len(same)-1]], copies[authorship(commit)] = commit.ID, same[:len(same)-1]
 		if l.Before = commit.Parents[0]; len(l.rebased) == 1 && len(originals) > 1 && len(originals[0].Parents) > 0 {
 			// One request for the rest, in place of one for each.
 			if _, err := s.repo.Range(ctx, originals[0].Parents[0], l.Before); UnlessUnreadable(err) != nil {
@@ -94,5 +103,3 @@ func (s *Source) matchRebased(ctx context.Context, l *Landing, last gitrepo.Comm
 	}
 	return nil
 }
-
-func copyKey(c gitrepo.Commit) string { return authorship(scan.Commit{Commit: c}) }

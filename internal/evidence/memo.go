@@ -7,8 +7,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
@@ -19,11 +19,16 @@ import (
 // can forge the verdict anyway.
 const memosPrefix = "#taintgate-v1:"
 
-// maxLookBack is how many former heads are asked for a memo.
-const maxLookBack = 5
+// memoVersion is that of the memos which are written now. Version 1 had no number,
+// and none of the fields from Gap on.
+const memoVersion = 2
+
+// maxRemembered bounds each list of a memo, since a link must stay short.
+const maxRemembered = 10
 
 // memo is what one status remembers of one pull request at that commit.
 type memo struct {
+	Version   int    `json:"v,omitempty"`
 	Number    int    `json:"n"`
 	MergeBase string `json:"b,omitempty"`
 	// Epoch counts the moves of the base so far.
@@ -33,42 +38,62 @@ type memo struct {
 	// Lasting is set for a taint that a later look may not find again.
 	Lasting bool   `json:"l,omitempty"`
 	Agent   string `json:"a,omitempty"`
-	// Sample is the digest of one changed path, if an agent or an unknown bot showed.
-	Sample string `json:"s,omitempty"`
 	// Print lets a sweep see, at a glance, that nothing has changed.
 	Print string `json:"p"`
 	// Pins maps approvals to the commit they named before GitHub could move
-	// them. The empty string stands for the status's own commit.
+	// them. The empty string stands for the status's own commit. A negative key is
+	// a comment that no app posted.
 	Pins map[int64]string `json:"r,omitempty"`
-}
 
-// memory is the memos of one status.
-type memory struct {
-	At    time.Time
-	Memos []memo
+	Gap bool `json:"g,omitempty"`
+	// Files are those that its pieces touch.
+	Files pathFilter `json:"f,omitempty"`
+	// Sources are pull requests whose work it repeats, and Requesters people who
+	// asked for its own. Both may be out of sight at the next look.
+	Sources    []int    `json:"c,omitempty"`
+	Requesters []string `json:"q,omitempty"`
 }
 
 func (t *Trunk) memoOn(c *Case) memo {
-	n := memo{Number: c.Number, Epoch: len(c.Timeline.BaseMoves), Held: c.Verdict.Hold != gate.NotHeld, Pins: map[int64]string{}}
+	own := c.Facts.Pieces.Own()
+	m := memo{
+		Version: memoVersion, Number: c.Number, Epoch: len(c.Timeline.BaseMoves), Pins: map[int64]string{},
+		Held: c.Verdict.Outcome != gate.Clear, Tainted: c.Verdict.Tainted(), Gap: len(own.Gaps()) > 0,
+	}
 	if !c.Lagging {
-		n.Print = t.fingerprint(c.PR, n.Held, c.reviewStates)
+		m.Print = t.fingerprint(c.PR, m.Held, reviewStates(c.dossier.Reviews))
 	}
 	if !c.Scan.Base.IsZero() {
-		n.MergeBase = c.Scan.Base.String()
+		m.MergeBase = c.Scan.Base.String()
 	}
-	if taint, found := c.agent(); found {
-		n.Tainted = true
-		if n.Lasting = slices.ContainsFunc(c.Facts.Taints, gate.Taint.Lasting); n.Lasting {
-			n.Agent = taint.Agent
-		}
-	}
-	if len(c.Facts.Taints) > 0 && len(c.Scan.Changes) > 0 {
-		n.Sample = digest(c.Scan.Changes[0].Path)
+	if lasting := only(own.Taints(), gate.Taint.Lasting); len(lasting) > 0 {
+		m.Lasting, m.Agent = true, lasting[0].Agent
 	}
 	for review, commit := range c.pins {
-		n.Pins[review] = strings.TrimPrefix(commit, c.PR.Head)
+		m.Pins[review] = strings.TrimPrefix(commit, c.PR.Head)
 	}
-	return n
+	var paths []string
+	for _, piece := range c.Facts.Pieces {
+		paths = append(paths, piece.Paths...)
+		for _, requester := range piece.Requesters {
+			// The opener and the authors stay in sight.
+			if piece.Pull == 0 && requester.Role != gate.RoleOpener && requester.Role != gate.RoleAuthor {
+				m.Requesters = with(m.Requesters, requester.Login)
+			}
+		}
+		for _, taint := range piece.Taints {
+			if number, err := strconv.Atoi(taint.Source); err == nil && taint.Kind == gate.TaintReturned {
+				m.Sources = with(m.Sources, number)
+			}
+		}
+	}
+	if len(c.Facts.Pieces) > 0 {
+		m.Files = filterOf(paths)
+	}
+	slices.Sort(m.Requesters)
+	slices.Sort(m.Sources)
+	m.Sources, m.Requesters = m.Sources[:min(len(m.Sources), maxRemembered)], m.Requesters[:min(len(m.Requesters), maxRemembered)]
+	return m
 }
 
 // fingerprint digests the facts that a sweep can see without an evaluation.
@@ -84,6 +109,10 @@ func (t *Trunk) fingerprint(pull github.Pull, held bool, reviews []string) strin
 func reviewStates(reviews []gate.Review) []string {
 	states := make([]string, len(reviews))
 	for i, review := range reviews {
+		// Not every list tells what a dismissed review had said.
+		if review.Dismissed {
+			review.Stance = gate.StanceUnknown
+		}
 		states[i] = fmt.Sprint(review.ID, review.Stance, review.Dismissed)
 	}
 	return states
@@ -127,6 +156,11 @@ func decodeMemos(link string) []memo {
 	if data, err := base64.RawURLEncoding.DecodeString(text); err != nil || json.Unmarshal(data, &memos) != nil {
 		return nil
 	}
+	for i, m := range memos {
+		if m.Version == 0 {
+			memos[i].Gap = m.Held && !m.Tainted
+		}
+	}
 	return memos
 }
 
@@ -135,129 +169,4 @@ func memoFor(memos []memo, number int) (memo, bool) {
 		return memos[i], true
 	}
 	return memo{}, false
-}
-
-// memosIn returns the memos of a status, if it is our own.
-func (s *Source) memosIn(ctx context.Context, status github.Status) ([]memo, error) {
-	memos := decodeMemos(status.TargetURL)
-	if memos == nil {
-		return nil, nil
-	}
-	if own, err := s.isGate(ctx, status.By); !own {
-		return nil, err
-	}
-	return memos, nil
-}
-
-// Statuses returns the statuses on a commit in the gate's context, newest first.
-// They are read once.
-func (q *Inquiry) Statuses(ctx context.Context, sha string) ([]github.Status, error) {
-	if _, read := q.statuses[sha]; !read {
-		statuses, err := q.github.Statuses(ctx, sha)
-		if err != nil {
-			return nil, err
-		}
-		q.statuses[sha] = github.InContext(statuses, q.Context())
-	}
-	return q.statuses[sha], nil
-}
-
-// recall returns what our statuses on a commit remember, oldest first.
-func (q *Inquiry) recall(ctx context.Context, sha string) ([]memory, error) {
-	statuses, err := q.Statuses(ctx, sha)
-	if err != nil {
-		return nil, err
-	}
-	var memories []memory
-	for _, status := range slices.Backward(statuses) {
-		memos, err := q.memosIn(ctx, status)
-		if err != nil {
-			return nil, err
-		}
-		if memos != nil {
-			memories = append(memories, memory{status.At, memos})
-		}
-	}
-	return memories, nil
-}
-
-// datedMemo is a memo on one pull request, with the time of its status.
-type datedMemo struct {
-	memo
-	at time.Time
-}
-
-func (q *Inquiry) memosOn(ctx context.Context, c *Case, sha string) ([]datedMemo, error) {
-	memories, err := q.recall(ctx, sha)
-	var memos []datedMemo
-	for _, m := range memories {
-		if n, found := memoFor(m.Memos, c.Number); found {
-			memos = append(memos, datedMemo{n, m.At})
-		}
-	}
-	return memos, err
-}
-
-// recallTaint finds the latest head that we judged, and inherits its lasting
-// taint. Each memo inherits in turn, so one is enough.
-func (q *Inquiry) recallTaint(ctx context.Context, c *Case) error {
-	for _, taint := range c.witness.Taints {
-		if taint.Inherited() {
-			c.taint(taint.Kind, taint.Agent, taint.Source)
-		}
-	}
-	if slices.ContainsFunc(c.Facts.Taints, gate.Taint.Lasting) {
-		return nil
-	}
-	heads, back := c.formerHeads(), maxLookBack
-	if _, found := c.agent(); found {
-		// The taint that it has now may go away, so the new memo must still carry
-		// over a lasting one. The previous head's memo is enough for that.
-		back = 1
-	}
-	for _, head := range heads[:min(len(heads), 1+back)] {
-		memos, err := q.memosOn(ctx, c, head.After)
-		if err != nil {
-			return err
-		}
-		if i := slices.IndexFunc(memos, func(n datedMemo) bool { return n.Lasting }); i >= 0 {
-			c.taint(gate.TaintRemembered, memos[i].Agent, "")
-			return nil
-		}
-		// A memo from an earlier turn as the head knows nothing of the heads since.
-		if len(memos) > 0 && !memos[len(memos)-1].at.Before(head.At) {
-			return nil
-		}
-	}
-	return nil
-}
-
-// formerHeads lists the head and those before it, latest first, each with the
-// time since which it was the head, as far as that is known.
-func (c *Case) formerHeads() []gate.Push {
-	var heads []gate.Push
-	if c.Timeline.Complete {
-		for _, push := range slices.Backward(c.Timeline.Pushes) {
-			if heads = append(heads, push); push.At.Before(c.PR.CreatedAt) {
-				break
-			}
-		}
-		return heads
-	}
-	var since time.Time
-	for _, push := range slices.Backward(c.Timeline.Pushes) {
-		if since.IsZero() {
-			since = push.At
-		}
-		if push.Before != "" && len(heads) < 2 {
-			heads = append(heads, gate.Push{After: push.Before})
-		}
-	}
-	guesses := []gate.Push{{After: c.PR.Head, At: since}}
-	for _, commit := range slices.Backward(c.Scan.Commits) {
-		if commit.ID != c.head && len(guesses)+len(heads) <= maxLookBack {
-			guesses = append(guesses, gate.Push{After: commit.ID.String(), At: since})
-		}
-	}
-	return append(guesses, heads...)
 }

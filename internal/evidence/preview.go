@@ -78,24 +78,11 @@ func (q *Inquiry) PreviewMerged(ctx context.Context, pull github.Pull) (*Case, e
 	return q.previewMerged(ctx, pull)
 }
 
-// previewMerged keeps today's policy, and turns the default branch back to before
-// the merge. Otherwise the commits would pass for having landed already.
 func (q *Inquiry) previewMerged(ctx context.Context, pull github.Pull) (*Case, error) {
 	if q.broken != nil {
 		return nil, q.broken
 	}
-	landed, err := q.FindLanding(ctx, pull)
-	if err != nil {
-		return nil, err
-	}
-	then := *q.Trunk
-	then.tip, q.Trunk = landed.Before, &then
-	c, err := q.newCase(ctx, pull)
-	if err != nil {
-		return nil, err
-	}
-	c.base = landed.Before
-	return c, q.judge(ctx, c)
+	return q.Judge(ctx, pull)
 }
 
 // findGate finds the account that the gate posts as, whose statuses hold its

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/taintgate/taintgate/internal/gate"
-	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/provenance"
 )
 
@@ -20,20 +19,20 @@ func (q *Inquiry) Changed(ctx context.Context, c *Case, final bool) (bool, error
 	}
 	// Bots edit descriptions and arm auto-merge all the time, mostly to no effect.
 	signed := now.Body != was.Body && q.accounts.Body(now.Body).Origin == provenance.OriginAgent
-	rearmed := now.AutoMerge != was.AutoMerge && len(c.Facts.Taints) > 0
+	rearmed := now.AutoMerge != was.AutoMerge && c.Verdict.Tainted()
 	if now.Head != was.Head || now.BaseRef != was.BaseRef || !now.Open || signed || rearmed {
 		return true, nil
 	}
 
 	byComment := slices.DeleteFunc(slices.Clone(c.Verdict.Approvals), func(r gate.Review) bool { return !r.Comment })
-	if c.Verdict.Hold == gate.NotHeld || !final && len(byComment) == len(c.Verdict.Approvals) {
+	if !c.Verdict.Held() || !final && len(byComment) == len(c.Verdict.Approvals) {
 		return false, nil
 	}
 	reviews, err := q.github.Reviews(ctx, c.Number)
 	if err != nil {
 		return false, err
 	}
-	if !slices.Equal(reviewStates(reviews), c.reviewStates) {
+	if !slices.Equal(reviewStates(reviews), reviewStates(c.dossier.Reviews)) {
 		return true, nil
 	}
 	if !final || len(byComment) == 0 {
@@ -41,7 +40,7 @@ func (q *Inquiry) Changed(ctx context.Context, c *Case, final bool) (bool, error
 	}
 	comments, err := q.github.Comments(ctx, c.Number)
 	gone := func(r gate.Review) bool {
-		return !slices.ContainsFunc(comments, func(comment github.Comment) bool { return comment.ID == r.ID && !comment.Edited })
+		return !slices.ContainsFunc(comments, func(comment gate.Comment) bool { return comment.ID == r.ID && !comment.Edited })
 	}
 	return slices.ContainsFunc(byComment, gone), err
 }

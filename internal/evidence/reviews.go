@@ -9,95 +9,98 @@ import (
 
 // gatherReviews fills in the facts about approvals, if the verdict needs them.
 func (q *Inquiry) gatherReviews(ctx context.Context, c *Case) error {
-	if c.Facts.Hold() == gate.NotHeld {
+	if c.followed && len(c.Facts.Pieces) == 0 || !c.followed && gate.Decide(c.Facts).Outcome == gate.Clear {
 		return nil
 	}
-	reviews, err := q.github.Reviews(ctx, c.Number)
-	if err != nil {
-		return err
-	}
-	c.reviewStates = reviewStates(reviews)
-	for i, review := range reviews {
-		if dismissal, found := c.history.Dismissals[review.ID]; found {
-			reviews[i].Dismissed, reviews[i].DismissedBy, reviews[i].Stance = true, dismissal.By, dismissal.Was
+	c.Facts.Access = map[string]gate.Access{}
+	if !c.followed {
+		if err := q.findOwners(ctx, c); err != nil {
+			return err
+		}
+		for _, reading := range c.Facts.Pieces.Readings() {
+			if err := q.findAccess(ctx, c, reading.By, true); err != nil {
+				return err
+			}
+		}
+		if !gate.Decide(c.Facts).Held() {
+			return nil
 		}
 	}
 	approvals, err := q.approvalComments(ctx, c)
 	if err != nil {
 		return err
 	}
-	c.Facts.Reviews = append(reviews, approvals...)
-	if c.PR.Merged() {
-		// The record is of who had read the change when it merged.
-		c.Facts.Reviews = slices.DeleteFunc(c.Facts.Reviews, func(r gate.Review) bool { return r.At.After(c.PR.MergedAt) })
-	}
-
-	if err := q.findOwners(ctx, c); err != nil {
-		return err
-	}
-	c.Facts.Access = map[string]gate.Access{}
-	var live []*gate.Review
+	// What counts of a merged pull request is who had read it when it merged.
+	c.Facts.Reviews = only(slices.Concat(c.dossier.Reviews, approvals), func(r gate.Review) bool {
+		return !c.PR.Merged() || !r.At.After(c.PR.MergedAt)
+	})
 	for _, review := range gate.LatestReviews(c.Facts.Reviews) {
-		if gate.NotAPerson(q.accounts, review.By) != "" || review.Dismissed && review.Stance == gate.Approve {
+		approves := review.Stance == gate.Approve
+		if gate.NotAPerson(q.accounts, review.By) != "" || review.Dismissed && approves {
 			continue
 		}
-		if err := q.findAccess(ctx, c, review); err != nil {
+		if err := q.findAccess(ctx, c, review.By, approves && !c.followed); err != nil {
 			return err
 		}
-		if review.Stance == gate.Approve && c.Facts.Access[review.By.Key()].Write {
-			live = append(live, review)
-		}
-	}
-	if err := q.findRequesters(ctx, c, len(live) > 0); err != nil {
-		return err
-	}
-	for _, review := range live {
-		if c.Facts.Ineligible(q.accounts, review.By) != "" {
-			continue
-		}
-		if review.Coverage, err = q.coverage(ctx, c, *review); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (q *Inquiry) approvalComments(ctx context.Context, c *Case) ([]gate.Review, error) {
-	if _, err := q.Comments(ctx, c); err != nil {
-		return nil, err
-	}
-	var sound []string
-	for _, comment := range c.comments {
-		if review, ok := comment.Approval(); ok && review.Flaw == "" {
-			sound = append(sound, comment.NodeID)
-		}
-	}
-	edited, err := q.github.EditedComments(ctx, sound)
-	if err != nil {
-		return nil, err
-	}
-	var approvals []gate.Review
-	for _, comment := range c.comments {
-		comment.Edited = comment.Edited || edited[comment.NodeID]
-		if review, ok := comment.Approval(); ok {
-			approvals = append(approvals, review)
-		}
-	}
-	return approvals, nil
-}
-
-func (q *Inquiry) findAccess(ctx context.Context, c *Case, review *gate.Review) (err error) {
-	access := gate.Access{Teams: map[string]gate.Membership{}}
-	if access.Write, err = q.github.CanWrite(ctx, review.By.Login); err != nil {
-		return err
-	}
-	if access.Write && review.Stance == gate.Approve {
-		for _, team := range c.Facts.Teams() {
-			if access.Teams[team], err = q.github.Membership(ctx, team, review.By.Login); err != nil {
+		if approves && c.Facts.Access[review.By.Key()].Write {
+			if review.Coverage, err = q.coverage(ctx, c, *review); err != nil {
 				return err
 			}
 		}
 	}
-	c.Facts.Access[review.By.Key()] = access
 	return nil
+}
+
+// Comments returns the pull request's conversation, which is read once.
+func (q *Inquiry) Comments(ctx context.Context, c *Case) (_ []gate.Comment, err error) {
+	if c.comments == nil {
+		c.comments, err = q.github.Comments(ctx, c.Number)
+	}
+	return c.comments, err
+}
+
+func (q *Inquiry) approvalComments(ctx context.Context, c *Case) (approvals []gate.Review, err error) {
+	memos, err := q.memosIn(ctx, c.dossier.Status)
+	last, _ := memoFor(memos, c.Number)
+	for i := 0; i < len(c.dossier.Comments) && err == nil; i++ {
+		comment := c.dossier.Comments[i]
+		review, approves := comment.Approval()
+		// Only another request shows whether an app posted it, unless an earlier check has asked.
+		if _, checked := last.Pins[-comment.ID]; approves && review.Flaw == "" && !(c.followed && checked) {
+			var now []gate.Comment
+			now, err = q.Comments(ctx, c)
+			place := slices.IndexFunc(now, func(other gate.Comment) bool { return other.ID == comment.ID })
+			if approves = place >= 0; approves {
+				comment.ViaApp, comment.Edited = now[place].ViaApp, now[place].Edited
+				review, _ = comment.Approval()
+			}
+		}
+		if approves {
+			approvals = append(approvals, review)
+		}
+	}
+	return approvals, err
+}
+
+// findAccess learns whether an account may write, and if so its teams where those are wanted.
+func (q *Inquiry) findAccess(ctx context.Context, c *Case, a gate.Account, teams bool) (err error) {
+	access := gate.Access{Teams: map[string]gate.Membership{}}
+	// A release has many reviewers, and their reviews already say so.
+	if c.followed && slices.Contains(c.dossier.Writers, a.Login) {
+		q.writers[a.Key()] = true
+	}
+	if access.Write, err = once(q.writers, a.Key(), func() (bool, error) { return q.github.CanWrite(ctx, a.Login) }); err != nil {
+		return err
+	}
+	for _, team := range c.Facts.Teams() {
+		if access.Write && teams && err == nil {
+			access.Teams[team], err = once(q.teams, [2]string{team, a.Key()}, func() (gate.Membership, error) {
+				return q.github.Membership(ctx, team, a.Login)
+			})
+		}
+	}
+	if _, known := c.Facts.Access[a.Key()]; teams || !known {
+		c.Facts.Access[a.Key()] = access
+	}
+	return err
 }

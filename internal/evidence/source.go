@@ -27,19 +27,16 @@ type GitHub interface {
 
 	Pull(ctx context.Context, number int) (github.Pull, error)
 	RecentPulls(context.Context) ([]github.Pull, bool, error)
-	ClosedPulls(ctx context.Context, since func() time.Time, most int) ([]github.Pull, error)
-	MergedFrom(ctx context.Context, repository, branch string) ([]github.Pull, error)
+	PullsFrom(ctx context.Context, repository, branch string) ([]github.Pull, error)
 	PullsWithCommit(ctx context.Context, sha string) ([]github.Pull, error)
 	Queue(ctx context.Context, branch string) ([]github.QueueEntry, error)
-	History(ctx context.Context, number int) (github.History, error)
-	Activity(context.Context, github.Pull) (github.Activity, error)
+	Dossiers(ctx context.Context, numbers []int, statusContext string) ([]github.Dossier, error)
+	Survey(ctx context.Context, commits []string, neighbours bool, statusContext string) (github.Survey, error)
+	Pushes(ctx context.Context, repository, branch, after string) ([]gate.Push, string, error)
 	Statuses(ctx context.Context, sha string) ([]github.Status, error)
-	Glances(ctx context.Context, pulls []github.Pull, statusContext string) ([]github.Glance, error)
 
 	Reviews(ctx context.Context, number int) ([]gate.Review, error)
-	Comments(ctx context.Context, number int) ([]github.Comment, error)
-	EditedComments(ctx context.Context, ids []string) (map[string]bool, error)
-	AuthorLogins(ctx context.Context, commits []string) (map[string]string, error)
+	Comments(ctx context.Context, number int) ([]gate.Comment, error)
 	CanWrite(ctx context.Context, login string) (bool, error)
 	Membership(ctx context.Context, team, login string) (gate.Membership, error)
 }
@@ -109,20 +106,4 @@ func (o *OpenPulls) Ensure(ctx context.Context, server GitHub, number int) (gith
 		o.Pulls = append(o.Pulls, pull)
 	}
 	return pull, err
-}
-
-// Inquiry is one look at a repository. It remembers what it has read, so each
-// verdict needs a new one.
-type Inquiry struct {
-	*Source
-	*Trunk
-	open   *OpenPulls
-	closed closedList
-	// statuses holds each commit's statuses in the gate's context, newest first.
-	statuses map[string][]github.Status
-}
-
-// Inquire starts a look at the repository, under the policy of trunk.
-func (s *Source) Inquire(trunk *Trunk, open *OpenPulls) *Inquiry {
-	return &Inquiry{Source: s, Trunk: trunk, open: open, statuses: map[string][]github.Status{}}
 }

@@ -13,14 +13,14 @@ import (
 // would let merge, by number.
 func (q *Inquiry) PullsAtStake(ctx context.Context, commit string) ([]github.Pull, error) {
 	// The list may be partial or stale, so add whichever we judged here last.
-	memories, err := q.recall(ctx, commit)
+	memos, err := q.recall(ctx, commit, true)
 	if err != nil {
 		return nil, err
 	}
 	var numbers []int
-	if len(memories) > 0 {
-		for _, memo := range memories[len(memories)-1].Memos {
-			numbers = append(numbers, memo.Number)
+	for _, seen := range memos {
+		if seen.at.Equal(memos[len(memos)-1].at) {
+			numbers = append(numbers, seen.Number)
 		}
 	}
 	if q.open.partial {

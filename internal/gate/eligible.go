@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -67,6 +68,8 @@ func (f Facts) among(a Account, names []string) (found bool, doubt string) {
 			case MembershipUnknown:
 				doubt = fmt.Sprintf("the gate's token cannot read the team %s; use an App that may read members", key)
 			}
+		case strings.HasPrefix(key, "("):
+			doubt = "the owner is " + name
 		case strings.Contains(key, "@"):
 			doubt = fmt.Sprintf("CODEOWNERS names %s by e-mail, which the gate cannot match to an account", key)
 		case key == a.Key():
@@ -78,15 +81,13 @@ func (f Facts) among(a Account, names []string) (found bool, doubt string) {
 
 // notAnApprover says why a list of approvers leaves the account out, or
 // returns "". As on GitHub, files without an owner are anyone's to approve.
-func (f Facts) notAnApprover(a Account, approvers []string) string {
+func (f Facts) notAnApprover(a Account, approvers, owners []string) string {
 	names := named(approvers)
 	if asksForOwners(approvers) && f.Ownership.Found {
-		if len(f.Ownership.Groups) == 0 {
+		if len(owners) == 0 {
 			return ""
 		}
-		for _, group := range f.Ownership.Groups {
-			names = append(names, group.Owners...)
-		}
+		names = append(names, owners...)
 	}
 	found, doubt := f.among(a, names)
 	switch {
@@ -103,40 +104,33 @@ func (f Facts) notAnApprover(a Account, approvers []string) string {
 	}
 }
 
-// unowned returns the owned files that no approver speaks for. A listed
-// approver speaks for every file.
-func (f Facts) unowned(approvals []Review) []OwnerGroup {
-	var waiting []OwnerGroup
-	for _, group := range f.Ownership.Groups {
-		unmet := func(approvers []string) bool {
-			names := append(named(approvers), group.Owners...)
-			return asksForOwners(approvers) && !slices.ContainsFunc(approvals, func(r Review) bool { found, _ := f.among(r.By, names); return found })
-		}
-		if slices.ContainsFunc(f.Policy.ApproverLists(), unmet) {
-			waiting = append(waiting, group)
-		}
-	}
-	return waiting
-}
-
-// Ineligible says why the account's approval cannot count whatever it covers,
-// or returns "".
-func (f Facts) Ineligible(accounts *provenance.Classifier, a Account) string {
-	if why := NotAPerson(accounts, a); why != "" {
-		return why
-	}
-	if !f.Access[a.Key()].Write {
-		return "they have no write access"
-	}
-	if !f.Policy.SelfApproval {
-		for _, requester := range f.Requesters {
-			if strings.EqualFold(requester.Login, a.Login) {
-				return "they " + requester.Role + ", and self_approval is off"
+// absentOwners returns the owners of a duty's files if none of them is among the
+// readers. An approver whom the policy lists by name speaks for every file.
+func (f Facts) absentOwners(d duty, readers []Account) []string {
+	for _, approvers := range d.Approvers {
+		for _, owners := range d.owners {
+			speaks := func(reader Account) bool {
+				found, _ := f.among(reader, append(named(approvers), owners...))
+				return found
+			}
+			if asksForOwners(approvers) && !slices.ContainsFunc(readers, speaks) {
+				return owners
 			}
 		}
 	}
-	for _, approvers := range f.Policy.ApproverLists() {
-		if why := f.notAnApprover(a, approvers); why != "" {
+	return nil
+}
+
+// barred says why a person with write access is no reader for a duty, or returns "".
+func (f Facts) barred(d duty, a Account) string {
+	if requester, found := d.piece.requester(a.Login); found && !d.SelfApproval {
+		if f.Policy.SelfApproval || len(f.Policy.Review) > 0 {
+			return "they " + string(requester.Role) + ", and self_approval does not cover " + cmp.Or(d.paths[0], "it")
+		}
+		return "they " + string(requester.Role) + ", and self_approval is off"
+	}
+	for _, approvers := range d.Approvers {
+		if why := f.notAnApprover(a, approvers, d.coOwners); why != "" {
 			return why
 		}
 	}

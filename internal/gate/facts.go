@@ -14,15 +14,18 @@ import (
 type Facts struct {
 	Policy policy.Policy
 	// Head is the commit being judged, in hexadecimal.
-	Head   string
-	Taints []Taint
-	// Gaps name evidence that does not exist or could not be scanned. Each one
-	// could hide an agent or a finding, so a person has to read the change.
-	Gaps []string
-	// Worst is the highest severity among the findings, or 0.
-	Worst rules.Severity
+	Head string
+	// Base is the branch that the pull request would merge into, if that is known.
+	Base   string
+	Opener Account
+	// Files maps each changed file to the severity of its worst finding, or to 0.
+	Files map[string]rules.Severity
+	// Pieces leaves out the work of people.
+	Pieces Pieces
+	// AgentDriven is set if an agent opened the pull request or pushed to it. No
+	// reading travels into such a one.
+	AgentDriven bool
 
-	Requesters []Requester
 	// Reviews holds reviews and approval comments, in any order.
 	Reviews []Review
 	// Access is keyed by [Account.Key].
@@ -30,6 +33,14 @@ type Facts struct {
 	Ownership Ownership
 	// AutoMerge is nil unless auto-merge is armed.
 	AutoMerge *AutoMerge
+}
+
+// Worst returns the highest severity among the findings, or 0.
+func (f Facts) Worst() (worst rules.Severity) {
+	for _, severity := range f.Files {
+		worst = max(worst, severity)
+	}
+	return worst
 }
 
 // Account is a GitHub account. A deleted one has no login.
@@ -48,13 +59,6 @@ func (a Account) Name() string {
 		return "a deleted account"
 	}
 	return a.Login
-}
-
-// Requester is someone who asked for the change, and so is no second reader.
-type Requester struct {
-	Login string
-	// Role completes a sentence about them, such as "opened this pull request".
-	Role string
 }
 
 // Access is what one account may do in the repository.

@@ -43,8 +43,9 @@ type Review struct {
 type Coverage struct {
 	// Covers is set if the head is that change, possibly on a newer base.
 	Covers bool
-	// Read is the commit that was read, or empty if history cannot tell.
-	Read string
+	// Read is the commit that was read, or empty if history cannot tell. Base is
+	// the merge base that it was shown against.
+	Read, Base string
 	// Changed lists the files that differ from what was read.
 	Changed []string
 }

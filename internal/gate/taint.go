@@ -20,10 +20,11 @@ const (
 	TaintBranch     TaintKind = "branch"      // the branch
 	TaintBody       TaintKind = "body"        // none
 	TaintFormerBody TaintKind = "former-body" // none
-	TaintReturned   TaintKind = "returned"    // the other pull request's number
-	TaintMerged     TaintKind = "merged"      // the other pull request's number
 	TaintRemembered TaintKind = "remembered"  // none
 	TaintUnknownBot TaintKind = "unknown-bot" // the login
+	TaintElsewhere  TaintKind = "elsewhere"   // the other branch
+	TaintReturned   TaintKind = "returned"    // the other pull request's number
+	TaintMerged     TaintKind = "merged"      // the other pull request's number
 )
 
 // Taint is one piece of evidence that an agent had a hand in a change.
@@ -39,17 +40,18 @@ type Taint struct {
 // and an unknown bot stops being a taint once the policy lists it.
 func (t Taint) Lasting() bool {
 	switch t.Kind {
-	case TaintOpener, TaintPusher, TaintBody, TaintFormerBody, TaintReturned, TaintMerged, TaintRemembered:
+	case TaintOpener, TaintPusher, TaintBody, TaintFormerBody, TaintElsewhere, TaintReturned, TaintMerged, TaintRemembered:
 		return true
 	default:
 		return false
 	}
 }
 
-// Inherited reports whether the taint came from another pull request or from an
-// earlier look. Such a taint does not tell who asked for the work.
-func (t Taint) Inherited() bool {
-	return t.Kind == TaintReturned || t.Kind == TaintMerged || t.Kind == TaintRemembered
+// SameMark reports whether two taints are the same branch name or signature,
+// whether or not the description still has it.
+func (t Taint) SameMark(other Taint) bool {
+	signed := func(t Taint) bool { return t.Kind == TaintBody || t.Kind == TaintFormerBody }
+	return t == other || signed(t) && signed(other) && t.Agent == other.Agent
 }
 
 // AccountTaint judges the account that opened or pushed. New agents appear
@@ -89,6 +91,8 @@ func (t Taint) String() string {
 		return fmt.Sprintf("it repeats the changes of pull request %s, by %s", t.Source, agent)
 	case TaintMerged:
 		return fmt.Sprintf("it holds the merge of pull request %s, by %s", t.Source, agent)
+	case TaintElsewhere:
+		return fmt.Sprintf("%s first pushed its commits, to the branch %s", agent, t.Source)
 	case TaintUnknownBot:
 		return fmt.Sprintf("%s is an unknown bot; if it is no agent, list it under automation in %s", t.Source, policy.Path)
 	default:

@@ -21,6 +21,7 @@ type Timeline struct {
 // either commit is empty if the server has lost it.
 type Push struct {
 	Before, After string
+	Branch        string
 	By            Account
 	At            time.Time
 	Force         bool

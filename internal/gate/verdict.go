@@ -21,6 +21,8 @@ const (
 	// AutoMergeArmed means approved, and held only so that nothing merges alone.
 	AutoMergeArmed
 	Approved
+	// ReadBefore means that all the agents' work was read in other pull requests.
+	ReadBefore
 	// Clear means that the change needs no approval.
 	Clear
 )
@@ -41,25 +43,35 @@ const (
 type Verdict struct {
 	Outcome Outcome
 	Hold    Hold
-	// Required is the number of people who must approve.
+	// Pending are the pieces that need an approval on this pull request, and
+	// ReadBefore those that came with all the readings that the policy asks for.
+	Pending, ReadBefore Pieces
+	// Required is the largest number of people that any file needs.
 	Required int
-	// Approvals are those that count, oldest first.
+	// Asked is what the policy asks of this pull request's reviewers, and Needs
+	// what is still missing of that. The largest comes first.
+	Asked, Needs []Need
+	// Approvals are those that count for some piece, oldest first.
 	Approvals []Review
 	Ignored   []Ignored
 	// Objections are the requests for changes that stand.
 	Objections []Review
-	// Unowned are the files that still wait for one of their code owners.
-	Unowned []OwnerGroup
+	// Disarm is set if an armed auto-merge must be turned off.
+	Disarm bool
 }
 
 // Ignored is an approval that does not count.
 type Ignored struct {
 	Review
 	Reason string
+	// Outdated is set if it would count, had the change stayed as it was.
+	Outdated bool
 }
 
 // Open reports whether the change may merge.
-func (v Verdict) Open() bool { return v.Outcome == Approved || v.Outcome == Clear }
+func (v Verdict) Open() bool {
+	return v.Outcome == Approved || v.Outcome == ReadBefore || v.Outcome == Clear
+}
 
 // Held reports whether the change needs an approval, even if it has one.
 func (v Verdict) Held() bool { return v.Hold != NotHeld }
@@ -68,47 +80,83 @@ func (v Verdict) Held() bool { return v.Hold != NotHeld }
 // requests that share one, the first in this order decides.
 func WorstFirst(a, b Verdict) int { return cmp.Compare(a.Outcome, b.Outcome) }
 
-// Hold says why the change needs an approval. It looks at no review, so a
-// caller that gets [NotHeld] need not gather any.
-func (f Facts) Hold() Hold {
-	switch {
-	case len(f.Taints) > 0:
-		return HeldByTaint
-	case len(f.Gaps) > 0:
-		return HeldByGap
-	case f.Policy.Gate == policy.GateAgents:
-		return NotHeld
-	case f.Policy.Gate != policy.GateFindings:
-		return HeldByPolicy
-	case f.Worst >= rules.High:
-		return HeldByFinding
-	}
-	return NotHeld
+// Tainted reports whether the change has an agent's work that was not read before.
+func (v Verdict) Tainted() bool { return len(v.Pending.Taints()) > 0 }
+
+// SelfApprovable reports whether the requester's own approval would be all that it takes.
+func (v Verdict) SelfApprovable() bool {
+	more := func(n Need) bool { return !n.SelfApproval || n.Missing > 1 || len(n.Approvers) > 0 }
+	return v.Held() && !slices.ContainsFunc(v.Asked, more)
 }
 
-// Decide gives the verdict on one pull request.
+// Unread returns the files that still wait for a reader, sorted.
+func (v Verdict) Unread() []string {
+	paths := gather(v.Needs, func(n Need) []string { return n.Paths })
+	slices.Sort(paths)
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+}
+
+// LastReading returns the outdated approval from which reading can go on: if its
+// author and those who approved later read what has changed since, nothing is missing.
+func (v Verdict) LastReading() (Review, bool) {
+	var outdated []Review
+	for _, ignored := range v.Ignored {
+		if len(ignored.Coverage.Changed) > 0 && ignored.Outdated {
+			outdated = append(outdated, ignored.Review)
+		}
+	}
+	if len(v.Needs) == 0 || len(outdated) < max(1, v.Needs[0].Missing) {
+		return Review{}, false
+	}
+	slices.SortStableFunc(outdated, func(a, b Review) int { return b.At.Compare(a.At) })
+	return outdated[max(1, v.Needs[0].Missing)-1], true
+}
+
+// policyHolds reports whether the policy holds the change whoever wrote it.
+func (f Facts) policyHolds() bool {
+	return f.Policy.Gate != policy.GateAgents && (f.Policy.Gate != policy.GateFindings || f.Worst() >= rules.High)
+}
+
+// Decide gives the verdict on one pull request. It passes when every piece has,
+// in each of its files, the readers that the policy asks for.
+//
+// [Verdict.Hold] depends on no review of this pull request, so a caller that gets
+// [NotHeld] without them need not gather any.
 func Decide(f Facts) Verdict {
-	v := Verdict{Hold: f.Hold()}
-	if v.Hold == NotHeld {
+	var v Verdict
+	accounts := f.Policy.Classifier()
+	duties := f.sortPieces(accounts, &v)
+	switch {
+	case v.Tainted():
+		v.Hold = HeldByTaint
+	case len(v.Pending.Gaps()) > 0:
+		v.Hold = HeldByGap
+	case len(v.Pending) > 0 && f.Policy.Gate == policy.GateFindings:
+		v.Hold = HeldByFinding
+	case len(v.Pending) > 0:
+		v.Hold = HeldByPolicy
+	case len(v.ReadBefore) > 0:
+		v.Outcome = ReadBefore
+		return v
+	default:
 		v.Outcome = Clear
 		return v
 	}
-	v.Required = max(1, f.Policy.Approvals)
-	// What was not scanned may hold a high finding.
-	if f.Worst >= rules.High || len(f.Gaps) > 0 {
-		v.Required = max(v.Required, f.Policy.ApprovalsWhenHigh)
+	for _, d := range duties {
+		v.Required = max(v.Required, d.Approvals, 1)
 	}
-	f.tally(&v)
-	v.Unowned = f.unowned(v.Approvals)
+	f.tally(accounts, duties, &v)
+	v.Asked, v.Needs = f.needs(duties, nil), f.needs(duties, v.Approvals)
+	v.Disarm = v.Tainted() && f.autoMergeForbidden(accounts, duties, v.Approvals)
 
 	switch {
 	case len(v.Objections) > 0:
 		v.Outcome = ChangesRequested
-	case len(v.Approvals) < v.Required:
+	case len(v.Needs) > 0 && v.Needs[0].Missing > 0:
 		v.Outcome = NeedsApproval
-	case len(v.Unowned) > 0:
+	case len(v.Needs) > 0:
 		v.Outcome = NeedsOwner
-	case f.AutoMergeForbidden(v):
+	case v.Disarm:
 		v.Outcome = AutoMergeArmed
 	default:
 		v.Outcome = Approved
@@ -116,76 +164,40 @@ func Decide(f Facts) Verdict {
 	return v
 }
 
-// tally sorts the reviews into approvals, ignored approvals and objections.
-func (f Facts) tally(v *Verdict) {
-	accounts := f.Policy.Classifier()
-	for _, review := range LatestReviews(f.Reviews) {
-		if review.Stance != Approve {
-			if f.objects(accounts, *review) {
-				v.Objections = append(v.Objections, *review)
-			}
-		} else if why := f.discounted(accounts, *review); why != "" {
-			v.Ignored = append(v.Ignored, Ignored{*review, why})
-		} else {
-			v.Approvals = append(v.Approvals, *review)
+// sortPieces fills in which pieces were read before, and returns the duties of the rest.
+func (f Facts) sortPieces(accounts *provenance.Classifier, v *Verdict) (pending []duty) {
+	pieces := f.Pieces
+	if f.policyHolds() {
+		var whole Piece
+		if NotAPerson(accounts, f.Opener) == "" {
+			whole.Ask(RoleOpener, f.Opener.Login)
 		}
+		pieces = append(slices.Clip(pieces), whole)
 	}
-	// Of the approvals that no longer stand, show each account's latest.
-	for _, review := range slices.Backward(chronological(f.Reviews)) {
-		same := func(other Review) bool { return other.By.Key() == review.By.Key() }
-		if review.Stance != Approve || slices.ContainsFunc(v.Approvals, same) || slices.ContainsFunc(v.Ignored, func(i Ignored) bool {
-			return same(i.Review) && (review.Flaw == "" || !i.At.Before(review.At))
-		}) {
+	unreadGap := slices.ContainsFunc(pieces, func(p Piece) bool { return len(p.Gaps) > 0 && len(f.earlierReaders(p)) == 0 })
+	book := f.rulebook(pieces)
+	for _, piece := range pieces {
+		if len(f.earlierReaders(piece)) > 0 && len(f.needs(book.duties(piece, len(piece.Gaps) > 0), nil)) == 0 {
+			v.ReadBefore = append(v.ReadBefore, piece)
 			continue
 		}
-		why := review.Flaw
-		if why == "" {
-			why = "they requested changes afterwards"
-		}
-		v.Ignored = append(v.Ignored, Ignored{*review, why})
+		v.Pending = append(v.Pending, piece)
+		pending = append(pending, book.duties(piece, unreadGap || len(piece.Gaps) > 0)...)
 	}
+	return pending
 }
 
-// objects reports whether a request for changes stands. Only a person can lift
-// one: otherwise an agent with write access could dismiss its own critics.
-func (f Facts) objects(accounts *provenance.Classifier, r Review) bool {
-	if NotAPerson(accounts, r.By) != "" || !f.Access[r.By.Key()].Write {
-		return false
-	}
-	return !r.Dismissed || NotAPerson(accounts, r.DismissedBy) != ""
-}
-
-// discounted says why a standing approval does not count, or returns "".
-func (f Facts) discounted(accounts *provenance.Classifier, r Review) string {
-	if r.Dismissed {
-		return "it was dismissed"
-	}
-	if why := f.Ineligible(accounts, r.By); why != "" {
-		return why
-	}
-	switch {
-	case r.Coverage.Covers:
-		return ""
-	case r.Coverage.Read == "":
-		return "history cannot tell what was read; approve again"
-	case r.Coverage.Read == f.Head:
-		return "the base changed since, and with it what this pull request brings in"
-	default:
-		return "the change is no longer the one read at " + Short(r.Coverage.Read)
-	}
-}
-
-// AutoMergeForbidden reports whether an armed auto-merge must be turned off,
-// given the approvals that v counted. A merge queue has no other merge button,
-// so there a person may arm it once those approvals are in.
-func (f Facts) AutoMergeForbidden(v Verdict) bool {
+// autoMergeForbidden reports whether auto-merge is armed and may not be. A merge
+// queue has no other merge button, so there a person may arm it once the
+// approvals are in.
+func (f Facts) autoMergeForbidden(accounts *provenance.Classifier, duties []duty, approvals []Review) bool {
 	armed := f.AutoMerge
-	if armed == nil || len(f.Taints) == 0 || f.Policy.AutoMerge == policy.AutoMergeAfterApproval {
+	if armed == nil || f.Policy.AutoMerge == policy.AutoMergeAfterApproval {
 		return false
 	}
-	if !armed.Queue || NotAPerson(f.Policy.Classifier(), armed.By) != "" {
+	if !armed.Queue || NotAPerson(accounts, armed.By) != "" {
 		return true
 	}
-	earlier := slices.DeleteFunc(slices.Clone(v.Approvals), func(r Review) bool { return !r.At.Before(armed.At) })
-	return len(earlier) < v.Required || len(f.unowned(earlier)) > 0
+	earlier := slices.DeleteFunc(slices.Clone(approvals), func(r Review) bool { return !r.At.Before(armed.At) })
+	return len(f.needs(duties, earlier)) > 0
 }

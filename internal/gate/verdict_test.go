@@ -11,7 +11,7 @@ import (
 
 func approvedFacts() Facts {
 	return Facts{
-		Policy: policy.Default(), Head: "a", Taints: []Taint{{Kind: TaintBody}},
+		Policy: policy.Default(), Head: "a", Base: "main", Pieces: Pieces{{Taints: []Taint{{Kind: TaintBody}}}},
 		Reviews: []Review{{By: Account{Login: "Ravi"}, At: at(10), Stance: Approve, Coverage: Coverage{Covers: true}}},
 		Access:  map[string]Access{"ravi": {Write: true}, "mei": {Write: true}},
 	}
@@ -33,7 +33,7 @@ func TestMissingFactClosesTheGate(t *testing.T) {
 		"what a dismissed review said": func(f *Facts) {
 			f.Reviews = append(f.Reviews, Review{By: Account{Login: "mei"}, At: at(20), Dismissed: true})
 		},
-		"the scan, where a high finding takes two": func(f *Facts) { f.Gaps, f.Policy.ApprovalsWhenHigh = []string{"limit"}, 2 },
+		"the scan, where a high finding takes two": func(f *Facts) { f.Pieces[0].Gaps, f.Policy.ApprovalsWhenHigh = []string{"limit"}, 2 },
 	} {
 		facts := approvedFacts()
 		if spoil(&facts); Decide(facts).Open() {

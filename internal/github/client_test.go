@@ -9,6 +9,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/taintgate/taintgate/internal/gate"
 )
 
 func TestEndpointsStayOnOneInstance(t *testing.T) {
@@ -78,16 +80,16 @@ func TestClientWaitsAsLongAsGitHubAsksWithinItsPatience(t *testing.T) {
 }
 
 func TestGraphQLRateLimitIsWaitedOutThoughItsStatusIs200(t *testing.T) {
-	replies := []string{`{"errors": [{"type": "RATE_LIMITED", "message": "API rate limit exceeded"}]}`, `{"data": {"nodes": [{"id": "IC_1"}]}}`}
+	replies := []string{`{"errors": [{"type": "RATE_LIMITED", "message": "API rate limit exceeded"}]}`, `{"data": {"viewer": {"login": "dana"}}}`}
 	client, pauses := clientOf(t, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Retry-After", "7")
 		// The second reply is longer than what is read to look for a limit.
 		fmt.Fprintf(w, "%*s", 100_000*(2-len(replies)), replies[0])
 		replies = replies[1:]
 	})
-	edited, err := client.EditedComments(t.Context(), []string{"IC_1"})
-	if err != nil || edited["IC_1"] || !slices.Equal(*pauses, []time.Duration{7 * time.Second}) {
-		t.Errorf("paused %v, then %v, %v", *pauses, edited, err)
+	own, err := client.IsSelf(t.Context(), gate.Account{Login: "dana"})
+	if err != nil || !own || !slices.Equal(*pauses, []time.Duration{7 * time.Second}) {
+		t.Errorf("paused %v, then %v, %v", *pauses, own, err)
 	}
 }
 

@@ -20,14 +20,16 @@ var errForbidden = errors.New("the token lacks a permission")
 type variables struct {
 	Owner   string   `json:"owner,omitempty"`
 	Name    string   `json:"name,omitempty"`
-	Number  int      `json:"number,omitempty"`
+	Size    int      `json:"size,omitempty"`
 	Branch  string   `json:"branch,omitempty"`
 	Context string   `json:"context,omitempty"`
 	ID      string   `json:"id,omitempty"`
 	IDs     []string `json:"ids,omitempty"`
 	After   string   `json:"after,omitempty"`
-	// AfterEdit is the second cursor of a query that pages two lists.
-	AfterEdit string `json:"afterEdit,omitempty"`
+	// These are the further cursors of a query that pages several lists.
+	AfterEdit    string `json:"afterEdit,omitempty"`
+	AfterReview  string `json:"afterReview,omitempty"`
+	AfterComment string `json:"afterComment,omitempty"`
 }
 
 func (c *Client) graphQL(ctx context.Context, query string, vars variables, into any) error {
@@ -40,11 +42,12 @@ func (c *Client) graphQL(ctx context.Context, query string, vars variables, into
 	}
 	var reply struct {
 		Data   json.RawMessage
-		Errors []struct{ Type, Message string }
+		Errors []queryError
 	}
 	if _, err := c.rest.Do(ctx, request, &reply); err != nil {
 		return err
 	}
+	reply.Errors = slices.DeleteFunc(reply.Errors, queryError.noSuchPull)
 	// Partial data comes with errors, and is not to be trusted.
 	if len(reply.Errors) > 0 {
 		switch first := reply.Errors[0]; first.Type {
@@ -62,6 +65,17 @@ func (c *Client) graphQL(ctx context.Context, query string, vars variables, into
 	return json.Unmarshal(reply.Data, into)
 }
 
+type queryError struct {
+	Type, Message string
+	Path          []json.RawMessage
+}
+
+// noSuchPull reports whether the error says only that a field of the repository,
+// such as a pull request, does not exist. The field is then null.
+func (e queryError) noSuchPull() bool {
+	return e.Type == "NOT_FOUND" && len(e.Path) == 2 && string(e.Path[0]) == `"repository"`
+}
+
 type connection[T any] struct {
 	Nodes    []T
 	PageInfo struct {
@@ -75,6 +89,11 @@ func (c connection[T]) advance(cursor *string) {
 	if c.PageInfo.EndCursor != "" {
 		*cursor = c.PageInfo.EndCursor
 	}
+}
+
+// extend adds the next page.
+func (c *connection[T]) extend(next connection[T]) {
+	c.Nodes, c.PageInfo = append(c.Nodes, next.Nodes...), next.PageInfo
 }
 
 type actor struct {

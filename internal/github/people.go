@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -44,46 +43,4 @@ func (c *Client) Membership(ctx context.Context, team, login string) (gate.Membe
 		return gate.MembershipUnknown, nil
 	}
 	return gate.MembershipUnknown, fmt.Errorf("reading the team %s: %w", team, err)
-}
-
-// AuthorLogins returns the accounts that GitHub links to the authors and
-// co-authors of the commits, keyed by lower-case e-mail address.
-func (c *Client) AuthorLogins(ctx context.Context, commits []string) (map[string]string, error) {
-	logins := map[string]string{}
-	for batch := range slices.Chunk(commits, pageSize/2) {
-		var query strings.Builder
-		query.WriteString("query Authors($owner: String!, $name: String!) { repository(owner: $owner, name: $name) {")
-		for i, sha := range batch {
-			if strings.Trim(sha, "0123456789abcdef") != "" {
-				return nil, errors.New("a commit's hash is not hexadecimal")
-			}
-			fmt.Fprintf(&query, "\n  c%d: object(oid: %q) { ... on Commit { authors(first: 100) { nodes { email user { login } } } } }", i, sha)
-		}
-		query.WriteString("\n} }")
-
-		var reply struct {
-			Repository map[string]struct {
-				Authors connection[struct {
-					Email string
-					User  actor
-				}]
-			}
-		}
-		err := c.graphQL(ctx, query.String(), variables{Owner: c.Owner, Name: c.Name}, &reply)
-		for i := 0; err == nil && i < len(batch); i++ {
-			authors := reply.Repository[fmt.Sprintf("c%d", i)].Authors.Nodes
-			if len(authors) == 0 {
-				err = errEmptyReply
-			}
-			for _, author := range authors {
-				if author.User.Login != "" {
-					logins[strings.ToLower(author.Email)] = author.User.Login
-				}
-			}
-		}
-		if err != nil {
-			return nil, fmt.Errorf("looking up the authors of commits: %w", err)
-		}
-	}
-	return logins, nil
 }

@@ -52,10 +52,14 @@ func pullFrom(p *api.PullRequest) (Pull, error) {
 		CreatedAt: p.GetCreatedAt().Time, UpdatedAt: p.GetUpdatedAt().Time,
 		ClosedAt: p.GetClosedAt().Time, MergedAt: p.GetMergedAt().Time,
 	}
-	if pull.Number == 0 || pull.Head == "" || pull.BaseRef == "" || pull.DefaultBranch == "" || p.GetState() == "" {
-		return Pull{}, errors.New("GitHub sent a pull request without its number, state, head or base")
+	return pull, pull.check(p.GetState())
+}
+
+func (p Pull) check(state string) error {
+	if p.Number == 0 || p.Head == "" || p.BaseRef == "" || p.DefaultBranch == "" || state == "" {
+		return errors.New("GitHub sent a pull request without its number, state, head or base")
 	}
-	return pull, nil
+	return nil
 }
 
 // Pull reads one pull request.
@@ -110,15 +114,15 @@ func (c *Client) LatestMerges(ctx context.Context, n int) ([]Pull, error) {
 	return pulls[:min(len(pulls), n)], err
 }
 
-// MergedFrom lists the latest merged pull requests that came from a branch of
-// the repository "owner/name".
-func (c *Client) MergedFrom(ctx context.Context, repository, branch string) ([]Pull, error) {
+// PullsFrom lists the latest pull requests, open or not, that came from a branch
+// of the repository "owner/name".
+func (c *Client) PullsFrom(ctx context.Context, repository, branch string) ([]Pull, error) {
 	owner, _, _ := strings.Cut(repository, "/")
-	options := latestFirst("closed")
+	options := latestFirst("all")
 	options.Head = owner + ":" + branch
 	pulls, _, err := c.pulls(ctx, options, func([]*api.PullRequest) bool { return true })
 	return slices.DeleteFunc(pulls, func(p Pull) bool {
-		return !p.Merged() || p.HeadRef != branch || !strings.EqualFold(p.HeadRepo, repository)
+		return p.HeadRef != branch || !strings.EqualFold(p.HeadRepo, repository)
 	}), err
 }
 

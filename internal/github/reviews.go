@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/url"
 	"strconv"
-	"time"
 
 	api "github.com/google/go-github/v66/github"
 
@@ -24,7 +23,7 @@ func stanceOf(state string) gate.Stance {
 }
 
 // Reviews lists the reviews that take a stance, or took one before they were
-// dismissed. What a dismissed one had said is in [History.Dismissals].
+// dismissed. Only a [Dossier] tells what a dismissed one had said.
 func (c *Client) Reviews(ctx context.Context, number int) ([]gate.Review, error) {
 	replies, _, err := list(func(page api.ListOptions) ([]*api.PullRequestReview, *api.Response, error) {
 		return c.rest.PullRequests.ListReviews(ctx, c.Owner, c.Name, number, &page)
@@ -45,14 +44,8 @@ func (c *Client) Reviews(ctx context.Context, number int) ([]gate.Review, error)
 	return reviews, nil
 }
 
-// Comment is a comment on a pull request's conversation.
-type Comment struct {
-	gate.Comment
-	NodeID string
-}
-
 // Comments lists a pull request's conversation.
-func (c *Client) Comments(ctx context.Context, number int) ([]Comment, error) {
+func (c *Client) Comments(ctx context.Context, number int) ([]gate.Comment, error) {
 	type reply struct {
 		api.IssueComment
 		App *json.RawMessage `json:"performed_via_github_app"`
@@ -65,33 +58,14 @@ func (c *Client) Comments(ctx context.Context, number int) ([]Comment, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the comments on pull request %d: %w", number, err)
 	}
-	comments := make([]Comment, len(replies))
+	comments := make([]gate.Comment, len(replies))
 	for i, r := range replies {
-		comments[i] = Comment{NodeID: r.GetNodeID(), Comment: gate.Comment{
+		comments[i] = gate.Comment{
 			ID: r.GetID(), By: account(r.GetUser()), At: r.GetCreatedAt().Time, Body: r.GetBody(),
 			Edited: !r.GetUpdatedAt().Equal(r.GetCreatedAt()), ViaApp: r.App != nil,
-		}}
+		}
 	}
 	return comments, nil
-}
-
-// EditedComments reports which of the comments, named by node id, were edited.
-// REST's times count whole seconds, and so hide an edit made at once.
-func (c *Client) EditedComments(ctx context.Context, ids []string) (map[string]bool, error) {
-	const query = `query Edits($ids: [ID!]!) { nodes(ids: $ids) { ... on IssueComment { id lastEditedAt } } }`
-	type node struct {
-		ID           string
-		LastEditedAt *time.Time
-	}
-	nodes, err := nodesByID[node](ctx, c, query, variables{IDs: ids})
-	if err != nil {
-		return nil, fmt.Errorf("checking comments for edits: %w", err)
-	}
-	edited := map[string]bool{}
-	for i, id := range ids {
-		edited[id] = nodes[i].ID != id || nodes[i].LastEditedAt != nil
-	}
-	return edited, nil
 }
 
 // PutComment replaces the comment with the given id, or adds one if it is 0.

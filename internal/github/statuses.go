@@ -82,27 +82,14 @@ func (c *Client) Glances(ctx context.Context, pulls []Pull, statusContext string
 	const query = `query Glances($ids: [ID!]!, $context: String!) {
   nodes(ids: $ids) {
     ... on PullRequest {
-      commits(last: 1) { nodes { commit { oid status { context(name: $context) {
-        state description targetUrl createdAt creator { __typename login }
-      } } } } }
+      commits(last: 1) { nodes { commit { ...status } } }
       reviews(last: 100, states: [APPROVED, CHANGES_REQUESTED, DISMISSED]) { nodes { fullDatabaseId state } }
     }
   }
-}`
+}` + statusFragment
 	type node struct {
-		Commits connection[struct {
-			Commit struct {
-				OID    string
-				Status struct {
-					Context struct {
-						State, Description, TargetURL string
-						CreatedAt                     time.Time
-						Creator                       actor
-					}
-				}
-			}
-		}]
-		Reviews connection[reviewRef]
+		lastCommit
+		Reviews connection[reviewNode]
 	}
 	vars := variables{Context: statusContext}
 	for _, pull := range pulls {
@@ -114,15 +101,9 @@ func (c *Client) Glances(ctx context.Context, pulls []Pull, statusContext string
 	}
 	glances := make([]Glance, len(pulls))
 	for i, node := range nodes {
-		if last := node.Commits.Nodes; len(last) == 1 && last[0].Commit.OID == pulls[i].Head {
-			s := last[0].Commit.Status.Context
-			glances[i].Status = Status{
-				Context: statusContext, State: State(strings.ToLower(s.State)), Description: s.Description, TargetURL: s.TargetURL,
-				By: s.Creator.account(), At: s.CreatedAt,
-			}
-		}
+		glances[i].Status = node.statusOn(pulls[i].Head)
 		for _, r := range node.Reviews.Nodes {
-			glances[i].Reviews = append(glances[i].Reviews, gate.Review{ID: r.id(), Stance: stanceOf(r.State), Dismissed: r.State == "DISMISSED"})
+			glances[i].Reviews = append(glances[i].Reviews, r.review())
 		}
 	}
 	return glances, nil

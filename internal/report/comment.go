@@ -8,7 +8,6 @@ import (
 
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/inert"
-	"github.com/taintgate/taintgate/internal/policy"
 	"github.com/taintgate/taintgate/internal/scan"
 	"github.com/taintgate/taintgate/provenance"
 	"github.com/taintgate/taintgate/rules"
@@ -17,9 +16,9 @@ import (
 const (
 	// visibleFindings and visibleIgnored keep the comment to about 15 lines.
 	visibleFindings = 5
-	visibleIgnored  = 2
+	visibleIgnored  = 1
 	// foldBytes bounds each fold; GitHub refuses a comment over 65,536 characters.
-	foldBytes = 12_000
+	foldBytes = 9_000
 )
 
 // WorthAComment reports whether a reviewer has anything to do or to look at.
@@ -27,36 +26,58 @@ func (p Pull) WorthAComment() bool {
 	return p.Verdict.Outcome != gate.Clear || p.BlockedBy != 0 || p.Scan.Worst() > rules.Low
 }
 
-// Comment renders the pull request's comment: the verdict, what runs later, who
-// must do what next, and the rest folded away.
+// Comment renders the pull request's comment: the verdict, what to read, what was
+// read already, who must do what next, and the rest folded away.
 func Comment(p Pull) string {
-	blocks := []string{gate.CommentMarker + "\n### " + p.headline(), p.whyHeld()}
+	blocks := []string{gate.CommentMarker + "\n### " + p.headline(), p.explanation()}
 
 	by := Scan{Result: p.Scan}.authors()
-	notable := slices.IndexFunc(p.Scan.Findings, func(f scan.Finding) bool { return f.Severity == rules.Low })
-	if notable < 0 {
-		notable = len(p.Scan.Findings)
+	findingLine := func(f scan.Finding) string { return p.findingLine(f, p.fileLink(f.Path, f.Line), by) }
+	list := p.readingList()
+	visible, shown := p.visibleList(list, by)
+	if len(list.files) == 0 {
+		shown, _ = head(notable(p.Scan.Findings), visibleFindings)
+		if len(shown) > 0 {
+			visible = "**Runs later**\n" + bullets(shown, findingLine)
+		}
 	}
-	shown, _ := head(p.Scan.Findings[:notable], visibleFindings)
-	if len(shown) > 0 {
-		blocks = append(blocks, "**Runs later**\n"+bullets(shown, func(f scan.Finding) string { return p.findingLine(f, by) }))
-	}
-	ignored, _ := head(p.Verdict.Ignored, visibleIgnored)
-	if len(ignored) > 0 {
-		blocks = append(blocks, "**Not counted**\n"+bullets(ignored, p.ignoredLine))
+	blocks = append(blocks, visible, p.alreadyRead())
+
+	// The reading list already tells of the last reading.
+	ignored := slices.DeleteFunc(slices.Clone(p.Verdict.Ignored), func(i gate.Ignored) bool { return list.since != nil && i.ID == list.since.ID })
+	ignoredShown, _ := head(ignored, visibleIgnored)
+	if len(ignoredShown) > 0 {
+		blocks = append(blocks, "**Not counted**\n"+bullets(ignoredShown, p.ignoredLine))
 	}
 	blocks = append(blocks, p.nextStep())
 
-	rest, more := p.Scan.Findings[len(shown):], "more finding"
-	if len(shown) == 0 {
+	rest := slices.DeleteFunc(slices.Clone(p.Scan.Findings), func(f scan.Finding) bool { return slices.ContainsFunc(shown, sameFinding(f)) })
+	more := "more finding"
+	if len(notable(rest)) == 0 {
 		more = "minor finding"
 	}
+	if len(list.files) > visibleFiles {
+		blocks = append(blocks, fold("All "+counted(len(list.files), "file")+" to read", list.files, p.fileLine))
+	}
+	if earlier := p.earlierPulls(); len(earlier) > visiblePulls {
+		blocks = append(blocks, fold("All "+counted(len(earlier), "pull request")+" read before", earlier, earlierPull.markdown))
+	}
 	blocks = append(blocks,
-		fold(counted(len(rest), more), rest, func(f scan.Finding) string { return p.findingLine(f, by) }),
-		fold(counted(len(p.Verdict.Ignored)-len(ignored), "more approval")+" not counted", p.Verdict.Ignored[len(ignored):], p.ignoredLine),
+		fold(counted(len(rest), more), rest, findingLine),
+		fold(counted(len(ignored)-len(ignoredShown), "more approval")+" not counted", ignored[len(ignoredShown):], p.ignoredLine),
 		fold(Scan{Result: p.Scan}.scope(), p.commitsAgentsFirst(), p.commitLine),
 	)
 	return strings.Join(slices.DeleteFunc(blocks, func(block string) bool { return block == "" }), "\n\n") + "\n"
+}
+
+func notable(findings []scan.Finding) []scan.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f scan.Finding) bool { return f.Severity == rules.Low })
+}
+
+func sameFinding(f scan.Finding) func(scan.Finding) bool {
+	return func(other scan.Finding) bool {
+		return other.Path == f.Path && other.Line == f.Line && other.Rule == f.Rule && other.Message == f.Message
+	}
 }
 
 // Summary renders the pull request for a workflow's step summary.
@@ -74,6 +95,8 @@ func (p Pull) headline() string {
 		return fmt.Sprintf("⛔ taintgate: held by #%d, which has the same head commit", p.BlockedBy)
 	case v.Outcome == gate.Clear:
 		return "✅ taintgate: no agent's mark, so no approval is needed"
+	case v.Outcome == gate.ReadBefore:
+		return "✅ taintgate: the agents' work in it was all read before"
 	case v.Outcome == gate.Approved:
 		return "✅ taintgate: approved by " + inert.Markdown(names(v.Approvals))
 	case v.Outcome == gate.AutoMergeArmed:
@@ -86,11 +109,18 @@ func (p Pull) headline() string {
 	return "⛔ taintgate: needs " + p.missing()
 }
 
-func (p Pull) whyHeld() string {
+// explanation says why an approval is or was needed, and what runs later.
+func (p Pull) explanation() string {
 	var sentences []string
-	if p.Verdict.Hold != gate.NotHeld {
-		reasons := p.reasons()
-		sentences = append(sentences, "A person must read this because "+inert.Markdown(strings.Join(reasons[:min(len(reasons), 3)], "; "))+".")
+	if v := p.Verdict; v.Held() {
+		lead, reasons := "A person must read this because ", p.reasons()
+		if len(v.Needs) == 0 {
+			lead = "It needed an approval because "
+		}
+		sentences = append(sentences, lead+inert.Markdown(strings.Join(reasons[:min(len(reasons), 3)], "; "))+".")
+	}
+	if p.unclaimed() {
+		sentences = append(sentences, unclaimedRemark+", so an approval may be their own.")
 	}
 	if summary := (Scan{Result: p.Scan}); !p.Unscanned {
 		sentences = append(sentences, summary.tally(), summary.dependencyTally())
@@ -98,8 +128,9 @@ func (p Pull) whyHeld() string {
 	return strings.TrimSpace(strings.Join(sentences, " "))
 }
 
-func (p Pull) findingLine(f scan.Finding, by authors) string {
-	line := fmt.Sprintf("**%s** %s %s", f.Severity, p.fileLink(f.Path, f.Line), inert.Markdown(inert.Clip(f.Message, 160)))
+// findingLine shows a finding at where, which is a link to its place.
+func (p Pull) findingLine(f scan.Finding, where string, by authors) string {
+	line := fmt.Sprintf("**%s** %s %s", f.Severity, where, inert.Markdown(inert.Clip(f.Message, 160)))
 	lines := excerpt(f, 80)
 	if i := slices.IndexFunc(lines, func(l diffLine) bool { return l.sign == '+' }); i >= 0 && f.Rule != "dependency-added" &&
 		!strings.HasSuffix(inert.Clip(f.Message, 160), " "+lines[i].text) {
@@ -118,6 +149,10 @@ func (p Pull) findingLine(f scan.Finding, by authors) string {
 // fileLink links to a line of the head, or to the base for a deleted file. The
 // plain view is asked for, since rendered Markdown has no line numbers.
 func (p Pull) fileLink(path string, line int) string {
+	return p.linkTo(path, line, inert.Code(inert.Clip(place(path, line), 120)))
+}
+
+func (p Pull) linkTo(path string, line int, label string) string {
 	commit := p.Facts.Head
 	for _, change := range p.Scan.Changes {
 		if change.Path == path && !change.Head.Exists() {
@@ -128,7 +163,7 @@ func (p Pull) fileLink(path string, line int) string {
 	for i, segment := range segments {
 		// A dot segment would lead the browser out of the repository.
 		if segment == "." || segment == ".." || len(path) > 300 {
-			return inert.Code(inert.Clip(place(path, line), 120))
+			return label
 		}
 		segments[i] = strings.ReplaceAll(url.QueryEscape(segment), "+", "%20")
 	}
@@ -136,78 +171,15 @@ func (p Pull) fileLink(path string, line int) string {
 	if line > 0 {
 		target += fmt.Sprintf("?plain=1#L%d", line)
 	}
-	return fmt.Sprintf("[%s](%s)", inert.Code(inert.Clip(place(path, line), 120)), target)
+	return fmt.Sprintf("[%s](%s)", label, target)
 }
 
 func (p Pull) ignoredLine(ignored gate.Ignored) string {
 	line := inert.Markdown(fmt.Sprintf("%s's approval: %s.", ignored.By.Name(), ignored.Reason))
-	changed, left := head(ignored.Coverage.Changed, 5)
-	if len(changed) == 0 {
+	if len(ignored.Coverage.Changed) == 0 {
 		return line
 	}
-	var files []string
-	for _, path := range changed {
-		files = append(files, inert.Code(inert.Clip(path, 80)))
-	}
-	if left > 0 {
-		files = append(files, fmt.Sprintf("%d more", left))
-	}
-	label := "Changed since"
-	if read := ignored.Coverage.Read; read != p.Facts.Head {
-		label = fmt.Sprintf("[%s](%s/compare/%s..%s)", label, p.RepoURL, read, p.Facts.Head)
-	}
-	return fmt.Sprintf("%s %s: %s", line, label, strings.Join(files, ", "))
-}
-
-func (p Pull) nextStep() string {
-	v, f := p.Verdict, p.Facts
-	approve := fmt.Sprintf("approves it, by review or with the comment `/taintgate approve %s`.", f.Head)
-	step := ""
-	switch {
-	case p.BlockedBy != 0:
-		step = fmt.Sprintf("a status belongs to a commit, so approve or close #%d, or push another commit here.", p.BlockedBy)
-	case v.Outcome == gate.Clear:
-		return ""
-	case v.Outcome == gate.Approved:
-		step = "merge it. The approval outlives a clean rebase, and no other change."
-	case v.Outcome == gate.AutoMergeArmed:
-		step = "turn auto-merge off, and merge by hand."
-	case v.Outcome == gate.ChangesRequested:
-		step = inert.Markdown(names(v.Objections)) + " approves, or a person dismisses the request."
-		if p.dismissedObjection() != "" {
-			step = inert.Markdown(names(v.Objections)) + " approves. No person dismissed the request, so it stands."
-		}
-	case v.Outcome == gate.NeedsOwner:
-		group := v.Unowned[0]
-		step = fmt.Sprintf("an owner of %s (%s) %s", inert.Code(inert.Clip(group.Paths[0], 80)), inert.Markdown(strings.Join(group.Owners, " or ")), approve)
-	default:
-		step = p.approver() + " reads the change and " + approve
-	}
-	if !v.Open() && v.Outcome != gate.AutoMergeArmed && len(f.Taints) > 0 && f.Policy.AutoMerge == policy.AutoMergeBlock {
-		step += " It will not auto-merge."
-	}
-	return "**Next:** " + step
-}
-
-// approver describes who may approve.
-func (p Pull) approver() string {
-	who := "someone with write access"
-	if listed, left := head(p.Facts.Policy.Approvers, 4); left > 0 {
-		who = "one of the policy's approvers"
-	} else if len(listed) > 0 {
-		who = inert.Markdown(strings.Replace(strings.Join(listed, " or "), "codeowners", "a code owner", 1))
-	}
-	var others []string
-	for _, requester := range p.Facts.Requesters {
-		others = append(others, requester.Login)
-	}
-	for _, approval := range p.Verdict.Approvals {
-		others = append(others, approval.By.Login)
-	}
-	if len(others) > 0 {
-		who += ", other than " + inert.Markdown(inert.Clip(strings.Join(others, " or "), 120)) + ","
-	}
-	return who
+	return line + " Changed since: " + some(ignored.Coverage.Changed, 5, p.diffLink)
 }
 
 func (p Pull) commitsAgentsFirst() []scan.Commit {

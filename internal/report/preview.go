@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/taintgate/taintgate/internal/evidence"
@@ -75,6 +76,25 @@ func PreviewText(w io.Writer, p evidence.Preview, style Style) error {
 	t.agentCommits(change.agentCommits())
 	t.findings(change)
 
+	list, title := s.readingList(), "To read"
+	if list.since != nil {
+		title = fmt.Sprintf("New since %s read it at %s", list.since.By.Name(), gate.Short(list.since.Coverage.Read))
+	}
+	files, left := head(list.files, 30)
+	for i, file := range files {
+		if about := s.aboutFile(file); about != "" {
+			files[i] += " (" + about + ")"
+		}
+	}
+	if left > 0 {
+		files = append(files, fmt.Sprintf("… and %d more", left))
+	}
+	t.section(title, files)
+	if earlier := s.earlierPulls(); len(earlier) > 0 {
+		t.section("Already read", []string{some(earlier, 30, earlierPull.String)})
+	}
+	t.section("Still needed", needLines(s.Verdict.Needs))
+
 	var reviews []string
 	for _, approval := range s.Verdict.Approvals {
 		reviews = append(reviews, approval.By.Name()+" approved")
@@ -84,10 +104,8 @@ func PreviewText(w io.Writer, p evidence.Preview, style Style) error {
 	}
 	for _, ignored := range s.Verdict.Ignored {
 		line := fmt.Sprintf("%s's approval does not count: %s", ignored.By.Name(), ignored.Reason)
-		if changed, left := head(ignored.Coverage.Changed, 5); left > 0 {
-			line += fmt.Sprintf(" (%s and %d more)", strings.Join(changed, ", "), left)
-		} else if len(changed) > 0 {
-			line += " (" + strings.Join(changed, ", ") + ")"
+		if changed := ignored.Coverage.Changed; len(changed) > 0 {
+			line += " (" + some(changed, 5, verbatim) + ")"
 		}
 		reviews = append(reviews, line)
 	}
@@ -105,6 +123,20 @@ func PreviewText(w io.Writer, p evidence.Preview, style Style) error {
 	}
 	t.wrapped(0, verdict)
 	return t.flush()
+}
+
+// verbatim suits a terminal, whose lines are escaped as they are written.
+func verbatim(text string) string { return text }
+
+func needLines(needs []gate.Need) []string {
+	lines := make([]string, len(needs))
+	for i, need := range needs {
+		lines[i] = whoApproves(need)
+		if len(needs) > 1 {
+			lines[i] += ", for " + filesOf(need, verbatim)
+		}
+	}
+	return lines
 }
 
 func (s preview) posted() string {
@@ -133,12 +165,36 @@ func (t terminal) section(title string, lines []string) {
 }
 
 type jsonVerdict struct {
-	Tainted   bool          `json:"tainted"`
-	Reasons   []string      `json:"reasons"`
-	Required  int           `json:"approvals_required"`
-	Approvers []string      `json:"approved_by"`
-	Ignored   []jsonIgnored `json:"not_counted"`
-	Findings  []jsonFinding `json:"findings"`
+	Tainted    bool          `json:"tainted"`
+	Reasons    []string      `json:"reasons"`
+	Required   int           `json:"approvals_required"`
+	Approvers  []string      `json:"approved_by"`
+	Ignored    []jsonIgnored `json:"not_counted"`
+	Findings   []jsonFinding `json:"findings"`
+	Asked      []jsonNeed    `json:"asked"`
+	Needs      []jsonNeed    `json:"needs"`
+	ReadBefore []earlierPull `json:"read_before"`
+}
+
+type jsonNeed struct {
+	Paths        []string   `json:"paths"`
+	Approvals    int        `json:"approvals"`
+	Approvers    [][]string `json:"approvers"`
+	Owners       []string   `json:"owners"`
+	Not          []string   `json:"not"`
+	SelfApproval bool       `json:"self_approval"`
+}
+
+func jsonNeeds(needs []gate.Need) []jsonNeed {
+	out := make([]jsonNeed, len(needs))
+	for i, need := range needs {
+		barred := slices.DeleteFunc(slices.Concat(need.Requesters, need.Readers), func(login string) bool { return login == evidence.Unnamed })
+		out[i] = jsonNeed{
+			Paths: need.Paths, Approvals: max(need.Missing, 1), Approvers: append([][]string{}, need.Approvers...),
+			Owners: append([]string{}, need.Owners...), Not: append([]string{}, barred...), SelfApproval: need.SelfApproval,
+		}
+	}
+	return out
 }
 
 type jsonIgnored struct {
@@ -148,8 +204,9 @@ type jsonIgnored struct {
 
 func (p Pull) json() jsonVerdict {
 	out := jsonVerdict{
-		Tainted: len(p.Facts.Taints) > 0, Reasons: p.heldBecause(), Required: p.Verdict.Required,
+		Tainted: p.Verdict.Tainted(), Reasons: p.heldBecause(), Required: p.Verdict.Required,
 		Approvers: []string{}, Ignored: []jsonIgnored{}, Findings: jsonFindings(p.Scan.Findings),
+		Asked: jsonNeeds(p.Verdict.Asked), Needs: jsonNeeds(p.Verdict.Needs), ReadBefore: p.earlierPulls(),
 	}
 	for _, approval := range p.Verdict.Approvals {
 		out.Approvers = append(out.Approvers, approval.By.Login)

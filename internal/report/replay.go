@@ -19,6 +19,8 @@ type replayTotals struct {
 	// Held need an approval, and Approved are those of them that had it.
 	Held     int `json:"held"`
 	Approved int `json:"approved"`
+	// Alone are those of the held that their requester could have approved alone.
+	Alone int `json:"self_approvable"`
 	// High and Medium count merges by their worst finding. High includes critical.
 	High     int `json:"high"`
 	Medium   int `json:"medium"`
@@ -35,6 +37,7 @@ func totalsOf(r replay.Replay) replayTotals {
 	for _, m := range r.Merges {
 		count(&n.Held, m.Verdict.Held())
 		count(&n.Approved, m.Verdict.Outcome == gate.Approved)
+		count(&n.Alone, m.Verdict.SelfApprovable())
 		count(&n.High, m.Scan.Worst() >= rules.High)
 		count(&n.Medium, m.Scan.Worst() == rules.Medium)
 		count(&n.Unjudged, m.Err != nil)
@@ -71,6 +74,9 @@ func ReplayText(w io.Writer, r replay.Replay, style Style) error {
 		t.wrapped(0, span{dim, "Only commits were read. --github adds who opened, pushed and approved each pull request."})
 	}
 	t.wrapped(0, span{plain, fmt.Sprintf("Worst finding: high or critical in %d, medium in %d.", n.High, n.Medium)})
+	if n.Alone > 0 {
+		t.wrapped(0, span{plain, fmt.Sprintf("The requester's own reading would have been enough for %d.", n.Alone)})
+	}
 	conclusion := fmt.Sprintf("%d of %d would have needed an approval", n.Held, n.Merges-n.Unjudged)
 	if r.Reviews && n.Held > 0 {
 		conclusion += fmt.Sprintf(", and %d of those had it", n.Approved)
@@ -103,6 +109,10 @@ func (t terminal) merge(m replay.Merge, reviews bool) {
 	t.line(2, label, span{dim, name}, span{plain, inert.Clip(m.Title, max(20, cmp.Or(t.Width, 110)-detailIndent-len(name)-2))})
 	if why != "" {
 		t.wrapped(detailIndent, span{purple, why})
+	}
+	asked, _ := head(needLines(m.Verdict.Asked), 3)
+	for _, line := range asked {
+		t.wrapped(detailIndent, span{dim, "asks for " + line})
 	}
 	high := 0
 	for high < len(m.Scan.Findings) && m.Scan.Findings[high].Severity >= rules.High {

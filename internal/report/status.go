@@ -43,14 +43,19 @@ func (p Pull) Description() string {
 			return "No agent's mark, and nothing new runs later"
 		}
 		return "No agent's mark. " + Scan{Result: p.Scan}.tally()
+	case gate.ReadBefore:
+		return "Read before, in " + some(p.earlierPulls(), 3, earlierPull.String)
 	case gate.Approved:
+		if p.unclaimed() {
+			return "Approved by " + names(v.Approvals) + ". " + unclaimedRemark
+		}
 		return "Approved by " + names(v.Approvals)
 	case gate.AutoMergeArmed:
 		return "Approved, but an agent's work may not auto-merge: turn auto-merge off"
 	case gate.ChangesRequested:
 		return "Changes requested by " + names(v.Objections) + p.dismissedObjection()
 	case gate.NeedsOwner:
-		return fmt.Sprintf("Needs an approval from %s, for %s", strings.Join(v.Unowned[0].Owners, " or "), v.Unowned[0].Paths[0])
+		return fmt.Sprintf("Needs an approval from %s, for %s", strings.Join(v.Needs[0].Owners, " or "), cmp.Or(v.Needs[0].Paths[0], "this change"))
 	}
 	needs := "Needs " + p.missing()
 	// The latest attempt to approve is what its author is waiting to hear about.
@@ -60,15 +65,21 @@ func (p Pull) Description() string {
 			return fmt.Sprintf("%s. Not counted, %s: %s", needs, last.By.Name(), last.Reason)
 		}
 	}
+	for _, approval := range slices.Backward(v.Approvals) {
+		asked := func(login string) bool { return strings.EqualFold(login, approval.By.Login) }
+		if slices.ContainsFunc(v.Needs, func(need gate.Need) bool { return slices.ContainsFunc(need.Requesters, asked) }) {
+			return fmt.Sprintf("%s: %s asked the agent for part of it, so someone else must read that part", needs, approval.By.Name())
+		}
+	}
 	return needs + ": " + p.reasons()[0]
 }
 
 func (p Pull) missing() string {
 	v := p.Verdict
 	if len(v.Approvals) == 0 {
-		return counted(v.Required, "approval")
+		return counted(v.Needs[0].Missing, "approval")
 	}
-	return counted(v.Required-len(v.Approvals), "more approval")
+	return counted(v.Needs[0].Missing, "more approval")
 }
 
 func (p Pull) dismissedObjection() string {
@@ -82,8 +93,8 @@ func (p Pull) dismissedObjection() string {
 // telling first. There is at least one.
 func (p Pull) reasons() []string {
 	var reasons, agents []string
-	byCommit := 0
-	for _, taint := range p.Facts.Taints {
+	byCommit, taints := 0, p.Verdict.Pending.Taints()
+	for _, taint := range taints {
 		if taint.Kind == gate.TaintCommit {
 			byCommit++
 			if name := agentName(taint.Agent); !slices.Contains(agents, name) {
@@ -99,13 +110,19 @@ func (p Pull) reasons() []string {
 		reasons = append(reasons, strings.Join(agents, " and ")+" wrote "+share)
 	}
 	told := map[gate.TaintKind]bool{gate.TaintCommit: true, gate.TaintRewritten: byCommit > 0}
-	for _, taint := range p.Facts.Taints {
-		if !told[taint.Kind] {
-			reasons, told[taint.Kind] = append(reasons, taint.String()), true
+	for _, taint := range taints {
+		if told[taint.Kind] {
+			continue
 		}
+		reason := taint.String()
+		others := slices.DeleteFunc(slices.Clone(taints), func(t gate.Taint) bool { return t.Kind != taint.Kind || t.Source == taint.Source })
+		if taint.Kind == gate.TaintMerged && len(others) > 0 {
+			reason += fmt.Sprintf(", and %d more", len(others))
+		}
+		reasons, told[taint.Kind] = append(reasons, reason), true
 	}
 	// A gap is rarer than an agent, and so what a reviewer most needs to hear.
-	reasons = slices.Concat(p.Facts.Gaps, reasons)
+	reasons = slices.Concat(p.Verdict.Pending.Gaps(), reasons)
 	switch {
 	case len(reasons) > 0:
 		return reasons

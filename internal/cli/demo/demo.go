@@ -54,14 +54,14 @@ func (h *history) push(ctx context.Context, base gitrepo.Hash, steps ...step) (r
 	}
 	request := scan.Request{Base: base, Head: head, Policy: policy.Default()}
 	result, err := scan.Run(ctx, h.repo, request)
-	verdict := evidence.Forecast(result, request.Policy, branch).Verdict
+	verdict := evidence.Forecast(result, request.Policy, branch, "main").Verdict
 	return report.Scan{Result: result, BaseName: "main", HeadName: branch, Policy: request.Policy, Verdict: verdict}, err
 }
 
 // decide gives the verdict on s, once each of approvers has approved read.
 func decide(s report.Scan, read gitrepo.Hash, approvers ...string) gate.Verdict {
-	facts := evidence.Forecast(s.Result, s.Policy, branch).Facts
-	facts.Requesters = []gate.Requester{{Login: "dana", Role: "opened this pull request"}}
+	facts := evidence.Forecast(s.Result, s.Policy, branch, "main").Facts
+	facts.Pieces[0].Requesters = []gate.Requester{{Login: "dana", Role: gate.RoleOpener}}
 	facts.Access = map[string]gate.Access{"dana": {Write: true}, "ravi": {Write: true}}
 	for _, login := range approvers {
 		facts.Reviews = append(facts.Reviews, gate.Review{

@@ -13,7 +13,6 @@ import (
 	"sync"
 
 	"github.com/taintgate/taintgate/internal/evidence"
-	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/gitrepo"
 	"github.com/taintgate/taintgate/internal/policy"
@@ -73,11 +72,11 @@ func FromGitHub(ctx context.Context, source *evidence.Source, pulls []github.Pul
 	return merges, nil
 }
 
-// FromClone judges the n latest steps of the first-parent line that ends at tip: a
+// FromClone judges the n latest steps of the first-parent line of the branch base, which ends at tip: a
 // merge commit with all that it brought in, and any other commit by itself. The
 // first commit is no change to anything, and is left out. cut reports that the
 // clone's history ended early.
-func FromClone(ctx context.Context, repo *gitrepo.Repo, tip gitrepo.Hash, n int, p policy.Policy, progress func(done, all int)) (merges []Merge, cut bool, err error) {
+func FromClone(ctx context.Context, repo *gitrepo.Repo, base string, tip gitrepo.Hash, n int, p policy.Policy, progress func(done, all int)) (merges []Merge, cut bool, err error) {
 	commit, err := repo.Commit(ctx, tip)
 	for err == nil && len(merges) < n && len(commit.Parents) > 0 {
 		progress(len(merges), n)
@@ -85,13 +84,13 @@ func FromClone(ctx context.Context, repo *gitrepo.Repo, tip gitrepo.Hash, n int,
 		if parent, err = repo.Commit(ctx, commit.Parents[0]); errors.Is(err, gitrepo.ErrMissingObject) {
 			return merges, true, nil
 		} else if err == nil {
-			merges, commit = append(merges, judge(ctx, repo, commit, p)), parent
+			merges, commit = append(merges, judge(ctx, repo, commit, base, p)), parent
 		}
 	}
 	return merges, false, errors.Join(err, ctx.Err())
 }
 
-func judge(ctx context.Context, repo *gitrepo.Repo, commit gitrepo.Commit, p policy.Policy) Merge {
+func judge(ctx context.Context, repo *gitrepo.Repo, commit gitrepo.Commit, base string, p policy.Policy) Merge {
 	number, branch, title := describe(commit.Message)
 	m := Merge{Commit: commit.ID.String(), Title: title, Case: &evidence.Case{Number: number}}
 	result, err := scan.Run(ctx, repo, scan.Request{Base: commit.Parents[0], Head: commit.ID, Policy: p})
@@ -100,13 +99,13 @@ func judge(ctx context.Context, repo *gitrepo.Repo, commit gitrepo.Commit, p pol
 		m.Err = err
 		return m
 	}
-	m.Case = evidence.Forecast(result, p, branch)
-	m.Number, m.Unscanned = number, unscanned
 	// The gate holds what it cannot scan, and so must its forecast.
+	var gaps []string
 	if unscanned {
-		m.Facts.Gaps = []string{"it could not be scanned whole"}
-		m.Verdict = gate.Decide(m.Facts)
+		gaps = []string{"it could not be scanned whole"}
 	}
+	m.Case = evidence.Forecast(result, p, branch, base, gaps...)
+	m.Number, m.Unscanned = number, unscanned
 	return m
 }
 

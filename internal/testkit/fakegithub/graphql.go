@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -20,6 +21,8 @@ type resolver func(args object) (any, error)
 type queryError struct{ kind, message string }
 
 func (e queryError) Error() string { return e.message }
+
+var errNoSuchPull = queryError{"NOT_FOUND", "Could not resolve to a PullRequest"}
 
 type graphQLRequest struct {
 	Query     string
@@ -57,11 +60,16 @@ func (s *Server) serveGraphQL(w http.ResponseWriter, r *http.Request) {
 		err = checkQuery(document, request.Variables)
 	}
 	var data object
+	run := &execution{variables: request.Variables, document: document}
 	if err == nil {
-		data, err = execution(request.Variables).fields(s.rootNode(grant), document.Operations[0].SelectionSet)
+		data, err = run.fields(s.rootNode(grant), document.Operations[0].SelectionSet)
 	}
 	if err == nil {
-		ok(object{"data": data}).send(w)
+		answer := object{"data": data}
+		if len(run.missing) > 0 {
+			answer["errors"] = run.missing
+		}
+		ok(answer).send(w)
 		return
 	}
 	var refusal queryError
@@ -72,11 +80,20 @@ func (s *Server) serveGraphQL(w http.ResponseWriter, r *http.Request) {
 }
 
 // execution runs one query, with these variables, over nested objects.
-type execution map[string]any
+type execution struct {
+	variables map[string]any
+	document  *ast.QueryDocument
+	// missing has an error for each pull request that was asked for and is null.
+	missing []object
+}
 
-func (e execution) fields(source object, selections ast.SelectionSet) (object, error) {
+func (e *execution) fields(source object, selections ast.SelectionSet) (object, error) {
 	result := object{}
 	for _, selection := range selections {
+		if spread, ok := selection.(*ast.FragmentSpread); ok {
+			fragment := e.document.Fragments.ForName(spread.Name)
+			selection = &ast.InlineFragment{TypeCondition: fragment.TypeCondition, SelectionSet: fragment.SelectionSet}
+		}
 		switch selection := selection.(type) {
 		case *ast.InlineFragment:
 			if source["__typename"] != selection.TypeCondition {
@@ -86,12 +103,12 @@ func (e execution) fields(source object, selections ast.SelectionSet) (object, e
 			if err != nil {
 				return nil, err
 			}
-			for name, value := range inner {
-				result[name] = value
-			}
+			maps.Copy(result, inner)
 		case *ast.Field:
 			value, err := e.field(source, selection)
-			if err != nil {
+			if errors.Is(err, errNoSuchPull) {
+				e.missing = append(e.missing, object{"type": "NOT_FOUND", "message": err.Error(), "path": []string{"repository", selection.Alias}})
+			} else if err != nil {
 				return nil, fmt.Errorf("%s: %w", selection.Name, err)
 			}
 			result[selection.Alias] = value
@@ -100,7 +117,7 @@ func (e execution) fields(source object, selections ast.SelectionSet) (object, e
 	return result, nil
 }
 
-func (e execution) field(source object, field *ast.Field) (value any, err error) {
+func (e *execution) field(source object, field *ast.Field) (value any, err error) {
 	value, known := source[field.Name]
 	if !known {
 		return nil, errors.New("the fake has no such field")
@@ -108,7 +125,7 @@ func (e execution) field(source object, field *ast.Field) (value any, err error)
 	if resolve, ok := value.(resolver); ok {
 		args := object{}
 		for _, argument := range field.Arguments {
-			if args[argument.Name], err = argument.Value.Value(e); err != nil {
+			if args[argument.Name], err = argument.Value.Value(e.variables); err != nil {
 				return nil, err
 			}
 		}

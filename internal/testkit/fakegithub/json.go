@@ -85,24 +85,19 @@ func (p *Pull) json() object {
 		return object{"label": owner + ":" + branch.name, "ref": branch.name, "sha": sha, "repo": p.repo.json(branch.repo), "user": userJSON(owner)}
 	}
 	base := branchKey{p.repo.FullName, p.base}
-	// The base's commit is not kept up to date.
-	baseSHA := cmp.Or(p.baseAtMerge, p.repo.branches[base][0].after)
 	pull := object{
 		"id": p.id, "node_id": p.nodeID(), "number": p.Number, "url": p.url(), "state": "open", "title": "A change",
 		"body": orNull(p.body), "user": userJSON(p.author), "author_association": "CONTRIBUTOR", "locked": false, "labels": []object{},
-		"head": end(p.branch, p.head), "base": end(base, baseSHA), "merge_commit_sha": orNull(p.mergeCommit),
-		"created_at": stamp(p.created), "updated_at": stamp(p.updated), "closed_at": stamp(p.closed),
+		"head": end(p.branch, p.head), "base": end(base, p.baseCommit()), "merge_commit_sha": orNull(p.mergeCommit),
+		"created_at": stamp(p.created), "updated_at": stamp(p.updated), "closed_at": stamp(p.closed), "merged_at": stamp(p.merged()),
 		"_links": object{}.with(object{"href": link}, "comments commits statuses html issue review_comments review_comment self"),
-	}.with(nil, "assignee milestone merged_at auto_merge").
+	}.with(nil, "assignee milestone auto_merge").
 		with(link, "html_url diff_url patch_url issue_url comments_url commits_url review_comment_url review_comments_url statuses_url")
 	if p.forkDeleted {
 		pull["head"] = end(p.branch, p.head).with(nil, "repo")
 	}
 	if !p.open() {
 		pull["state"] = "closed"
-	}
-	if p.mergeCommit != "" {
-		pull["merged_at"] = stamp(p.closed)
 	}
 	if p.armedBy != "" {
 		pull["auto_merge"] = object{"enabled_by": userJSON(p.armedBy), "merge_method": "squash", "commit_title": "", "commit_message": ""}
@@ -130,7 +125,7 @@ func (r *Repo) association(login string) string {
 
 func (r *Review) json() object {
 	return object{
-		"id": r.id, "node_id": fmt.Sprintf("PRR_%d", r.id), "user": userJSON(r.by), "body": "", "state": r.state, "commit_id": r.commit,
+		"id": r.id, "node_id": fmt.Sprintf("PRR_%d", r.id), "user": userJSON(r.by), "body": r.body, "state": r.state, "commit_id": r.commit,
 		"submitted_at": stamp(r.at), "author_association": r.pull.repo.association(r.by),
 		"_links": object{}.with(object{"href": link}, "html pull_request"),
 	}.with(link, "html_url pull_request_url")
@@ -158,9 +153,9 @@ func (s Status) json() object {
 	}.with(stamp(s.at), "created_at updated_at")
 }
 
-func (p push) json(branch string) object {
+func (p push) json() object {
 	return object{
-		"id": p.id, "node_id": "PSH_1", "before": p.before, "after": p.after, "ref": "refs/heads/" + branch,
+		"id": p.id, "node_id": "PSH_1", "before": p.before, "after": p.after, "ref": "refs/heads/" + p.branch,
 		"timestamp": stamp(p.at), "activity_type": p.kind, "actor": userJSON(p.by),
 	}
 }

@@ -39,20 +39,17 @@ func (s *Server) rootNode(grant *Grant) object {
 			}
 			nodes := make([]object, len(ids))
 			for i, id := range ids {
-				switch pull, comment := s.byNodeID(id); {
-				case comment != nil:
-					nodes[i] = object{"__typename": "IssueComment", "id": id, "lastEditedAt": stamp(comment.edited)}
-				case pull != nil:
-					nodes[i] = pull.node()
-				default:
+				pull := s.byNodeID(id)
+				if pull == nil {
 					return nil, queryError{"NOT_FOUND", "Could not resolve to a node"}
 				}
+				nodes[i] = pull.node()
 			}
 			return nodes, nil
 		}),
 		"disablePullRequestAutoMerge": resolver(func(args object) (any, error) {
 			input, _ := args["input"].(map[string]any)
-			pull, _ := s.byNodeID(input["pullRequestId"])
+			pull := s.byNodeID(input["pullRequestId"])
 			if pull == nil || !grant.WriteContents {
 				return nil, queryError{"FORBIDDEN", "Resource not accessible by integration"}
 			}
@@ -62,20 +59,15 @@ func (s *Server) rootNode(grant *Grant) object {
 	}
 }
 
-func (s *Server) byNodeID(id any) (*Pull, *Comment) {
+func (s *Server) byNodeID(id any) *Pull {
 	for _, repo := range s.repos {
 		for _, pull := range repo.pulls {
 			if pull.nodeID() == id {
-				return pull, nil
-			}
-			for _, comment := range pull.comments {
-				if comment.nodeID() == id {
-					return pull, comment
-				}
+				return pull
 			}
 		}
 	}
-	return nil, nil
+	return nil
 }
 
 func (r *Repo) node() object {
@@ -84,9 +76,19 @@ func (r *Repo) node() object {
 			if pull := r.pull(args.integer("number")); pull != nil {
 				return pull.node(), nil
 			}
-			return nil, queryError{"NOT_FOUND", "Could not resolve to a PullRequest"}
+			return nil, errNoSuchPull
 		}),
-		"object": resolver(func(args object) (any, error) { return r.commitNode(args.text("oid")), nil }),
+		"pullRequests": resolver(func(args object) (any, error) {
+			pulls := slices.DeleteFunc(slices.Clone(r.pulls), func(p *Pull) bool { return p.removed || !args.lists("states", p.state()) })
+			slices.SortStableFunc(pulls, func(a, b *Pull) int { return b.updated.Compare(a.updated) })
+			return paged(pullNodes(pulls), args)
+		}),
+		"object": resolver(func(args object) (any, error) {
+			if _, known := r.commit(args.text("oid")); !known {
+				return nil, nil
+			}
+			return r.commitNode(args.text("oid")), nil
+		}),
 		"mergeQueue": resolver(func(args object) (any, error) {
 			if !r.settings.MergeQueue {
 				return nil, nil
@@ -110,13 +112,51 @@ var itemTypes = map[string]string{
 	"ReviewDismissedEvent":              "REVIEW_DISMISSED_EVENT",
 }
 
+func (p *Pull) state() string {
+	switch {
+	case p.open():
+		return "OPEN"
+	case p.mergeCommit != "":
+		return "MERGED"
+	}
+	return "CLOSED"
+}
+
+func pullNodes(pulls []*Pull) []object {
+	nodes := make([]object, len(pulls))
+	for i, pull := range pulls {
+		nodes[i] = pull.node()
+	}
+	return nodes
+}
+
 func (p *Pull) node() object {
-	var armed object
+	var armed, mergeCommit, headRepository object
+	if p.mergeCommit != "" {
+		mergeCommit = object{"oid": p.mergeCommit}
+	}
+	if !p.forkDeleted {
+		headRepository = object{"nameWithOwner": p.branch.repo}
+	}
 	if p.armedBy != "" {
 		armed = object{"enabledAt": stamp(p.armedAt), "enabledBy": actorNode(p.armedBy)}
 	}
 	return object{
 		"__typename": "PullRequest", "id": p.nodeID(), "number": p.Number, "headRefOid": p.head, "autoMergeRequest": armed,
+		"state": p.state(), "title": "A change", "body": p.body, "author": actorNode(p.author), "mergeCommit": mergeCommit,
+		"createdAt": stamp(p.created), "updatedAt": stamp(p.updated), "closedAt": stamp(p.closed), "mergedAt": stamp(p.merged()),
+		"headRefName": p.branch.name, "headRepository": headRepository, "baseRefName": p.base, "baseRefOid": p.baseCommit(),
+		"baseRepository": object{"defaultBranchRef": object{"name": DefaultBranch}},
+		"comments": resolver(func(args object) (any, error) {
+			var comments []object
+			for _, c := range p.comments {
+				comments = append(comments, object{
+					"fullDatabaseId": strconv.FormatInt(c.id, 10), "author": actorNode(c.By), "body": c.Body,
+					"createdAt": stamp(c.at), "lastEditedAt": stamp(c.edited),
+				})
+			}
+			return paged(comments, args)
+		}),
 		"isMergeQueueEnabled": p.repo.settings.MergeQueue,
 		"isInMergeQueue":      slices.ContainsFunc(p.repo.queue, func(e queueEntry) bool { return e.pull == p }),
 		"userContentEdits":    connection(p.bodyEdits),
@@ -130,11 +170,24 @@ func (p *Pull) node() object {
 			var reviews []object
 			for _, review := range p.reviews {
 				if args.lists("states", review.state) {
-					reviews = append(reviews, object{"fullDatabaseId": strconv.FormatInt(review.id, 10), "state": review.state})
+					reviews = append(reviews, review.node())
 				}
 			}
 			return paged(reviews, args)
 		}),
+	}
+}
+
+func (r *Review) node() object {
+	var inline []object
+	for _, text := range r.inline {
+		inline = append(inline, object{"body": text})
+	}
+	role := r.pull.repo.permissions[strings.ToLower(r.by)]
+	return object{
+		"fullDatabaseId": strconv.FormatInt(r.id, 10), "state": r.state, "submittedAt": stamp(r.at), "author": actorNode(r.by),
+		"commit": object{"oid": r.commit}, "body": r.body, "comments": connection(inline),
+		"authorCanPushToRepository": slices.Contains([]string{"write", "maintain", "admin"}, role),
 	}
 }
 
@@ -148,19 +201,16 @@ func (r *Repo) commitNode(sha string) object {
 			}
 			s := statuses[len(statuses)-1]
 			return object{
-				"state": strings.ToUpper(s.State), "description": orNull(s.Description), "targetUrl": orNull(s.TargetURL),
+				"context": s.Context, "state": strings.ToUpper(s.State), "description": orNull(s.Description), "targetUrl": orNull(s.TargetURL),
 				"createdAt": stamp(s.at), "creator": actorNode(s.By),
 			}, nil
 		})}
 	}
-	return object{"__typename": "Commit", "oid": sha, "status": status, "authors": resolver(func(args object) (any, error) {
-		people, err := r.ask([]string{"log", "-1", "--format=<%ae>%n%(trailers:key=Co-authored-by,valueonly)"}, sha)
-		if err != nil {
-			return nil, queryError{"NOT_FOUND", "Could not resolve to a commit"}
-		}
+	pulls := resolver(func(args object) (any, error) { return paged(pullNodes(r.associated(sha)), args) })
+	return object{"__typename": "Commit", "oid": sha, "status": status, "associatedPullRequests": pulls, "authors": resolver(func(args object) (any, error) {
+		commit, _ := r.commit(sha)
 		var authors []object
-		for _, person := range strings.Split(people, "<")[1:] {
-			email, _, _ := strings.Cut(person, ">")
+		for _, email := range commit.authors {
 			login := r.server.emails[email]
 			if login == "" {
 				login = provenance.Identity{Email: email}.Login()

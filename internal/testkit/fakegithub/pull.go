@@ -61,6 +61,18 @@ func (r *Repo) Open(proposal Proposal) *Pull {
 
 func (p *Pull) open() bool { return p.closed.IsZero() }
 
+func (p *Pull) merged() time.Time {
+	if p.mergeCommit == "" {
+		return time.Time{}
+	}
+	return p.closed
+}
+
+// baseCommit is not kept up to date.
+func (p *Pull) baseCommit() string {
+	return cmp.Or(p.baseAtMerge, p.repo.branches[branchKey{p.repo.FullName, p.base}][0].after)
+}
+
 // Head returns the commit at the head.
 func (p *Pull) Head() string {
 	defer p.repo.server.lock()()
@@ -229,6 +241,8 @@ type Review struct {
 	pull              *Pull
 	id                int64
 	by, state, commit string
+	body              string
+	inline            []string
 	at                time.Time
 }
 
@@ -237,10 +251,19 @@ func (p *Pull) Review(by, state string) *Review { return p.ReviewCommit(by, stat
 
 // ReviewCommit submits a review that was begun when sha was the head.
 func (p *Pull) ReviewCommit(by, state, sha string) *Review {
+	return p.submit(&Review{by: by, state: state, commit: sha})
+}
+
+// ReviewSaying submits a review of the head, with a text and comments on lines.
+func (p *Pull) ReviewSaying(by, state, body string, inline ...string) *Review {
+	return p.submit(&Review{by: by, state: state, commit: p.Head(), body: body, inline: inline})
+}
+
+func (p *Pull) submit(review *Review) *Review {
 	defer p.repo.server.lock()()
-	review := &Review{pull: p, id: p.repo.server.nextID(), by: by, state: state, commit: sha, at: p.repo.server.tick()}
+	review.pull, review.id, review.at = p, p.repo.server.nextID(), p.repo.server.tick()
 	p.reviews = append(p.reviews, review)
-	review.emit("submitted", by)
+	review.emit("submitted", review.by)
 	return review
 }
 

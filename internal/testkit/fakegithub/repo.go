@@ -31,6 +31,9 @@ type Repo struct {
 	queue       []queueEntry
 	checks      []CheckRun
 	admin       Administration
+	commits     map[string]commit
+	// ancestors holds, for some commits, all that they reach.
+	ancestors map[string]map[string]bool
 }
 
 // Settings are a repository's options, and the choices among the ways in which
@@ -61,6 +64,7 @@ type branchKey struct{ repo, name string }
 type push struct {
 	id                      int64
 	before, after, by, kind string
+	branch                  string
 	at                      time.Time
 }
 
@@ -80,6 +84,7 @@ func (s *Server) NewRepo(fullName string, work *gittest.Repo) *Repo {
 	r := &Repo{
 		FullName: fullName, server: s, id: s.nextID(), work: work,
 		permissions: map[string]string{}, branches: map[branchKey][]push{}, statuses: map[string][]Status{},
+		commits: map[string]commit{}, ancestors: map[string]map[string]bool{},
 	}
 	s.repos[fullName] = r
 	r.initBare()
@@ -120,7 +125,7 @@ func (r *Repo) tip(branch branchKey) string {
 
 // move records a branch's new tip, and moves the pull requests that follow it.
 func (r *Repo) move(branch branchKey, by, sha, kind string) {
-	p := push{id: r.server.nextID(), before: r.tip(branch), after: sha, by: by, at: r.server.tick()}
+	p := push{id: r.server.nextID(), before: r.tip(branch), after: sha, by: by, branch: branch.name, at: r.server.tick()}
 	if p.before == sha {
 		return
 	}

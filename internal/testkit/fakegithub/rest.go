@@ -245,13 +245,19 @@ func (c *call) activity() reply {
 	branch := branchKey{c.fullName(), strings.TrimPrefix(c.URL.Query().Get("ref"), "refs/heads/")}
 	for _, repo := range c.server.repos {
 		pushes, found := repo.branches[branch]
+		for other, moves := range repo.branches {
+			if branch.name == "" && other.repo == branch.repo {
+				pushes, found = append(pushes, moves...), true
+			}
+		}
+		slices.SortFunc(pushes, func(a, b push) int { return cmp.Compare(a.id, b.id) })
 		if !found || repo.settings.PrivateForks && branch.repo != repo.FullName {
 			continue
 		}
 		pushes = slices.Clone(pushes[:max(0, len(pushes)-repo.settings.ActivityLag)])
 		slices.Reverse(pushes)
 		start, size := c.number("after"), min(cmp.Or(c.number("per_page"), 30), 100)
-		return window(c, pushes, func(p push) object { return p.json(branch.name) }, start, size, "after", start+size)
+		return window(c, pushes, push.json, start, size, "after", start+size)
 	}
 	return notFound()
 }

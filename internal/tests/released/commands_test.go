@@ -9,7 +9,7 @@ import (
 
 var (
 	commandLine = regexp.MustCompile(`(?m)^  ([a-z][a-z-]*) `)
-	flagLine    = regexp.MustCompile(`(?m)^  (?:(-\w), |    )(--[a-z-]+)`)
+	flagLine    = regexp.MustCompile(`(?m)^  (?:(-\w), |    )(--\S+)`)
 )
 
 func TestCommandsAndFlags(t *testing.T) {

@@ -44,7 +44,10 @@ func TestAnyOtherChangeVoidsTheApproval(t *testing.T) {
 		read := pr.Head()
 		pr.Push("dana", v.next(w, read))
 		w.expect(pr, failure, "no longer the one read at "+read[:7])
-		w.comment(pr, "Changed since]", "/compare/"+read+".."+pr.Head()+"): "+v.changed+"\n")
+		comment := w.comment(pr, "New since ravi read it** at "+read[:7]+" (1 file)", "- ["+v.changed+"](")
+		// GitHub's comparison of two commits would also show what the base took in.
+		moved := w.git.Git("merge-base", w.main(), read) != w.git.Git("merge-base", w.main(), pr.Head())
+		w.same("whether it links to a comparison", strings.Contains(comment, "/compare/"+read+".."+pr.Head()), !moved)
 		pr.Review("ravi", approved)
 		w.expect(pr, success)
 	})

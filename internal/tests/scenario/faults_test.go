@@ -14,8 +14,8 @@ import (
 // reads names every kind of request that an evaluation reads with.
 var reads = map[string]string{
 	"pull requests": "GET /repos/acme/meadow/pulls", "statuses": "GET /repos/acme/meadow/commits/", "history": "History",
-	"activity": "/activity", "reviews": "/reviews", "comments": "GET /repos/acme/meadow/issues/", "permission": "/permission",
-	"authors": "Authors", "git": "git-upload-pack",
+	"activity": "/activity", "permission": "/permission",
+	"commits": "Survey", "git": "git-upload-pack",
 }
 
 // badReplies fail at once; a 5xx would only add the pauses between retries.

@@ -13,7 +13,7 @@ func TestReportModeTouchesNothingElse(t *testing.T) {
 		pr := w.agentPull()
 		pr.ArmAutoMerge("dana")
 		w.expect(pr, "")
-		mend := w.breakRequests("/reviews", fakegithub.Fault{Status: 404})
+		mend := w.breakRequests("History", fakegithub.Fault{Status: 404})
 		w.door.sweep()
 		mend()
 		w.stands(pr.Head(), "")

@@ -113,7 +113,7 @@ func TestListedMachineAccountCannotDismissARequestForChanges(t *testing.T) {
 }
 
 func TestFailingListNeverClearsAReturnedChange(t *testing.T) {
-	playAll(t, map[string]string{"the glance": "Glances", "its history": "History", "statuses": "GET /repos/acme/meadow/commits/"}, func(w *world, read string) {
+	playAll(t, map[string]string{"the survey": "Survey", "its history": "History", "statuses": "GET /repos/acme/meadow/commits/"}, func(w *world, read string) {
 		for _, f := range []files{change, {"a": "a\n"}, {"b": "b\n"}} {
 			w.open(w.byAgent(w.main(), f)).Close("dana")
 		}

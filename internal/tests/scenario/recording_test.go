@@ -55,7 +55,7 @@ func TestALongRebaseIsRecordedInFewRequests(t *testing.T) {
 }
 
 func TestNoFaultLeavesAWrongRecord(t *testing.T) {
-	paths := []string{"/reviews", "/comments", "/activity", "/statuses", "/permission", "History", "git-upload-pack", "git-receive-pack"}
+	paths := []string{"/activity", "/statuses", "/permission", "History", "Survey", "git-upload-pack", "git-receive-pack"}
 	playWorkflow(t, func(w *world, flow *workflow) {
 		w.mayRecord()
 		pr, _ := w.approvedPull()

@@ -200,7 +200,7 @@ func TestPullCannotLoosenItsOwnPolicy(t *testing.T) {
 		pr.Review("ravi", approved)
 		w.approveByComment(pr, "dana")
 		w.expect(pr, failure, "1 more approval")
-		w.comment(pr, "**high** ["+policyPath)
+		w.comment(pr, "- ["+policyPath+"](", "**high** [line")
 	})
 }
 

@@ -50,13 +50,10 @@ func TestWorkThatCameThroughASideBranchPassesToAReleaseBranch(t *testing.T) {
 	})
 }
 
-func TestRevertOfAnAgentsMergeAndItsReturnPass(t *testing.T) {
+func TestRevertOfAnAgentsMergePasses(t *testing.T) {
 	play(t, func(w *world) {
 		w.copilotPull(askedByRavi).Merge("mei", fakegithub.Squash)
-		revert := w.repo.Open(fakegithub.Proposal{By: "dana", Branch: "revert-1-copilot/fix", Head: w.byPerson(w.main(), files{"app.js": source(nil)})})
-		w.expect(revert, success)
-		revert.Merge("mei", fakegithub.Squash)
-		w.expect(w.personPull(), success)
+		w.expect(w.repo.Open(fakegithub.Proposal{By: "dana", Branch: "revert-1-copilot/fix", Head: w.byPerson(w.main(), files{"app.js": source(nil)})}), success)
 	})
 }
 

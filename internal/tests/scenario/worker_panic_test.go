@@ -25,7 +25,7 @@ func TestPanicInAWorkerTakesBackASuccess(t *testing.T) {
 				var log strings.Builder
 				evaluator := evaluate.New(client, slog.New(slog.NewTextHandler(&log, nil)))
 				evaluator.Pull(faulttest.InWorker(t.Context(), function), pr.Number, "")
-				w.stands(pr.Head(), errored)
+				w.stands(pr.Head(), errored, "a fault of its own")
 				w.holds("the log", log.String(), faulttest.Message, function)
 			})
 		})

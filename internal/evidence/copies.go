@@ -1,0 +1,214 @@
+package evidence
+
+import (
+	"context"
+	"slices"
+
+	"github.com/taintgate/taintgate/internal/gate"
+	"github.com/taintgate/taintgate/internal/gitrepo"
+)
+
+// followCopies takes over the pieces of the pull requests whose work this one's
+// own commits repeat: a cherry-pick, a squash, or a revert of a revert.
+func (q *Inquiry) followCopies(ctx context.Context, c *Case) error {
+	if len(c.own()) == 0 || c.Unscanned {
+		return nil
+	}
+	others, err := q.candidates(ctx, c)
+	if err != nil {
+		return err
+	}
+	var found []likeness
+	for _, other := range others {
+		l, err := q.compare(ctx, c, other)
+		if err == nil && l.any() {
+			found, err = append(found, l), q.weigh(ctx, other)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	// Removed commits that came whole from elsewhere were never this one's own.
+	removed := map[*Case][]*commit{}
+	for _, other := range others {
+		if shared := only(c.shared(other), func(m *commit) bool { return m.removed }); len(shared) > 0 && other.stage == weighed {
+			removed[other] = shared
+		}
+	}
+
+	// A file that is an exact copy of read work needs no other explanation.
+	var settled []string
+	var inexact []likeness
+	for _, l := range found {
+		paths, err := q.takeExact(ctx, c, l, found, settled)
+		if err != nil {
+			return err
+		}
+		if settled = with(settled, paths...); paths == nil {
+			inexact = append(inexact, l)
+		}
+	}
+	for _, l := range inexact {
+		if err := q.takeInexact(ctx, c, l, settled); err != nil {
+			return err
+		}
+	}
+	for _, l := range found {
+		unchanged := only(l.commits, func(m *commit) bool { return m.removed && l.unchanged[m] })
+		c.claim(l.other, with(removed[l.other], unchanged...), l.other.onward(c))
+	}
+	return nil
+}
+
+// takeExact takes over a merged pull request's pieces with their readings, if
+// this one makes exactly its change. It returns the files that this settles.
+func (q *Inquiry) takeExact(ctx context.Context, c *Case, l likeness, all []likeness, settled []string) ([]string, error) {
+	other, pieces := l.other, l.other.onward(c)
+	copies := only(l.commits, func(m *commit) bool { return !m.removed })
+	if !other.PR.Merged() || other.Unscanned || !pieces.Read() || len(copies) == 0 {
+		return nil, nil
+	}
+	paths := pathsOf(other.present()...)
+	// The copies may hold the work of several pull requests, and nothing more.
+	explained := func(path string) bool {
+		return among(paths, path) || slices.ContainsFunc(all, func(l likeness) bool { return among(l.paths, path) })
+	}
+	if slices.ContainsFunc(pathsOf(copies...), func(path string) bool { return !explained(path) && c.changes(path) }) {
+		return nil, nil
+	}
+	covered, err := q.exactCopy(ctx, c, l, all, paths)
+	if covered == nil || err != nil {
+		return nil, err
+	}
+	c.claim(other, only(covered, func(m *commit) bool {
+		return len(m.changes) > 0 && !slices.ContainsFunc(pathsOf(m), func(path string) bool { return !among(paths, path) && !slices.Contains(settled, path) })
+	}), pieces)
+	// A later pull request that carried this one may have settled it already.
+	if slices.ContainsFunc(copies, func(m *commit) bool { return !slices.ContainsFunc(c.Facts.Pieces, holds(m)) }) ||
+		slices.ContainsFunc(l.paths, func(path string) bool { return !slices.Contains(settled, path) }) {
+		for _, piece := range pieces {
+			piece.Commits, piece.Paths = idsOf(copies), only(piece.Paths, c.changes)
+			if len(piece.Paths) > 0 {
+				c.inherit(other, gate.TaintReturned, piece)
+			}
+		}
+	}
+	return paths, nil
+}
+
+func holds(m *commit) func(gate.Piece) bool {
+	return func(piece gate.Piece) bool { return slices.Contains(piece.Commits, m.ID.String()) }
+}
+
+// exactCopy returns the commits within which the other's files change exactly as
+// they did there, or nil. That is the whole change, or else the run of commits
+// that copy it, as where several backports touch one file.
+func (q *Inquiry) exactCopy(ctx context.Context, c *Case, l likeness, all []likeness, paths []string) ([]*commit, error) {
+	exactIn := func(span gitrepo.Span) (bool, error) {
+		differing, err := q.repo.Reapply(ctx, l.other.span(), span)
+		return err == nil && !slices.ContainsFunc(differing, func(path string) bool { return among(paths, path) }), UnlessUnreadable(err)
+	}
+	if exact, err := exactIn(c.span()); exact || err != nil {
+		return c.own(), err
+	}
+	present := c.present()
+	copies := only(present, func(m *commit) bool { return slices.Contains(l.commits, m) })
+	first, last := slices.Index(present, copies[0]), slices.Index(present, copies[len(copies)-1])
+	run := present[first : last+1]
+	for i, m := range run {
+		if len(m.Parents) != 1 || i > 0 && m.Parents[0] != run[i-1].ID {
+			return nil, nil
+		}
+	}
+	// A later commit that changes those files again alters the copy, unless it is a copy too.
+	for _, m := range present[last+1:] {
+		picked, _ := pointersIn(m.Message)
+		isCopy := m.foreign || len(picked) > 0 || slices.ContainsFunc(all, func(l likeness) bool { return slices.Contains(l.commits, m) })
+		if !isCopy && !m.merges() && len(at(m.changes, paths)) > 0 {
+			return nil, nil
+		}
+	}
+	if exact, err := exactIn(gitrepo.Span{Base: run[0].Parents[0], Head: run[len(run)-1].ID}); !exact {
+		return nil, err
+	}
+	// Their earlier versions, from before a rebase, go with them.
+	covered := slices.Clone(run)
+	for _, versions := range c.versions() {
+		if slices.Contains(run, versions[0]) {
+			covered = append(covered, only(versions[1:], func(m *commit) bool { return l.unchanged[m] })...)
+		}
+	}
+	return covered, nil
+}
+
+// takeInexact takes over the pieces that this pull request repeats in part or
+// altered, or that nobody has read. No reading comes with them, and whoever made
+// the copy has asked for it too.
+func (q *Inquiry) takeInexact(ctx context.Context, c *Case, l likeness, settled []string) error {
+	other, pieces := l.other, l.other.onward(c)
+	paths := only(l.paths, func(path string) bool { return !slices.Contains(settled, path) })
+	if len(paths) == 0 || len(pieces) == 0 {
+		return nil
+	}
+	copies := only(l.commits, func(m *commit) bool { return !m.removed })
+	if len(copies) == 0 {
+		if gone, err := q.leftBehind(ctx, c, other, pieces, paths); gone || err != nil {
+			return err
+		}
+	}
+	// What was added to read work in the same commits is unread as well.
+	var extra []string
+	if pieces.Read() {
+		extra = only(pathsOf(copies...), func(path string) bool { return !slices.Contains(settled, path) })
+	}
+	for _, piece := range pieces {
+		copied := slices.ContainsFunc(l.originals, func(m *commit) bool { return other.carries(m, piece) })
+		touched := only(piece.Paths, func(path string) bool { return among(paths, path) })
+		if !copied || len(touched) == 0 && len(piece.Paths) > 0 {
+			continue
+		}
+		piece.Commits, piece.Paths, piece.Beside, piece.Readings = idsOf(l.commits), with(touched, extra...), nil, nil
+		for _, m := range l.commits {
+			if other.byID[m.ID] == nil {
+				piece.Ask(gate.RoleAuthor, q.peopleOf(m)...)
+				piece.Ask(gate.RolePusher, q.firstPusher(c, m))
+			}
+		}
+		c.inherit(other, gate.TaintReturned, piece)
+	}
+	c.sources = with(c.sources, other)
+	return nil
+}
+
+// firstPusher is the person who brought a commit, or "".
+func (q *Inquiry) firstPusher(c *Case, m *commit) string {
+	by := c.PR.Author
+	if len(m.pushes) > 0 && c.Timeline.Complete {
+		by = c.pushes[m.pushes[0]].By
+		// A rebase brings a commit again, and makes nobody its requester.
+		if !c.pushes[m.pushes[0]].At.Equal(m.pushed) {
+			return ""
+		}
+	}
+	if gate.NotAPerson(q.accounts, by) != "" {
+		return ""
+	}
+	return by.Login
+}
+
+// leftBehind reports whether dropping another pull request's commits was how a
+// stack moved on: the base now holds that work, and it is no longer this one's to
+// answer for. Otherwise taint outlasts the force-push.
+func (q *Inquiry) leftBehind(ctx context.Context, c, other *Case, pieces gate.Pieces, paths []string) (bool, error) {
+	if !other.PR.Merged() {
+		return q.reaches(ctx, c.Scan.Base, other.head)
+	}
+	if pieces.Read() && !slices.ContainsFunc(paths, c.changes) {
+		return true, nil
+	}
+	// Nothing says that any other branch is gated.
+	if !other.onTrunk && !pieces.Read() {
+		return false, nil
+	}
+	return q.reaches(ctx, c.Scan.Base, other.landing.After)
+}

@@ -1,0 +1,308 @@
+package evidence
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/taintgate/taintgate/internal/gate"
+	"github.com/taintgate/taintgate/internal/github"
+	"github.com/taintgate/taintgate/internal/gitrepo"
+)
+
+const (
+	// maxLag is how long a missing record of a push is expected to turn up.
+	maxLag = 15 * time.Minute
+	// maxBranchPages bounds the record of one branch, at a hundred pushes a page.
+	maxBranchPages = 10
+	// pullsPerPage is how many pull requests pay for one page of the record of the
+	// whole repository, which spares a request for each of their branches.
+	pullsPerPage = 4
+)
+
+// feed is the record of pushes to a branch or a whole repository, newest first,
+// as far as it has been read.
+type feed struct {
+	repository, branch, next string
+	pushes                   []gate.Push
+	pages                    int
+	// hidden is set if the token may not read it, as for a private fork.
+	hidden bool
+}
+
+func (f *feed) ended() bool { return f.pages > 0 && f.next == "" }
+
+// read turns pages until enough says so, up to a number of pages in all.
+func (f *feed) read(ctx context.Context, server GitHub, pages int, enough func() bool) error {
+	for !f.ended() && f.pages < pages && (f.pages == 0 || !enough()) {
+		page, next, err := server.Pushes(ctx, f.repository, f.branch, f.next)
+		if f.hidden = errors.Is(err, github.ErrNoPushes); err != nil && !f.hidden {
+			return err
+		}
+		f.pushes, f.next, f.pages = append(f.pushes, page...), next, f.pages+1
+	}
+	return nil
+}
+
+// activity is the pushes to a pull request's branch, oldest first.
+type activity struct {
+	pushes []gate.Push
+	// cut is set if there are older ones that were not read.
+	cut, hidden bool
+}
+
+func (a activity) endsAt(head string) bool {
+	return len(a.pushes) > 0 && a.pushes[len(a.pushes)-1].After == head
+}
+
+// activityOf reads back to the creation of the branch that a pull request was
+// opened from.
+func (f *feed) activityOf(ctx context.Context, server GitHub, pull github.Pull, pages int) (a activity, err error) {
+	created := func() bool {
+		a = activity{hidden: f.hidden, cut: !f.ended()}
+		for _, push := range f.pushes {
+			if push.Branch != pull.HeadRef || !pull.Open && push.At.After(pull.ClosedAt) {
+				continue
+			}
+			a.pushes = append(a.pushes, push)
+			// A branch that was deleted and restored under the pull request has an earlier life.
+			if push.Before == "" && !push.At.After(pull.CreatedAt) {
+				a.cut = false
+				break
+			}
+		}
+		slices.Reverse(a.pushes)
+		return !a.cut
+	}
+	err = f.read(ctx, server, pages, created)
+	created()
+	return a, err
+}
+
+// readActivity does not ask a followed fork if the gate's memo stands in for it.
+func (q *Inquiry) readActivity(ctx context.Context, c *Case, remembered bool) (activity, error) {
+	if c.PR.HeadRepo == "" || c.PR.Fork && remembered {
+		return activity{hidden: true}, nil
+	}
+	if c.followed && !c.PR.Fork {
+		shared, err := q.pushes.activityOf(ctx, q.github, c.PR, len(q.dossiers)/pullsPerPage)
+		if err != nil || !shared.cut && shared.endsAt(c.PR.Head) {
+			return shared, err
+		}
+	}
+	for retried := c.followed; ; retried = true {
+		branch := &feed{repository: c.PR.HeadRepo, branch: c.PR.HeadRef}
+		a, err := branch.activityOf(ctx, q.github, c.PR, maxBranchPages)
+		if err != nil || retried || a.hidden || a.endsAt(c.PR.Head) {
+			return a, err
+		}
+		if err := github.Sleep(ctx, lagPause); err != nil {
+			return a, err
+		}
+	}
+}
+
+// trace reads how the pull request came to be what it is.
+func (q *Inquiry) trace(ctx context.Context, c *Case) (err error) {
+	if c.stage >= traced {
+		return nil
+	}
+	c.stage = traced
+	if err := q.readDossier(ctx, c); err != nil {
+		return err
+	}
+	if q.Witness != nil {
+		if c.witness, err = q.Witness(ctx, c.Number); err != nil {
+			return err
+		}
+	}
+	if err := q.readPushes(ctx, c); err != nil {
+		return err
+	}
+	if err := q.addRemoved(ctx, c, slices.Concat(c.pushes, c.dossier.ForcePushes)); err != nil {
+		return err
+	}
+	if err := q.addWitnessed(ctx, c); err != nil {
+		return err
+	}
+	c.placeCommits()
+	return q.readNotes(ctx, c)
+}
+
+// readPushes fills in the timeline and the pushes.
+func (q *Inquiry) readPushes(ctx context.Context, c *Case) error {
+	memos, err := q.memosIn(ctx, c.dossier.Status)
+	if err != nil {
+		return err
+	}
+	last, judged := memoFor(memos, c.Number)
+	remembered := c.followed && judged && !last.Gap
+	a, err := q.readActivity(ctx, c, remembered)
+	if err != nil {
+		return err
+	}
+	forced := c.dossier.ForcePushes
+	c.Timeline = gate.Timeline{Pushes: forced, BaseMoves: c.dossier.BaseMoves}
+	if a.endsAt(c.PR.Head) && gate.HoldsLatestForce(a.pushes, forced) {
+		c.Timeline.Pushes, c.Timeline.Complete = a.pushes, true
+	}
+	if c.landed() && c.PR.HeadRef == c.PR.DefaultBranch && !c.PR.Fork {
+		return nil
+	}
+	switch {
+	case a.hidden && c.PR.Fork:
+		// No token of ours will ever see it, and its owner can commit unmarked anyway.
+		c.Caveats = append(c.Caveats, "The fork's record of pushes is out of the token's sight, so not every push was traced to an account.")
+	case !a.endsAt(c.PR.Head) && !remembered:
+		c.gap("GitHub has no record of who pushed the head")
+		c.Lagging = !a.hidden && q.github.Now().Sub(c.PR.UpdatedAt) < maxLag
+	}
+	c.pushes, err = q.sinceLastMerge(ctx, c, a)
+	if !c.Timeline.Complete {
+		c.pushes = append(c.pushes, forced...)
+	}
+	return err
+}
+
+// landed reports whether the default branch already holds every commit.
+func (c *Case) landed() bool { return len(c.present()) == 0 && !c.Unscanned }
+
+// sinceLastMerge drops the pushes of a reused branch up to its last merge. The
+// pull request that was merged then answers for them.
+func (q *Inquiry) sinceLastMerge(ctx context.Context, c *Case, a activity) ([]gate.Push, error) {
+	// One account's plain pushes before the opening are the usual start of a new branch.
+	reused := slices.ContainsFunc(a.pushes, func(push gate.Push) bool {
+		_, suspect := gate.AccountTaint(q.accounts, a.pushes[0].By, gate.TaintPusher)
+		_, suspectToo := gate.AccountTaint(q.accounts, push.By, gate.TaintPusher)
+		return push.At.Before(c.PR.CreatedAt) && (push.Force || push.By != a.pushes[0].By && (suspect || suspectToo))
+	})
+	if !a.cut && !reused {
+		return a.pushes, nil
+	}
+	pulls, err := q.pullsFrom(ctx, c.PR.HeadRepo, c.PR.HeadRef)
+	if err != nil {
+		return nil, err
+	}
+	for i, push := range slices.Backward(a.pushes) {
+		for _, other := range pulls {
+			if other.Merged() && other.Number < c.Number && other.Head == push.After {
+				c.earlier = append(c.earlier, other.Number)
+				rest := slices.Clone(a.pushes[i+1:])
+				if len(rest) > 0 {
+					rest[0].Force = false
+				}
+				return rest, nil
+			}
+		}
+	}
+	if a.cut {
+		c.gap("the branch has more pushes than the gate reads")
+	}
+	return a.pushes, nil
+}
+
+// addWitnessed adds the pushes and commits that events told of, and that GitHub
+// no longer shows or never did.
+func (q *Inquiry) addWitnessed(ctx context.Context, c *Case) error {
+	recorded := slices.Concat(c.pushes, c.Timeline.Pushes)
+	for _, seen := range c.witness.Pushes {
+		if !slices.ContainsFunc(recorded, func(push gate.Push) bool { return push.After == seen.After }) {
+			c.pushes = append(c.pushes, seen)
+		}
+	}
+	// What an agent pushed or marked is judged afresh while it can be read.
+	suspects := map[string]gate.Taint{}
+	for _, push := range c.pushes {
+		if taint, found := gate.AccountTaint(q.accounts, push.By, gate.TaintPusher); found && !push.Merge {
+			suspects[push.After] = taint
+		}
+	}
+	for _, taint := range c.witness.Taints {
+		if taint.Kind == gate.TaintRewritten {
+			suspects[taint.Source] = taint
+		}
+	}
+	for _, sha := range slices.Sorted(maps.Keys(suspects)) {
+		known, err := q.addFormerHead(ctx, c, sha)
+		if err != nil {
+			return err
+		}
+		if !known {
+			c.origin.Taints = with(c.origin.Taints, suspects[sha])
+		}
+	}
+	return nil
+}
+
+// placeCommits tells each commit which pushes brought it, and when it first came.
+func (c *Case) placeCommits() {
+	for i, push := range c.pushes {
+		for _, m := range c.broughtBy(push) {
+			m.pushes = append(m.pushes, i)
+		}
+	}
+	for _, versions := range c.versions() {
+		var first time.Time
+		for _, m := range versions {
+			for _, i := range m.pushes {
+				if at := c.pushes[i].At; first.IsZero() || !at.IsZero() && at.Before(first) {
+					first = at
+				}
+			}
+		}
+		for _, m := range versions {
+			m.pushed = first
+		}
+	}
+}
+
+// arrival is when the pull request came to hold a commit.
+func (c *Case) arrival(m *commit) gate.Arrival {
+	return gate.Arrival{Pull: c.Number, Opened: c.PR.CreatedAt, Pushed: m.pushed, Merged: c.PR.Merged()}
+}
+
+// maxRestacked bounds the commits of one push that are compared one by one.
+const maxRestacked = 100
+
+// changesNothing reports whether a push left the change as it was.
+func (q *Inquiry) changesNothing(ctx context.Context, c *Case, push gate.Push) (bool, error) {
+	before, after := hashOf(push.Before), hashOf(push.After)
+	if !c.Timeline.Complete || before.IsZero() || after.IsZero() {
+		return false, nil
+	}
+	var spans [2]gitrepo.Span
+	for i, head := range []gitrepo.Hash{before, after} {
+		found, err := q.repo.Range(ctx, c.base, head)
+		if err != nil || len(found.MergeBases) != 1 {
+			return false, UnlessUnreadable(err)
+		}
+		spans[i] = gitrepo.Span{Base: found.MergeBases[0], Head: head}
+	}
+	if same, err := q.sameChange(ctx, spans[0], spans[1]); same || err != nil || !push.Force {
+		return same, err
+	}
+	// If the base was rewritten too, the former head holds its former commits.
+	former := map[string]*commit{}
+	for _, m := range c.broughtBy(gate.Push{Before: push.After, After: push.Before}) {
+		former[authorship(m.Commit.Commit)] = m
+	}
+	brought := c.broughtBy(push)
+	for _, m := range brought {
+		was := former[authorship(m.Commit.Commit)]
+		if was == nil || len(m.Parents) != 1 || len(was.Parents) != 1 || len(brought) > maxRestacked {
+			return false, nil
+		}
+		same, err := q.sameChange(ctx, gitrepo.Span{Base: was.Parents[0], Head: was.ID}, gitrepo.Span{Base: m.Parents[0], Head: m.ID})
+		if !same {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func (q *Inquiry) sameChange(ctx context.Context, from, onto gitrepo.Span) (bool, error) {
+	differing, err := q.repo.Reapply(ctx, from, onto)
+	return err == nil && len(differing) == 0, UnlessUnreadable(err)
+}

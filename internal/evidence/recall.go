@@ -1,0 +1,68 @@
+package evidence
+
+import (
+	"context"
+	"time"
+
+	"github.com/taintgate/taintgate/internal/github"
+)
+
+// memosIn returns the memos of a status, if it is our own.
+func (s *Source) memosIn(ctx context.Context, status github.Status) ([]memo, error) {
+	memos := decodeMemos(status.TargetURL)
+	if memos == nil {
+		return nil, nil
+	}
+	if own, err := s.isGate(ctx, status.By); !own {
+		return nil, err
+	}
+	return memos, nil
+}
+
+// datedMemo is a memo with the time of its status.
+type datedMemo struct {
+	memo
+	at time.Time
+}
+
+// recall returns what our statuses on a commit remember, oldest first. Each memo
+// takes over what the one before knew of taint, so unless all are wanted, the
+// latest status that a survey showed is enough.
+func (q *Inquiry) recall(ctx context.Context, sha string, all bool) ([]datedMemo, error) {
+	latest := q.commitFacts[sha].Status
+	statuses := []github.Status{latest}
+	memos, err := q.memosIn(ctx, latest)
+	// An error or someone else's status has no memos, and hides the ones below it.
+	if err == nil && (all || memos == nil && latest.State != "") {
+		statuses, err = q.Statuses(ctx, sha)
+	}
+	var dated []datedMemo
+	for i := len(statuses) - 1; i >= 0 && err == nil; i-- {
+		memos, err = q.memosIn(ctx, statuses[i])
+		for _, m := range memos {
+			dated = append(dated, datedMemo{m, statuses[i].At})
+		}
+	}
+	return dated, err
+}
+
+// memosOn returns all that was remembered of a pull request at one commit. If a
+// followed one was last seen to pass there, that status stands for the rest.
+func (q *Inquiry) memosOn(ctx context.Context, c *Case, sha string) ([]datedMemo, error) {
+	facts, surveyed := q.commitFacts[sha]
+	enough := surveyed && (facts.Status.State == "" || c.followed && facts.Status.State == github.Success)
+	memos, err := q.recall(ctx, sha, !enough)
+	return only(memos, func(m datedMemo) bool { return m.Number == c.Number }), err
+}
+
+// recallAll returns what was last remembered of a pull request at each head that it has had.
+func (q *Inquiry) recallAll(ctx context.Context, c *Case) (all []datedMemo, err error) {
+	for _, sha := range with([]string{c.PR.Head}, idsOf(c.commits)...) {
+		memos, err := q.recall(ctx, sha, !c.followed && sha == c.PR.Head)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, only(memos, func(m datedMemo) bool { return m.Number == c.Number })...)
+	}
+	return all, nil
+}
