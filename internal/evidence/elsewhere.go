@@ -46,6 +46,11 @@ func (q *Inquiry) markPushedElsewhere(ctx context.Context, c *Case) error {
 	for _, m := range c.own() {
 		unplaced[authorship(m.Commit.Commit)] = append(unplaced[authorship(m.Commit.Commit)], m)
 	}
+	for _, source := range c.sources {
+		for _, m := range source.commits {
+			delete(unplaced, authorship(m.Commit.Commit))
+		}
+	}
 	if len(unplaced) == 0 {
 		return nil
 	}
