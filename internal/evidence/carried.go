@@ -128,7 +128,7 @@ func (q *Inquiry) takeShared(ctx context.Context, c, other *Case) error {
 		if len(piece.Paths) > 0 || unlisted {
 			piece.Commits = idsOf(carriers)
 			piece.Beside = only(piece.Beside, func(path string) bool { return whole && !among(absorbed, path) })
-			c.inherit(other, how, piece)
+			q.inherit(c, other, how, piece)
 		}
 	}
 	return nil
@@ -207,7 +207,9 @@ func (q *Inquiry) stillChanged(ctx context.Context, c, other *Case, piece gate.P
 	}
 	present := c.present()
 	later := only(present[slices.Index(present, shared[0]):], func(m *commit) bool { return !m.merges() && !slices.Contains(shared, m) })
-	reverted, err := q.revertedPaths(ctx, other, only(paths, func(string) bool { return len(piece.Readings) == 0 }), later)
+	// Where another pull request brought the work back, its own pieces answer for that.
+	unexplained := only(later, func(m *commit) bool { return !slices.ContainsFunc(c.Facts.Pieces, holds(m)) })
+	reverted, err := q.revertedPaths(ctx, other, only(paths, func(string) bool { return len(piece.Readings) == 0 }), unexplained)
 	if err != nil {
 		return nil, err
 	}

@@ -68,8 +68,6 @@ const (
 	sketched stage = iota
 	// traced also knows the pushes, and the commits that they removed.
 	traced
-	// weighing is looking for the pieces.
-	weighing
 	// weighed has all its facts.
 	weighed
 )
@@ -158,7 +156,7 @@ func (q *Inquiry) Judge(ctx context.Context, pull github.Pull) (*Case, error) {
 
 func (q *Inquiry) judge(ctx context.Context, c *Case) error {
 	// What was learnt of others may depend on which pull request it was learnt for.
-	q.cases = map[int]*Case{c.Number: c}
+	q.sketches = map[sketchKey]*Case{}
 	for _, step := range []func(context.Context, *Case) error{q.scanChange, q.admitMend, q.listCommits, q.trace, q.weigh} {
 		if err := step(ctx, c); err != nil {
 			return err
@@ -176,10 +174,11 @@ func (q *Inquiry) judge(ctx context.Context, c *Case) error {
 
 // weigh finds the pieces of a traced case, and who has read them.
 func (q *Inquiry) weigh(ctx context.Context, c *Case) error {
-	if c.stage >= weighing {
+	if c.stage == weighed {
 		return nil
 	}
-	c.stage = weighing
+	q.weighing[c.Number] = true
+	defer delete(q.weighing, c.Number)
 	err := q.survey(ctx, c)
 	for _, step := range []func(context.Context, *Case) error{q.followCommits, q.followCopies, q.findOwnPieces, q.gatherReviews} {
 		if err == nil {

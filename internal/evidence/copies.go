@@ -89,7 +89,7 @@ func (q *Inquiry) takeExact(ctx context.Context, c *Case, l likeness, all []like
 		for _, piece := range pieces {
 			piece.Commits, piece.Paths = idsOf(copies), only(piece.Paths, c.changes)
 			if len(piece.Paths) > 0 {
-				c.inherit(other, gate.TaintReturned, piece)
+				q.inherit(c, other, gate.TaintReturned, piece)
 			}
 		}
 	}
@@ -170,11 +170,10 @@ func (q *Inquiry) takeInexact(ctx context.Context, c *Case, l likeness, settled 
 		piece.Commits, piece.Paths, piece.Beside, piece.Readings = idsOf(l.commits), with(touched, extra...), nil, nil
 		for _, m := range l.commits {
 			if other.byID[m.ID] == nil {
-				piece.Ask(gate.RoleAuthor, q.peopleOf(m)...)
 				piece.Ask(gate.RolePusher, q.firstPusher(c, m))
 			}
 		}
-		c.inherit(other, gate.TaintReturned, piece)
+		q.inherit(c, other, gate.TaintReturned, piece)
 	}
 	c.sources = with(c.sources, other)
 	return nil

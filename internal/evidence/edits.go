@@ -118,8 +118,8 @@ func (q *Inquiry) revertedPaths(ctx context.Context, other *Case, paths []string
 	}
 	var reverted []string
 	for _, change := range theirs {
-		undone := edit{path: change.Path, lines: -q.editOf(change).lines}
-		if undone.lines != 0 && made[undone] > made[q.editOf(change)] {
+		undone := q.editOf(tree.Change{Path: change.Path, Base: change.Head, Head: change.Base})
+		if made[undone] > made[q.editOf(change)] {
 			reverted = append(reverted, change.Path)
 		}
 	}

@@ -59,19 +59,17 @@ func (q *Inquiry) markPushedElsewhere(ctx context.Context, c *Case) error {
 		return err
 	}
 	for _, push := range pushes {
-		brought, err := q.commitsOf(ctx, c, push)
+		written, err := q.firstPushed(ctx, c, push)
 		if err != nil {
 			return err
 		}
-		taint, suspect := q.pushTaint(push)
-		for _, found := range brought {
+		taint, _ := q.pushTaint(push)
+		for _, found := range written {
 			for _, m := range unplaced[authorship(found)] {
-				if suspect && push.At.Before(cmp.Or(m.pushed, c.PR.UpdatedAt)) {
-					m.elsewhere = append(m.elsewhere, taint)
+				if push.At.Before(cmp.Or(m.pushed, c.PR.UpdatedAt)) {
+					m.elsewhere = with(m.elsewhere, taint)
 				}
 			}
-			// Only the first push of a commit says who wrote it.
-			delete(unplaced, authorship(found))
 		}
 	}
 	return nil
@@ -88,8 +86,8 @@ func (q *Inquiry) pushTaint(push gate.Push) (gate.Taint, bool) {
 	return taint, found
 }
 
-// otherPushes returns, oldest first, the pushes to other branches that end in one
-// of the commits, and the latest of those by agents that may hold one.
+// otherPushes returns the agents' pushes to other branches that end in one of the
+// commits, and the latest of the rest.
 func (q *Inquiry) otherPushes(ctx context.Context, c *Case) ([]gate.Push, error) {
 	never := func() bool { return false }
 	if err := q.pushes.read(ctx, q.github, recentPages, never); err != nil {
@@ -112,34 +110,39 @@ func (q *Inquiry) otherPushes(ctx context.Context, c *Case) ([]gate.Push, error)
 		proposed[other.HeadRef] = proposed[other.HeadRef] || other.Number < c.Number && !other.Fork && other.ClosedAt.IsZero()
 	}
 	latest, room := c.lastArrival(), maxOtherPushes
-	all = only(all, func(push gate.Push) bool {
-		if push.Merge || !c.isOther(push.Branch) || push.At.After(latest) {
+	return only(all, func(push gate.Push) bool {
+		if _, suspect := q.pushTaint(push); !suspect || push.Merge || !c.isOther(push.Branch) || push.At.After(latest) {
 			return false
 		}
 		if c.byID[hashOf(push.After)] != nil {
 			return true
 		}
 		// An earlier open pull request is compared with this one anyway.
-		if _, suspect := q.pushTaint(push); !suspect || proposed[push.Branch] {
+		if proposed[push.Branch] {
 			return false
 		}
 		room--
 		return room >= 0
-	})
-	slices.SortStableFunc(all, func(a, b gate.Push) int { return a.At.Compare(b.At) })
-	return all, nil
+	}), nil
 }
 
-// commitsOf returns the commits that a push to another branch brought to it.
-func (q *Inquiry) commitsOf(ctx context.Context, c *Case, push gate.Push) (commits []gitrepo.Commit, err error) {
-	if c.byID[hashOf(push.After)] != nil && (push.Before == "" || c.byID[hashOf(push.Before)] != nil) {
-		for _, m := range c.broughtBy(push) {
-			commits = append(commits, m.Commit.Commit)
+// firstPushed returns the commits that a push brought to its branch, apart from
+// those that an earlier push had brought to another. A branch is often cut from
+// one that is ahead of the default branch.
+func (q *Inquiry) firstPushed(ctx context.Context, c *Case, push gate.Push) ([]gitrepo.Commit, error) {
+	span, err := q.repo.Range(ctx, cmp.Or(hashOf(push.Before), c.trunk), hashOf(push.After))
+	older := map[gitrepo.Hash]bool{}
+	for _, earlier := range q.pushes.pushes {
+		if _, suspect := q.pushTaint(earlier); earlier.At.Before(push.At) && (earlier.Merge || !suspect) {
+			older[hashOf(earlier.After)] = true
 		}
-		return commits, nil
 	}
-	span, err := q.repo.Range(ctx, cmp.Or(hashOf(push.Before), q.tip), hashOf(push.After))
-	return span.Commits, UnlessUnreadable(err)
+	for _, commit := range slices.Backward(span.Commits) {
+		for _, parent := range commit.Parents {
+			older[parent] = older[parent] || older[commit.ID]
+		}
+	}
+	return only(span.Commits, func(commit gitrepo.Commit) bool { return !older[commit.ID] }), UnlessUnreadable(err)
 }
 
 // lastArrival is the latest time at which the pull request may have taken in a commit.

@@ -1,9 +1,7 @@
 package evidence
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,8 +14,6 @@ import (
 const (
 	// maxSurveyed bounds the commits of one pull request that GitHub is asked about.
 	maxSurveyed = 3000
-	// maxFollowed bounds the other pull requests that one inquiry reads.
-	maxFollowed = 500
 )
 
 // Inquiry is one look at a repository. It remembers what it has read, so each
@@ -26,9 +22,11 @@ type Inquiry struct {
 	*Source
 	*Trunk
 	open *OpenPulls
-	// cases has the pull request being judged and those that were followed from
-	// it. One that cannot be read is nil.
-	cases map[int]*Case
+	// sketches has the pull requests that were followed from the one being judged.
+	// One that cannot be read is nil.
+	sketches map[sketchKey]*Case
+	// weighing has those whose pieces are being looked for.
+	weighing map[int]bool
 
 	// statuses holds each commit's statuses in the gate's context, newest first.
 	statuses    map[string][]github.Status
@@ -53,7 +51,7 @@ func (s *Source) Inquire(trunk *Trunk, open *OpenPulls) *Inquiry {
 		Source: s, Trunk: trunk, open: open, pushes: &feed{repository: s.github.FullName()},
 		statuses: map[string][]github.Status{}, commitFacts: map[string]github.CommitFacts{}, dossiers: map[int]*github.Dossier{},
 		branchPulls: map[string][]github.Pull{}, writers: map[string]bool{}, teams: map[[2]string]gate.Membership{},
-		sums: map[string]uint64{},
+		sums: map[string]uint64{}, weighing: map[int]bool{},
 	}
 }
 
@@ -162,86 +160,4 @@ func (q *Inquiry) surveyCommits(ctx context.Context, ids []string) error {
 		q.neighbours = append([]github.Outline{}, survey.Neighbours...)
 	}
 	return nil
-}
-
-// sketch returns what git alone shows of another pull request, or nil if its
-// commits cannot be read.
-func (q *Inquiry) sketch(ctx context.Context, pull github.Pull) (*Case, error) {
-	return once(q.cases, pull.Number, func() (*Case, error) {
-		c, err := q.newCase(ctx, pull)
-		if err == nil {
-			c.followed = true
-			err = q.sketchChange(ctx, c)
-		}
-		if err == nil {
-			err = q.listCommits(ctx, c)
-		}
-		if unreadable(err) || errors.Is(err, errBaseGone) {
-			return nil, nil
-		}
-		return c, err
-	})
-}
-
-// follow traces other pull requests on behalf of c, in as few requests as it can.
-// It leaves out those that cannot be read, and those that are themselves waiting
-// for c to be weighed. The merged ones come first, latest first, and then the
-// others, oldest first: so one that carries another comes before it.
-func (q *Inquiry) follow(ctx context.Context, c *Case, numbers []int) ([]*Case, error) {
-	if err := q.lookUp(ctx, c, numbers); err != nil {
-		return nil, err
-	}
-	var others []*Case
-	for _, number := range with(nil, numbers...) {
-		dossier := q.dossiers[number]
-		// Pull requests with one head get the worst of their verdicts anyway.
-		if dossier == nil || number == c.Number || dossier.Pull.Open && c.PR.Open && dossier.Pull.Head == c.PR.Head {
-			continue
-		}
-		other, err := q.sketch(ctx, dossier.Pull)
-		if err != nil {
-			return nil, err
-		}
-		if other == nil && (c.has(hashOf(dossier.Pull.MergeCommit)) || c.has(hashOf(dossier.Pull.Head))) {
-			c.gap("it holds pull request %d, which can no longer be read", number)
-		}
-		if other == nil || other.stage == weighing {
-			continue
-		}
-		if other.stage == sketched {
-			other.PR.Title, other.PR.Body = dossier.Pull.Title, dossier.Pull.Body
-		}
-		if err := q.trace(ctx, other); err != nil {
-			return nil, err
-		}
-		others = append(others, other)
-	}
-	slices.SortFunc(others, func(a, b *Case) int { return cmp.Or(b.PR.MergedAt.Compare(a.PR.MergedAt), a.Number-b.Number) })
-	return others, q.survey(ctx, others...)
-}
-
-// lookUp reads the dossiers of pull requests that may bear on c.
-func (q *Inquiry) lookUp(ctx context.Context, c *Case, numbers []int) error {
-	unknown := only(with(nil, numbers...), func(number int) bool { _, known := q.dossiers[number]; return !known })
-	if room := max(0, maxFollowed-len(q.dossiers)); len(unknown) > room {
-		c.gap("it holds the work of more pull requests than the gate reads")
-		unknown = unknown[:room]
-	}
-	return q.readDossiers(ctx, unknown)
-}
-
-// onward returns a weighed pull request's pieces as c takes them over. Approvals
-// come along only if it was merged before c was.
-func (other *Case) onward(c *Case) gate.Pieces {
-	landing := ""
-	if other.PR.Merged() && (!c.PR.Merged() || !other.PR.MergedAt.After(c.PR.MergedAt)) {
-		landing = other.PR.MergeCommit
-	}
-	return other.Facts.Onward(other.Number, landing)
-}
-
-// inherit adds a piece that came from another pull request. how says in which way.
-func (c *Case) inherit(from *Case, how gate.TaintKind, piece gate.Piece) {
-	c.Facts.Pieces = append(c.Facts.Pieces, piece.Via(from.Number, how))
-	c.Lagging = c.Lagging || from.Lagging
 }

@@ -198,11 +198,11 @@ func (q *Inquiry) candidates(ctx context.Context, c *Case) ([]*Case, error) {
 	}
 	for _, pull := range possible {
 		// Git alone rules most out, and costs no quota.
-		other, err := q.sketch(ctx, pull)
+		other, err := q.sketch(ctx, c, pull)
 		if err != nil {
 			return nil, err
 		}
-		if other == nil || other.stage == weighing {
+		if other == nil || q.weighing[pull.Number] {
 			continue
 		}
 		found, err := q.compare(ctx, c, other)

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -219,6 +220,9 @@ func TestReleaseOfAHundredReadPullsTakesAtMostSixtyRequests(t *testing.T) {
 	t.Parallel()
 	for name, v := range map[string]view{"with the gate's statuses": viewSeen, "with none": viewLost} {
 		t.Run(name, func(t *testing.T) {
+			if v == viewSeen && !suite.Full() {
+				t.Skip("a hundred evaluations take too long for any but the full run")
+			}
 			playWorkflow(t, func(w *world, _ *workflow) {
 				c, people := newCrew(w, fakegithub.Squash, v), []string{"dana", "ravi", "mei", "lena"}
 				drafts := make([]draft, 100)
@@ -237,9 +241,10 @@ func TestReleaseOfAHundredReadPullsTakesAtMostSixtyRequests(t *testing.T) {
 				}
 				w.apiRequests()
 				w.expect(c.promote(), success)
-				requests := w.apiRequests()
-				if t.Logf("%d requests", len(requests)); len(requests) > 60 {
-					t.Errorf("the release took %d requests:\n%s", len(requests), strings.Join(requests, "\n"))
+				all := w.hub.TakeRequests()
+				requests := slices.DeleteFunc(slices.Clone(all), func(r fakegithub.Request) bool { return r.Git })
+				if t.Logf("%d requests, and %d to git", len(requests), len(all)-len(requests)); len(requests) > 60 {
+					t.Errorf("the release took %d requests: %v", len(requests), requests)
 				}
 			})
 		})

@@ -1,0 +1,127 @@
+package evidence
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/taintgate/taintgate/internal/gate"
+	"github.com/taintgate/taintgate/internal/github"
+	"github.com/taintgate/taintgate/internal/gitrepo"
+)
+
+// maxFollowed bounds the other pull requests that one inquiry reads.
+const maxFollowed = 500
+
+// sketchKey is a pull request, and the base that it is compared with if that is not its own.
+type sketchKey struct {
+	number int
+	base   gitrepo.Hash
+}
+
+// sketch returns what git alone shows of another pull request, on behalf of c. It
+// is nil if its commits cannot be read.
+func (q *Inquiry) sketch(ctx context.Context, c *Case, pull github.Pull) (*Case, error) {
+	other, err := once(q.sketches, sketchKey{number: pull.Number}, func() (*Case, error) { return q.newSketch(ctx, pull, nil) })
+	// If c's merge took its commits into its base, it no longer shows them. It did before.
+	if other != nil && !pull.Merged() && c.PR.Merged() && c.byID[other.Scan.Base] != nil {
+		return once(q.sketches, sketchKey{pull.Number, c.base}, func() (*Case, error) { return q.newSketch(ctx, pull, c) })
+	}
+	return other, err
+}
+
+// newSketch compares a pull request with its base, or with that of before if that is set.
+func (q *Inquiry) newSketch(ctx context.Context, pull github.Pull, before *Case) (*Case, error) {
+	for retried := false; ; retried = true {
+		c, err := q.newCase(ctx, pull)
+		if err == nil || errors.Is(err, errBaseGone) {
+			if before != nil {
+				c.base, c.trunk = before.base, before.trunk
+			}
+			c.followed = true
+			err = q.sketchChange(ctx, c)
+		}
+		if err == nil {
+			err = q.listCommits(ctx, c)
+		}
+		// The byte cap is shared, so it may have been another that used it up.
+		if errors.Is(err, gitrepo.ErrLimit) {
+			if q.ForgetObjects(); !retried {
+				continue
+			}
+		}
+		if err != nil {
+			return nil, UnlessUnreadable(err)
+		}
+		return c, nil
+	}
+}
+
+// follow traces other pull requests on behalf of c, in as few requests as it can.
+// It leaves out those that cannot be read, and those that are themselves waiting
+// for c to be weighed. The merged ones come first, latest first, and then the
+// others, oldest first: so one that carries another comes before it.
+func (q *Inquiry) follow(ctx context.Context, c *Case, numbers []int) ([]*Case, error) {
+	if err := q.lookUp(ctx, c, numbers); err != nil {
+		return nil, err
+	}
+	var others []*Case
+	for _, number := range with(nil, numbers...) {
+		dossier := q.dossiers[number]
+		// Pull requests with one head get the worst of their verdicts anyway.
+		if dossier == nil || q.weighing[number] || dossier.Pull.Open && c.PR.Open && dossier.Pull.Head == c.PR.Head {
+			continue
+		}
+		other, err := q.sketch(ctx, c, dossier.Pull)
+		if err != nil {
+			return nil, err
+		}
+		if other == nil {
+			// A later copy that cannot be read must not hold up the original.
+			if dossier.Pull.CreatedAt.Before(c.PR.CreatedAt) || c.has(hashOf(dossier.Pull.MergeCommit)) {
+				c.gap("it holds work of pull request %d, which can no longer be read", number)
+			}
+			continue
+		}
+		if other.stage == sketched {
+			other.PR.Title, other.PR.Body = dossier.Pull.Title, dossier.Pull.Body
+		}
+		if err := q.trace(ctx, other); err != nil {
+			return nil, err
+		}
+		others = append(others, other)
+	}
+	slices.SortFunc(others, func(a, b *Case) int { return cmp.Or(b.PR.MergedAt.Compare(a.PR.MergedAt), a.Number-b.Number) })
+	return others, q.survey(ctx, others...)
+}
+
+// lookUp reads the dossiers of pull requests that may bear on c.
+func (q *Inquiry) lookUp(ctx context.Context, c *Case, numbers []int) error {
+	unknown := only(with(nil, numbers...), func(number int) bool { _, known := q.dossiers[number]; return !known })
+	if room := max(0, maxFollowed-len(q.dossiers)); len(unknown) > room {
+		c.gap("it holds the work of more pull requests than the gate reads")
+		unknown = unknown[:room]
+	}
+	return q.readDossiers(ctx, unknown)
+}
+
+// onward returns a weighed pull request's pieces as c takes them over. Approvals
+// come along only if it was merged before c was.
+func (other *Case) onward(c *Case) gate.Pieces {
+	landing := ""
+	if other.PR.Merged() && (!c.PR.Merged() || !other.PR.MergedAt.After(c.PR.MergedAt)) {
+		landing = other.PR.MergeCommit
+	}
+	return other.Facts.Onward(other.Number, landing)
+}
+
+// inherit adds a piece that came from another pull request. how says in which way.
+func (q *Inquiry) inherit(c, from *Case, how gate.TaintKind, piece gate.Piece) {
+	// The opener asked for whatever is not tied to another person.
+	if len(piece.Requesters)+len(piece.Readings) == 0 && gate.NotAPerson(q.accounts, c.PR.Author) == "" {
+		piece.Ask(gate.RoleOpener, c.PR.Author.Login)
+	}
+	c.Facts.Pieces = append(c.Facts.Pieces, piece.Via(from.Number, how))
+	c.Lagging = c.Lagging || from.Lagging
+}
