@@ -89,5 +89,8 @@ func (e *Evaluator) remember(ctx context.Context, c *evidence.Case) error {
 	if e.host == nil || c == nil || len(c.Unwitnessed()) == 0 {
 		return nil
 	}
+	// The evaluation may have run out of time.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), retractTimeout)
+	defer cancel()
 	return hostFault(e.host.Remember(ctx, c.Number, c.Unwitnessed()))
 }

@@ -24,9 +24,11 @@ func (q *Inquiry) followCommits(ctx context.Context, c *Case) error {
 	if err := q.lookUp(ctx, c, slices.Concat(numbers, named)); err != nil {
 		return err
 	}
-	numbers = append(numbers, only(named, func(number int) bool {
-		return q.dossiers[number] != nil && c.has(hashOf(q.dossiers[number].Pull.MergeCommit))
-	})...)
+	for _, pull := range q.pullsOf(named) {
+		if c.has(hashOf(pull.MergeCommit)) {
+			numbers = append(numbers, pull.Number)
+		}
+	}
 	others, err := q.follow(ctx, c, numbers)
 	for i := 0; i < len(others) && err == nil; i++ {
 		err = q.takeShared(ctx, c, others[i])

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -179,7 +180,7 @@ func (q *Inquiry) weigh(ctx context.Context, c *Case) error {
 	}
 	q.weighing[c.Number] = true
 	defer delete(q.weighing, c.Number)
-	err := q.survey(ctx, c)
+	err := errors.Join(q.readNotes(ctx, c), q.survey(ctx, c))
 	for _, step := range []func(context.Context, *Case) error{q.followCommits, q.followCopies, q.findOwnPieces, q.gatherReviews} {
 		if err == nil {
 			err = step(ctx, c)

@@ -31,6 +31,21 @@ func (q *Inquiry) sketch(ctx context.Context, c *Case, pull github.Pull) (*Case,
 	return other, err
 }
 
+// prefetch spares a request for each of several pull requests that are to be
+// sketched. If one of them cannot be read, each is asked for alone after all.
+func (q *Inquiry) prefetch(ctx context.Context, c *Case, pulls []github.Pull) error {
+	var heads []gitrepo.Hash
+	for _, pull := range pulls {
+		if _, known := q.sketches[sketchKey{number: pull.Number}]; !known && !q.weighing[pull.Number] {
+			heads = append(heads, hashOf(pull.Head))
+		}
+	}
+	if len(heads) < 2 {
+		return nil
+	}
+	return UnlessUnreadable(q.repo.Prefetch(ctx, c.base, heads))
+}
+
 // newSketch compares a pull request with its base, or with that of before if that is set.
 func (q *Inquiry) newSketch(ctx context.Context, pull github.Pull, before *Case) (*Case, error) {
 	for retried := false; ; retried = true {
@@ -66,26 +81,29 @@ func (q *Inquiry) follow(ctx context.Context, c *Case, numbers []int) ([]*Case, 
 	if err := q.lookUp(ctx, c, numbers); err != nil {
 		return nil, err
 	}
-	var others []*Case
-	for _, number := range with(nil, numbers...) {
-		dossier := q.dossiers[number]
+	pulls := only(q.pullsOf(numbers), func(pull github.Pull) bool {
 		// Pull requests with one head get the worst of their verdicts anyway.
-		if dossier == nil || q.weighing[number] || dossier.Pull.Open && c.PR.Open && dossier.Pull.Head == c.PR.Head {
-			continue
-		}
-		other, err := q.sketch(ctx, c, dossier.Pull)
+		twin := pull.Open && c.PR.Open && pull.Head == c.PR.Head
+		return !twin && !q.weighing[pull.Number]
+	})
+	if err := q.prefetch(ctx, c, pulls); err != nil {
+		return nil, err
+	}
+	var others []*Case
+	for _, pull := range pulls {
+		other, err := q.sketch(ctx, c, pull)
 		if err != nil {
 			return nil, err
 		}
 		if other == nil {
 			// A later copy that cannot be read must not hold up the original.
-			if dossier.Pull.CreatedAt.Before(c.PR.CreatedAt) || c.has(hashOf(dossier.Pull.MergeCommit)) {
-				c.gap("it holds work of pull request %d, which can no longer be read", number)
+			if pull.CreatedAt.Before(c.PR.CreatedAt) || c.has(hashOf(pull.MergeCommit)) {
+				c.gap("it holds work of pull request %d, which can no longer be read", pull.Number)
 			}
 			continue
 		}
 		if other.stage == sketched {
-			other.PR.Title, other.PR.Body = dossier.Pull.Title, dossier.Pull.Body
+			other.PR.Title, other.PR.Body = pull.Title, pull.Body
 		}
 		if err := q.trace(ctx, other); err != nil {
 			return nil, err
@@ -93,7 +111,20 @@ func (q *Inquiry) follow(ctx context.Context, c *Case, numbers []int) ([]*Case, 
 		others = append(others, other)
 	}
 	slices.SortFunc(others, func(a, b *Case) int { return cmp.Or(b.PR.MergedAt.Compare(a.PR.MergedAt), a.Number-b.Number) })
+	if err := q.readNotes(ctx, others...); err != nil {
+		return nil, err
+	}
 	return others, q.survey(ctx, others...)
+}
+
+// pullsOf returns those of the pull requests that were looked up and exist.
+func (q *Inquiry) pullsOf(numbers []int) (pulls []github.Pull) {
+	for _, number := range with(nil, numbers...) {
+		if dossier := q.dossiers[number]; dossier != nil {
+			pulls = append(pulls, dossier.Pull)
+		}
+	}
+	return pulls
 }
 
 // lookUp reads the dossiers of pull requests that may bear on c.

@@ -32,6 +32,8 @@ type commit struct {
 	scan.Commit
 	// removed is set if a force-push took it away.
 	removed bool
+	// noted is set once [Inquiry.readNotes] has read its notes.
+	noted bool
 	// foreign is set if another pull request answers for it.
 	foreign bool
 	// pushes are those that brought it, as places in [Case.pushes].
@@ -200,11 +202,14 @@ func (q *Inquiry) addRemoved(ctx context.Context, c *Case, pushes []gate.Push) e
 }
 
 // readNotes adds what the notes say to the commits that no scan has classified.
-func (q *Inquiry) readNotes(ctx context.Context, c *Case) error {
-	unnoted := only(c.commits, func(m *commit) bool { return m.removed || c.followed })
+func (q *Inquiry) readNotes(ctx context.Context, cases ...*Case) error {
+	var unnoted []*commit
+	for _, c := range cases {
+		unnoted = append(unnoted, only(c.commits, func(m *commit) bool { return !m.noted && (m.removed || c.followed) })...)
+	}
 	notes, err := q.notesOn(ctx, unnoted)
 	for _, m := range unnoted {
-		m.Result = record.Add(m.Result, notes.Of[m.ID].Result)
+		m.Result, m.noted = record.Add(m.Result, notes.Of[m.ID].Result), true
 	}
 	return err
 }
@@ -240,7 +245,7 @@ func (q *Inquiry) diffCommits(ctx context.Context, c *Case) error {
 	return UnlessUnreadable(err)
 }
 
-// classify reads the commits' marks. Their notes cost requests, and wait for [Inquiry.trace].
+// classify reads the commits' marks. Their notes cost requests, and wait for [Inquiry.readNotes].
 func (q *Inquiry) classify(commits []gitrepo.Commit) []scan.Commit {
 	classified := make([]scan.Commit, len(commits))
 	for i, commit := range commits {

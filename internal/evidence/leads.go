@@ -202,7 +202,7 @@ func (q *Inquiry) candidates(ctx context.Context, c *Case) ([]*Case, error) {
 		if err != nil {
 			return nil, err
 		}
-		if other == nil || q.weighing[pull.Number] {
+		if other == nil {
 			continue
 		}
 		found, err := q.compare(ctx, c, other)
@@ -237,10 +237,9 @@ func (q *Inquiry) possibleSources(ctx context.Context, c *Case, own []*commit) (
 	if err == nil {
 		err = q.lookUp(ctx, c, pointed)
 	}
-	for _, number := range with(nil, pointed...) {
-		if dossier := q.dossiers[number]; dossier != nil && number != c.Number {
-			pulls = append(pulls, dossier.Pull)
-		}
+	if err != nil {
+		return nil, err
 	}
-	return pulls, err
+	pulls = only(append(pulls, q.pullsOf(pointed)...), func(pull github.Pull) bool { return !q.weighing[pull.Number] })
+	return pulls, q.prefetch(ctx, c, pulls)
 }

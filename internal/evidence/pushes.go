@@ -128,7 +128,7 @@ func (q *Inquiry) trace(ctx context.Context, c *Case) (err error) {
 		return err
 	}
 	c.placeCommits()
-	return q.readNotes(ctx, c)
+	return nil
 }
 
 // readPushes fills in the timeline and the pushes.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/taintgate/taintgate/internal/gitrepo/ancestry"
+	"github.com/taintgate/taintgate/internal/gitrepo/remote"
 )
 
 // Range is the commits of base..head, parents first, and the merge bases.
@@ -17,4 +18,13 @@ func (r *Repo) Range(ctx context.Context, base, head Hash) (Range, error) {
 		return graph.RangeFrom(ctx, server, base, head)
 	}
 	return graph.Range(ctx, base, head)
+}
+
+// Prefetch asks a server in one request for the commits and trees that many heads
+// add to a base, which later calls would ask for one head at a time.
+func (r *Repo) Prefetch(ctx context.Context, base Hash, heads []Hash) error {
+	if server, ok := r.fetcher.(*remote.Store); ok {
+		return server.FetchHistories(ctx, base, heads)
+	}
+	return nil
 }

@@ -252,6 +252,13 @@ func (s *Store) FetchRange(ctx context.Context, base, head object.Hash) ([]objec
 	return ids, nil
 }
 
+// FetchHistories gets the commits and trees that heads reach and base does not.
+func (s *Store) FetchHistories(ctx context.Context, base object.Hash, heads []object.Hash) error {
+	s.fetching.Lock()
+	defer s.fetching.Unlock()
+	return s.downloadLacking(ctx, heads, []object.Hash{base}, noBlobs)
+}
+
 // Count returns how many commits the server would send for those wants and
 // haves. It hangs up after the pack's header.
 func (s *Store) Count(ctx context.Context, wants, haves []object.Hash) (n int, err error) {
