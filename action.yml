@@ -37,7 +37,7 @@ outputs:
     description: The number of the pull request that decided it.
     value: ${{ steps.gate.outputs.pull-request }}
   tainted:
-    description: true if an agent had a hand in that pull request, else false.
+    description: true if that pull request has an agent's work that was not read in an earlier one, else false.
     value: ${{ steps.gate.outputs.tainted }}
   findings:
     description: The number of findings.
