@@ -89,6 +89,7 @@ linters:
             - github.com/taintgate/taintgate/internal/policy
             - github.com/taintgate/taintgate/internal/record
             - github.com/taintgate/taintgate/internal/codeowners
+            - github.com/taintgate/taintgate/internal/tree
             - github.com/taintgate/taintgate/internal/inert
           deny:
             - pkg: github.com/taintgate/taintgate/internal
