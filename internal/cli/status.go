@@ -137,9 +137,14 @@ func printUnread(ctx context.Context, env Env, source *evidence.Source, c *evide
 	if err != nil {
 		return fmt.Errorf("reading #%d: %w", c.Number, err)
 	}
-	if last, found := c.Verdict.LastReading(); found {
-		env.tell(fmt.Sprintf("this is what has changed since %s read %s", last.By.Name(), gate.Short(last.Coverage.Read)))
-	} else if len(differences) == 0 {
+	changed, whole := c.ToRead()
+	if last, _ := c.Verdict.LastReading(); len(changed) > 0 {
+		text := fmt.Sprintf("this is what has changed since %s read %s", last.By.Name(), gate.Short(last.Coverage.Read))
+		if len(whole) > 0 {
+			text += ", and the whole change of each file that needs another reader"
+		}
+		env.tell(text)
+	} else if len(whole) == 0 {
 		env.tell(fmt.Sprintf("no file of #%d waits for a reader", c.Number))
 	}
 	return report.Diff(env.Stdout, report.Pull{Case: c}, differences, env.style())

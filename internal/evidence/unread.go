@@ -2,24 +2,40 @@ package evidence
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 
+	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/gitrepo"
 )
 
 // maxDiffSize is the largest file whose lines are shown.
 const maxDiffSize = 4 << 20
 
-// ToRead returns the files that a reviewer has to read now, sorted: those that
-// have changed since the last reading, or else all that wait for a reader.
-func (c *Case) ToRead() []string {
+// ToRead returns the files that a reviewer has to read now, each list sorted.
+// changed are those that differ from the last reading, if there was one. whole are
+// those whose whole change waits for a reader. No file is in both.
+func (c *Case) ToRead() (changed, whole []string) {
 	last, found := c.Verdict.LastReading()
 	if !found {
-		return c.Verdict.Unread()
+		return nil, c.Verdict.Unread()
 	}
-	// The approval covers the whole change, so every file that differs counts.
-	return slices.Clone(last.Coverage.Changed)
+	// The earlier readers may have asked for some files, or be no approvers of them.
+	// Those are the files that would still wait if they all approved again.
+	renewed := c.Facts
+	renewed.Reviews = slices.Clone(renewed.Reviews)
+	for i, review := range renewed.Reviews {
+		if len(review.Coverage.Changed) > 0 && !review.At.Before(last.At) {
+			renewed.Reviews[i].Coverage.Covers = true
+		}
+	}
+	whole = gate.Decide(renewed).Unread()
+	// An approval covers the whole change, so every file that differs counts.
+	changed = only(last.Coverage.Changed, func(path string) bool {
+		_, isWhole := slices.BinarySearch(whole, path)
+		return !isWhole
+	})
+	return changed, whole
 }
 
 // Difference is one file as a reviewer knows it, and as it is now.
@@ -32,11 +48,22 @@ type Difference struct {
 // is first put on today's base, so the base's own movement does not show.
 func (s *Source) Unread(ctx context.Context, c *Case) ([]Difference, error) {
 	if c.Unscanned && len(c.Verdict.Needs) > 0 {
-		return nil, fmt.Errorf("%s, so there is no difference to show; read it on GitHub", c.Verdict.Pending.Gaps()[0])
+		return nil, errors.New("the change could not be scanned whole, so no difference can be shown; read it on GitHub")
 	}
-	paths, read := c.ToRead(), gitrepo.Span{Base: c.Scan.Base, Head: c.Scan.Base}
-	if last, found := c.Verdict.LastReading(); found {
-		read = spanRead(last)
+	changed, whole := c.ToRead()
+	last, _ := c.Verdict.LastReading()
+	since, err := s.differences(ctx, c, spanRead(last), changed)
+	if err != nil {
+		return nil, err
+	}
+	unread, err := s.differences(ctx, c, gitrepo.Span{Base: c.Scan.Base, Head: c.Scan.Base}, whole)
+	return append(since, unread...), err
+}
+
+// differences compares some files of the head with what the change read makes of them.
+func (s *Source) differences(ctx context.Context, c *Case, read gitrepo.Span, paths []string) ([]Difference, error) {
+	if len(paths) == 0 {
+		return nil, nil
 	}
 	before, err := s.repo.Reapplied(ctx, read, c.Scan.Base, paths, maxDiffSize)
 	if err != nil {

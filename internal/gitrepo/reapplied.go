@@ -12,6 +12,8 @@ import (
 type Version struct {
 	tree.Entry
 	tree.Content
+	// Conflict is set if a change did not apply, so that the file is as the base has it.
+	Conflict bool
 }
 
 // Reapplied returns some files as they are once the change from is applied to the
@@ -41,7 +43,9 @@ func (r *Repo) Reapplied(ctx context.Context, from Span, base Hash, paths []stri
 	}
 	versions := make([]Version, len(paths))
 	for i := range paths {
-		side := func(n int) Version { return Version{entries[len(roots)*i+n], contents[len(roots)*i+n]} }
+		side := func(n int) Version {
+			return Version{Entry: entries[len(roots)*i+n], Content: contents[len(roots)*i+n]}
+		}
 		versions[i] = mergeVersions(side(0), side(1), side(2))
 	}
 	return versions, nil
@@ -51,14 +55,18 @@ func mergeVersions(ancestor, ours, theirs Version) Version {
 	if ours.Entry == ancestor.Entry {
 		return theirs
 	}
+	if theirs.Entry == ancestor.Entry || theirs.Entry == ours.Entry {
+		return ours
+	}
+	conflict := Version{Entry: ours.Entry, Content: ours.Content, Conflict: true}
 	for _, side := range []Version{ancestor, ours, theirs} {
 		if !object.IsRegular(side.Mode) || side.Truncated {
-			return ours
+			return conflict
 		}
 	}
 	text, clean := merge.Text(ancestor.Data, ours.Data, theirs.Data)
 	if !clean {
-		return ours
+		return conflict
 	}
 	ours.Mode, _ = threeWay(ancestor.Mode, ours.Mode, theirs.Mode)
 	ours.ID, ours.Content = object.Sum(object.KindBlob, text).String(), tree.Content{Data: text, Size: int64(len(text))}

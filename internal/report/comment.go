@@ -56,9 +56,7 @@ func Comment(p Pull) string {
 	if len(notable(rest)) == 0 {
 		more = "minor finding"
 	}
-	if len(list.files) > visibleFiles {
-		blocks = append(blocks, fold("All "+counted(len(list.files), "file")+" to read", list.files, p.fileLine))
-	}
+	blocks = append(blocks, p.listFolds(list)...)
 	if earlier := p.earlierPulls(); len(earlier) > visiblePulls {
 		blocks = append(blocks, fold("All "+counted(len(earlier), "pull request")+" read before", earlier, earlierPull.markdown))
 	}
@@ -106,6 +104,9 @@ func (p Pull) headline() string {
 	case v.Outcome == gate.NeedsOwner:
 		return "⛔ taintgate: needs a code owner's approval"
 	}
+	if _, one := commonNeed(p.Verdict.Needs); !one {
+		return "⛔ taintgate: needs at least " + p.missing()
+	}
 	return "⛔ taintgate: needs " + p.missing()
 }
 
@@ -119,8 +120,11 @@ func (p Pull) explanation() string {
 		}
 		sentences = append(sentences, lead+inert.Markdown(strings.Join(reasons[:min(len(reasons), 3)], "; "))+".")
 	}
+	if v := p.Verdict; len(v.Needs) > 0 && len(v.Approvals) > 0 {
+		sentences = append(sentences, "Approved so far by "+inert.Markdown(names(v.Approvals))+".")
+	}
 	if p.unclaimed() {
-		sentences = append(sentences, unclaimedRemark+", so an approval may be their own.")
+		sentences = append(sentences, unclaimedRemark+", so the gate cannot tell whether an approver asked for it.")
 	}
 	if summary := (Scan{Result: p.Scan}); !p.Unscanned {
 		sentences = append(sentences, summary.tally(), summary.dependencyTally())
@@ -176,7 +180,7 @@ func (p Pull) linkTo(path string, line int, label string) string {
 
 func (p Pull) ignoredLine(ignored gate.Ignored) string {
 	line := inert.Markdown(fmt.Sprintf("%s's approval: %s.", ignored.By.Name(), ignored.Reason))
-	if len(ignored.Coverage.Changed) == 0 {
+	if !ignored.Outdated || len(ignored.Coverage.Changed) == 0 {
 		return line
 	}
 	return line + " Changed since: " + some(ignored.Coverage.Changed, 5, p.diffLink)

@@ -22,12 +22,16 @@ func Diff(w io.Writer, p Pull, differences []evidence.Difference, style Style) e
 	t := newTerminal(w, style)
 	slices.SortStableFunc(differences, func(a, b evidence.Difference) int { return cmp.Compare(p.risk(b.Path), p.risk(a.Path)) })
 	for _, d := range differences {
-		if d.Before.Entry == d.After.Entry {
+		if d.Before.Entry == d.After.Entry && !d.Before.Conflict {
 			continue
 		}
 		t.line(0, span{bold, fmt.Sprintf("diff --git a/%s b/%[1]s", d.Path)})
+		if d.Before.Conflict {
+			t.line(0, span{yellow, conflictRemark(d)})
+		}
 		from, to := "a/"+d.Path, "b/"+d.Path
 		switch {
+		case d.Before.Entry == d.After.Entry:
 		case !d.Before.Exists():
 			from = "/dev/null"
 			t.line(0, span{bold, fmt.Sprintf("new file mode %06o", d.After.Mode)})
@@ -51,6 +55,13 @@ func Diff(w io.Writer, p Pull, differences []evidence.Difference, style Style) e
 		}
 	}
 	return t.flush()
+}
+
+func conflictRemark(d evidence.Difference) string {
+	if d.Before.Entry == d.After.Entry {
+		return "What was read conflicts with the base, and was dropped: the file is as the base has it."
+	}
+	return "What was read conflicts with the base, so this is the file's whole change."
 }
 
 func textOf(v gitrepo.Version) (text []byte, isText bool) {

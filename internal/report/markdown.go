@@ -19,6 +19,10 @@ func Markdown(w io.Writer, s Scan) error {
 	fmt.Fprintf(&b, "## taintgate\n\n**%s**\n\n%s against %s: %s. %s\n", inert.Markdown(sentence),
 		inert.Code(s.HeadName), inert.Code(s.BaseName), s.scope(), strings.TrimSpace(s.tally()+" "+s.dependencyTally()))
 
+	for _, line := range s.asked() {
+		fmt.Fprintf(&b, "\nThe policy %s.\n", inert.Markdown(line))
+	}
+
 	by := s.authors()
 	groups, low := byOccasion(s.Findings)
 	for _, group := range groups {

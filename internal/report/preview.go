@@ -77,12 +77,14 @@ func PreviewText(w io.Writer, p evidence.Preview, style Style) error {
 	t.findings(change)
 
 	list, title := s.readingList(), "To read"
-	if list.since != nil {
-		title = fmt.Sprintf("New since %s read it at %s", list.since.By.Name(), gate.Short(list.since.Coverage.Read))
+	if last := list.since; last != nil && len(list.whole) == 0 {
+		title = fmt.Sprintf("New since %s read it at %s", last.By.Name(), gate.Short(last.Coverage.Read))
+	} else if last != nil {
+		title = fmt.Sprintf("To read (%s read %s, but cannot approve all of it)", last.By.Name(), gate.Short(last.Coverage.Read))
 	}
 	files, left := head(list.files, 30)
 	for i, file := range files {
-		if about := s.aboutFile(file); about != "" {
+		if about := s.aboutFile(list, file); about != "" {
 			files[i] += " (" + about + ")"
 		}
 	}
@@ -93,7 +95,7 @@ func PreviewText(w io.Writer, p evidence.Preview, style Style) error {
 	if earlier := s.earlierPulls(); len(earlier) > 0 {
 		t.section("Already read", []string{some(earlier, 30, earlierPull.String)})
 	}
-	t.section("Still needed", needLines(s.Verdict.Needs))
+	t.section("Still needed", needLines(s.Verdict.Needs, s.Facts.Ownership))
 
 	var reviews []string
 	for _, approval := range s.Verdict.Approvals {
@@ -104,7 +106,7 @@ func PreviewText(w io.Writer, p evidence.Preview, style Style) error {
 	}
 	for _, ignored := range s.Verdict.Ignored {
 		line := fmt.Sprintf("%s's approval does not count: %s", ignored.By.Name(), ignored.Reason)
-		if changed := ignored.Coverage.Changed; len(changed) > 0 {
+		if changed := ignored.Coverage.Changed; ignored.Outdated && len(changed) > 0 {
 			line += " (" + some(changed, 5, verbatim) + ")"
 		}
 		reviews = append(reviews, line)
@@ -128,13 +130,23 @@ func PreviewText(w io.Writer, p evidence.Preview, style Style) error {
 // verbatim suits a terminal, whose lines are escaped as they are written.
 func verbatim(text string) string { return text }
 
-func needLines(needs []gate.Need) []string {
+func needLines(needs []gate.Need, owned gate.Ownership) []string {
 	lines := make([]string, len(needs))
 	for i, need := range needs {
-		lines[i] = whoApproves(need)
+		lines[i] = whoApproves(need, owned)
 		if len(needs) > 1 {
 			lines[i] += ", for " + filesOf(need, verbatim)
 		}
+	}
+	return lines
+}
+
+// askedLines gives the first of the needs. Each line completes "the policy ...".
+func askedLines(needs []gate.Need, owned gate.Ownership) []string {
+	shown, left := head(needLines(needs, owned), visibleNeeds)
+	lines := each(shown, func(line string) string { return "asks for " + line })
+	if left > 0 {
+		lines = append(lines, fmt.Sprintf("asks for approvals of %d more groups of files", left))
 	}
 	return lines
 }
@@ -188,7 +200,7 @@ type jsonNeed struct {
 func jsonNeeds(needs []gate.Need) []jsonNeed {
 	out := make([]jsonNeed, len(needs))
 	for i, need := range needs {
-		barred := slices.DeleteFunc(slices.Concat(need.Requesters, need.Readers), func(login string) bool { return login == evidence.Unnamed })
+		barred := slices.DeleteFunc(barredFrom(need), func(login string) bool { return login == evidence.Unnamed })
 		out[i] = jsonNeed{
 			Paths: need.Paths, Approvals: max(need.Missing, 1), Approvers: append([][]string{}, need.Approvers...),
 			Owners: append([]string{}, need.Owners...), Not: append([]string{}, barred...), SelfApproval: need.SelfApproval,

@@ -27,23 +27,36 @@ const (
 type readingList struct {
 	// files come riskiest first.
 	files []string
-	// findings are those in the files. After an earlier reading, only the new ones.
+	// whole are those of the files whose whole change is to be read, sorted. The
+	// others have changed since an earlier reading.
+	whole []string
+	// findings are those in the files, without the ones that the earlier reading had.
 	findings []scan.Finding
 	// since is that reading, or nil.
 	since *gate.Review
 }
 
+func (l readingList) isWhole(file string) bool {
+	_, found := slices.BinarySearch(l.whole, file)
+	return found
+}
+
 func (p Pull) readingList() readingList {
-	list := readingList{files: p.Verdict.Unread()}
-	list.findings = slices.DeleteFunc(slices.Clone(p.Scan.Findings), func(f scan.Finding) bool {
-		_, unread := slices.BinarySearch(list.files, f.Path)
-		return !unread
-	})
-	if last, found := p.Verdict.LastReading(); found {
-		list = readingList{files: p.ToRead(), findings: p.NewFindings, since: &last}
+	changed, whole := p.ToRead()
+	list := readingList{files: p.riskiestFirst(slices.Concat(changed, whole)), whole: whole}
+	if last, found := p.Verdict.LastReading(); found && len(changed) > 0 {
+		list.since = &last
 	}
-	slices.SortStableFunc(list.files, func(a, b string) int { return cmp.Compare(p.risk(b), p.risk(a)) })
+	list.findings = slices.DeleteFunc(slices.Clone(p.Scan.Findings), func(f scan.Finding) bool {
+		return !list.isWhole(f.Path) && !slices.ContainsFunc(p.NewFindings, sameFinding(f))
+	})
 	return list
+}
+
+// riskiestFirst sorts files in place, and returns them.
+func (p Pull) riskiestFirst(files []string) []string {
+	slices.SortStableFunc(files, func(a, b string) int { return cmp.Compare(p.risk(b), p.risk(a)) })
+	return files
 }
 
 // risk puts files with findings first, and text for people last.
@@ -69,13 +82,13 @@ func (p Pull) visibleList(list readingList, by authors) (text string, shown []sc
 
 	lines := []string{p.listTitle(list)}
 	for _, file := range files {
-		lines = append(lines, "- "+p.fileLine(file))
+		lines = append(lines, "- "+p.fileLine(list, file))
 		for _, f := range shown {
 			if f.Path != file {
 				continue
 			}
 			where := p.linkTo(f.Path, f.Line, fmt.Sprint("line ", max(f.Line, 1))) + ":"
-			if list.since != nil {
+			if !list.isWhole(file) {
 				where = "(new) " + where
 			}
 			lines = append(lines, "  - "+p.findingLine(f, where, by))
@@ -95,17 +108,39 @@ func (p Pull) listTitle(list readingList) string {
 	if list.since == nil {
 		return fmt.Sprintf("**To read** (%s)", count)
 	}
-	read := list.since.Coverage
-	title := fmt.Sprintf("**New since %s read it** at `%s` (%s). ", inert.Markdown(list.since.By.Name()), gate.Short(read.Read), count)
+	read, reader := list.since.Coverage, inert.Markdown(list.since.By.Name())
+	command := fmt.Sprintf("`taintgate status %d --diff`", p.Number)
+	if len(list.whole) > 0 {
+		return fmt.Sprintf("**To read** (%s). %s read `%s`, but cannot approve all of it. Run %s to see just what is unread.",
+			count, reader, gate.Short(read.Read), command)
+	}
+	title := fmt.Sprintf("**New since %s read it** at `%s` (%s). ", reader, gate.Short(read.Read), count)
 	if read.Base == p.Scan.Base.String() {
 		return title + fmt.Sprintf("[See just the difference](%s/compare/%s..%s).", p.RepoURL, read.Read, p.Facts.Head)
 	}
 	// GitHub's comparison would show all that the base has taken in since.
-	return title + fmt.Sprintf("As the base changed since, only `taintgate status %d --diff` can show just the difference.", p.Number)
+	return title + "As the base changed since, run " + command + " to see just the difference."
 }
 
-func (p Pull) fileLine(file string) string {
-	if about := p.aboutFile(file); about != "" {
+// listFolds holds the files that did not fit and, after an earlier reading, what
+// someone has to read who had no part in that.
+func (p Pull) listFolds(list readingList) []string {
+	var folds []string
+	add := func(title string, l readingList) {
+		folds = append(folds, fold(title, l.files, func(file string) string { return p.fileLine(l, file) }))
+	}
+	if len(list.files) > visibleFiles {
+		add("All "+counted(len(list.files), "file")+" to read", list)
+	}
+	if list.since != nil {
+		all := readingList{files: p.riskiestFirst(p.Verdict.Unread()), whole: p.Verdict.Unread()}
+		add(counted(len(all.files), "file")+" to read if this is your first reading", all)
+	}
+	return folds
+}
+
+func (p Pull) fileLine(list readingList, file string) string {
+	if about := p.aboutFile(list, file); about != "" {
 		return p.diffLink(file) + " (" + about + ")"
 	}
 	return p.diffLink(file)
@@ -113,16 +148,18 @@ func (p Pull) fileLine(file string) string {
 
 // aboutFile says what becomes of a file, how risky it is and where its work came
 // from. It quotes nothing from the repository.
-func (p Pull) aboutFile(file string) string {
+func (p Pull) aboutFile(list readingList, file string) string {
 	var facts []string
 	switch i := slices.IndexFunc(p.Scan.Changes, func(c detectors.Change) bool { return c.Path == file }); {
 	case i < 0 && p.Facts.Files[file] == 0:
 		facts = append(facts, "no longer changed")
 	case i < 0:
-	case !p.Scan.Changes[i].Base.Exists():
-		facts = append(facts, "added")
 	case !p.Scan.Changes[i].Head.Exists():
 		facts = append(facts, "deleted")
+	case list.isWhole(file) && !p.Scan.Changes[i].Base.Exists():
+		facts = append(facts, "added")
+	case !list.isWhole(file) && len(list.whole) > 0:
+		facts = append(facts, "changed since")
 	}
 	if worst := p.Facts.Files[file]; worst > rules.Low {
 		facts = append(facts, worst.String()+" risk")
@@ -158,6 +195,7 @@ type earlierPull struct {
 func (e earlierPull) String() string {
 	return fmt.Sprintf("#%d by %s", e.Number, strings.Join(e.Readers, " and "))
 }
+
 func (e earlierPull) markdown() string {
 	return fmt.Sprintf("#%d by %s", e.Number, inert.Markdown(strings.Join(e.Readers, " and ")))
 }

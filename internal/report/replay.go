@@ -110,9 +110,8 @@ func (t terminal) merge(m replay.Merge, reviews bool) {
 	if why != "" {
 		t.wrapped(detailIndent, span{purple, why})
 	}
-	asked, _ := head(needLines(m.Verdict.Asked), 3)
-	for _, line := range asked {
-		t.wrapped(detailIndent, span{dim, "asks for " + line})
+	for _, line := range askedLines(m.Verdict.Asked, m.Facts.Ownership) {
+		t.wrapped(detailIndent, span{dim, line})
 	}
 	high := 0
 	for high < len(m.Scan.Findings) && m.Scan.Findings[high].Severity >= rules.High {

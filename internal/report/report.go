@@ -73,6 +73,14 @@ func (s Scan) forecast() (sentence string, held bool) {
 	return fmt.Sprintf("A pull request will be held until %s: %s.", until, why), true
 }
 
+// asked says whom a policy with review entries would ask. Without those, it is the same for every change.
+func (s Scan) asked() []string {
+	if len(s.Policy.Review) == 0 {
+		return nil
+	}
+	return askedLines(s.Verdict.Asked, gate.Ownership{})
+}
+
 // scope counts what was compared.
 func (s Scan) scope() string {
 	commits := counted(len(s.Commits), "commit")

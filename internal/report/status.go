@@ -55,7 +55,7 @@ func (p Pull) Description() string {
 	case gate.ChangesRequested:
 		return "Changes requested by " + names(v.Objections) + p.dismissedObjection()
 	case gate.NeedsOwner:
-		return fmt.Sprintf("Needs an approval from %s, for %s", strings.Join(v.Needs[0].Owners, " or "), cmp.Or(v.Needs[0].Paths[0], "this change"))
+		return fmt.Sprintf("Needs an approval from %s, for %s", alternatives(ownersLeft(v.Needs[0])), cmp.Or(v.Needs[0].Paths[0], "this change"))
 	}
 	needs := "Needs " + p.missing()
 	// The latest attempt to approve is what its author is waiting to hear about.

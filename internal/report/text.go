@@ -33,6 +33,9 @@ func Text(w io.Writer, s Scan, style Style) error {
 		t.wrapped(0, span{plain, dependencies})
 	}
 	t.wrapped(0, span{plain, s.tally()})
+	for _, line := range s.asked() {
+		t.wrapped(0, span{plain, "The policy " + line + "."})
+	}
 	sentence, held := s.forecast()
 	if held {
 		t.wrapped(0, span{warn, sentence})
