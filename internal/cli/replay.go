@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -153,8 +152,12 @@ func (o replayOptions) fromClone(ctx context.Context, env Env, trial *policy.Pol
 		}
 		trial = &p
 	}
+	base, err := branchOrDefault(ctx, repo, o.branch)
+	if err != nil {
+		return past, err
+	}
 	update, stop := env.counter()
-	merges, cut, err := replay.FromClone(ctx, repo, strings.TrimPrefix(past.Branch, "origin/"), tip, o.count, *trial, update)
+	merges, cut, err := replay.FromClone(ctx, repo, base, tip, o.count, *trial, update)
 	stop()
 	if past.Merges = merges; cut && len(merges) == 0 {
 		return past, errors.New("this clone has no history to replay; run `git fetch --unshallow`, or pass --github")

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -105,7 +104,7 @@ func (o scanOptions) run(ctx context.Context, env Env) error {
 	err = o.write(env, report.Scan{
 		Result: result, BaseName: target.baseName, HeadName: target.headName, Worktree: target.Worktree,
 		Branch: target.branch, BranchMark: target.Policy.Classifier().Branch(target.branch), Policy: target.Policy,
-		Verdict: evidence.Forecast(result, target.Policy, target.branch, strings.TrimPrefix(target.baseName, "origin/")).Verdict,
+		Verdict: evidence.Forecast(result, target.Policy, target.branch, target.baseBranch).Verdict,
 		Advice:  advise(ctx, env, advisor, repo, result),
 	})
 	if err == nil && o.fails(result) {

@@ -21,6 +21,8 @@ type target struct {
 	baseName, headName string
 	// branch is the head's branch without its remote, or "".
 	branch string
+	// baseBranch is the branch that a pull request would go into, or "".
+	baseBranch string
 	// remarks are what the user should know about how the flags were read.
 	remarks []string
 }
@@ -47,6 +49,10 @@ func (o scanOptions) target(ctx context.Context, repo *gitrepo.Repo) (*target, e
 		t.remarks = append(t.remarks, "there is no main or master branch, so only uncommitted changes are scanned; pass --base to include commits")
 	}
 	if err != nil {
+		return nil, err
+	}
+
+	if t.baseBranch, err = branchOrDefault(ctx, repo, o.base); err != nil {
 		return nil, err
 	}
 
@@ -109,6 +115,27 @@ func branchNamed(ctx context.Context, repo *gitrepo.Repo, rev string) (string, e
 		}
 	}
 	return "", nil
+}
+
+// branchOrDefault returns the branch that the policy's conditions see for a base:
+// the one that rev names, or else the default branch. It is "" if there is neither.
+func branchOrDefault(ctx context.Context, repo *gitrepo.Repo, rev string) (string, error) {
+	// In release~3, the name is what comes before the step back.
+	if i := strings.IndexAny(rev, "~^"); i >= 0 {
+		rev = rev[:i]
+	}
+	if rev != "" && rev != "HEAD" && rev != "@" {
+		if branch, err := branchNamed(ctx, repo, rev); branch != "" || err != nil {
+			return branch, err
+		}
+	}
+	name, _, err := repo.DefaultBase(ctx)
+	if errors.Is(err, gitrepo.ErrUnknownRevision) || errors.Is(err, gitrepo.ErrNoCommits) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	return branchNamed(ctx, repo, name)
 }
 
 // isStandalone reports whether the repository is on a branch and tracks no
