@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/taintgate/taintgate/internal/gate"
@@ -107,7 +108,7 @@ func (q *Inquiry) takeShared(ctx context.Context, c, other *Case) error {
 		}
 		how, whole = gate.TaintMerged, faithful
 	}
-	absorbed, err := q.absorbed(ctx, c, other, !outdated && how == gate.TaintReturned)
+	absorbed, err := q.absorbed(ctx, c, other, only(shared, func(m *commit) bool { return other.byID[m.ID] != nil }))
 	if err != nil {
 		return err
 	}
@@ -175,28 +176,26 @@ func (q *Inquiry) landedAsItWas(ctx context.Context, c, other *Case) (bool, erro
 }
 
 // absorbed returns, sorted, the files in which this pull request's base has taken
-// in the other's change as a copy, as a stacked one's base does once its parent is
-// squashed. The other's commits then add nothing to them.
-func (q *Inquiry) absorbed(ctx context.Context, c, other *Case, eligible bool) ([]string, error) {
-	if !eligible || !other.PR.Merged() || c.Unscanned {
+// in the shared commits as a copy, as a stacked one's base does once its parent is
+// squashed. Those commits then add nothing to them.
+func (q *Inquiry) absorbed(ctx context.Context, c, other *Case, shared []*commit) ([]string, error) {
+	if len(shared) == 0 || !other.PR.Merged() || c.Unscanned || other.Unscanned || c.has(other.landing.After) {
 		return nil, nil
 	}
 	if held, err := q.reaches(ctx, c.Scan.Base, other.landing.After); !held {
 		return nil, err
 	}
-	// Unless the base has undone it since, and the commits bring it back.
-	since, err := q.repo.Diff(ctx, other.landing.Before, c.Scan.Base)
+	last := shared[len(shared)-1].ID
+	fork, err := q.repo.Range(ctx, other.base, last)
+	if err != nil || len(fork.MergeBases) != 1 {
+		return nil, UnlessUnreadable(err)
+	}
+	nothing := gitrepo.Span{Base: c.Scan.Base, Head: c.Scan.Base}
+	added, err := q.repo.Reapply(ctx, gitrepo.Span{Base: fork.MergeBases[0], Head: last}, nothing)
 	if err != nil {
 		return nil, UnlessUnreadable(err)
 	}
-	var paths []string
-	for _, change := range since {
-		if other.changes(change.Path) {
-			paths = append(paths, change.Path)
-		}
-	}
-	again, err := q.repeatedPaths(ctx, c.Scan.Changes, other.Scan.Changes, paths)
-	return only(paths, func(path string) bool { return !slices.Contains(again, path) }), err
+	return only(slices.Sorted(maps.Keys(c.Facts.Files)), func(path string) bool { return !among(added, path) }), nil
 }
 
 // stillChanged returns the files of this change to which an inherited piece still

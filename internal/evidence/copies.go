@@ -15,6 +15,10 @@ func (q *Inquiry) followCopies(ctx context.Context, c *Case) error {
 		return nil
 	}
 	others, err := q.candidates(ctx, c)
+	// Some may share commits that nothing had led to.
+	for i := 0; i < len(others) && err == nil; i++ {
+		err = q.takeShared(ctx, c, others[i])
+	}
 	if err != nil {
 		return err
 	}
@@ -36,15 +40,15 @@ func (q *Inquiry) followCopies(ctx context.Context, c *Case) error {
 		}
 	}
 
-	// A file that is an exact copy of read work needs no other explanation.
-	var settled []string
+	// What is an exact copy of read work needs no other explanation.
+	settled := map[spot]bool{}
 	var inexact []likeness
 	for _, l := range found {
-		paths, err := q.takeExact(ctx, c, l, found, settled)
+		exact, err := q.takeExact(ctx, c, l, found, settled)
 		if err != nil {
 			return err
 		}
-		if settled = with(settled, paths...); paths == nil {
+		if !exact {
 			inexact = append(inexact, l)
 		}
 	}
@@ -61,39 +65,45 @@ func (q *Inquiry) followCopies(ctx context.Context, c *Case) error {
 }
 
 // takeExact takes over a merged pull request's pieces with their readings, if
-// this one makes exactly its change. It returns the files that this settles.
-func (q *Inquiry) takeExact(ctx context.Context, c *Case, l likeness, all []likeness, settled []string) ([]string, error) {
+// this one makes exactly its change, and adds to what is settled.
+func (q *Inquiry) takeExact(ctx context.Context, c *Case, l likeness, all []likeness, settled map[spot]bool) (bool, error) {
 	other, pieces := l.other, l.other.onward(c)
 	copies := only(l.commits, func(m *commit) bool { return !m.removed })
 	if !other.PR.Merged() || other.Unscanned || !pieces.Read() || len(copies) == 0 {
-		return nil, nil
+		return false, nil
 	}
-	paths := pathsOf(other.present()...)
 	// The copies may hold the work of several pull requests, and nothing more.
-	explained := func(path string) bool {
-		return among(paths, path) || slices.ContainsFunc(all, func(l likeness) bool { return among(l.paths, path) })
+	paths := pathsOf(other.present()...)
+	var copied []spot
+	for _, each := range all {
+		copied = append(copied, only(each.copied, func(s spot) bool { return each.other.touches(s.path) })...)
 	}
-	if slices.ContainsFunc(pathsOf(copies...), func(path string) bool { return !explained(path) && c.changes(path) }) {
-		return nil, nil
+	explained := pathsAt(copied)
+	if slices.ContainsFunc(pathsOf(copies...), func(path string) bool { return c.changes(path) && !among(paths, path) && !among(explained, path) }) {
+		return false, nil
 	}
 	covered, err := q.exactCopy(ctx, c, l, all, paths)
 	if covered == nil || err != nil {
-		return nil, err
+		return false, err
 	}
-	c.claim(other, only(covered, func(m *commit) bool {
-		return len(m.changes) > 0 && !slices.ContainsFunc(pathsOf(m), func(path string) bool { return !among(paths, path) && !slices.Contains(settled, path) })
-	}), pieces)
+
 	// A later pull request that carried this one may have settled it already.
-	if slices.ContainsFunc(copies, func(m *commit) bool { return !slices.ContainsFunc(c.Facts.Pieces, holds(m)) }) ||
-		slices.ContainsFunc(l.paths, func(path string) bool { return !slices.Contains(settled, path) }) {
-		for _, piece := range pieces {
-			piece.Commits, piece.Paths = idsOf(copies), only(piece.Paths, c.changes)
-			if len(piece.Paths) > 0 {
-				q.inherit(c, other, gate.TaintReturned, piece)
-			}
+	known := !slices.ContainsFunc(l.copied, func(s spot) bool { return !settled[s] || !slices.ContainsFunc(c.Facts.Pieces, holds(s.commit)) })
+	for _, m := range covered {
+		for _, change := range at(m.changes, paths) {
+			settled[spot{m, change.Path}] = true
 		}
 	}
-	return paths, nil
+	c.claim(other, only(covered, func(m *commit) bool {
+		return len(m.changes) > 0 && !slices.ContainsFunc(pathsOf(m), func(path string) bool { return !settled[spot{m, path}] })
+	}), pieces)
+	for _, piece := range pieces {
+		piece.Commits, piece.Paths = idsOf(copies), only(piece.Paths, c.changes)
+		if len(piece.Paths) > 0 && !known {
+			q.inherit(c, other, gate.TaintReturned, piece)
+		}
+	}
+	return true, nil
 }
 
 func holds(m *commit) func(gate.Piece) bool {
@@ -104,11 +114,7 @@ func holds(m *commit) func(gate.Piece) bool {
 // they did there, or nil. That is the whole change, or else the run of commits
 // that copy it, as where several backports touch one file.
 func (q *Inquiry) exactCopy(ctx context.Context, c *Case, l likeness, all []likeness, paths []string) ([]*commit, error) {
-	exactIn := func(span gitrepo.Span) (bool, error) {
-		differing, err := q.repo.Reapply(ctx, l.other.span(), span)
-		return err == nil && !slices.ContainsFunc(differing, func(path string) bool { return among(paths, path) }), UnlessUnreadable(err)
-	}
-	if exact, err := exactIn(c.span()); exact || err != nil {
+	if exact, err := q.sameIn(ctx, l.other.span(), c.span(), paths); exact || err != nil {
 		return c.own(), err
 	}
 	present := c.present()
@@ -124,11 +130,14 @@ func (q *Inquiry) exactCopy(ctx context.Context, c *Case, l likeness, all []like
 	for _, m := range present[last+1:] {
 		picked, _ := pointersIn(m.Message)
 		isCopy := m.foreign || len(picked) > 0 || slices.ContainsFunc(all, func(l likeness) bool { return slices.Contains(l.commits, m) })
-		if !isCopy && !m.merges() && len(at(m.changes, paths)) > 0 {
-			return nil, nil
+		if isCopy || len(at(m.changes, paths)) == 0 {
+			continue
+		}
+		if clean, err := q.mergesCleanly(ctx, m, paths); !clean {
+			return nil, err
 		}
 	}
-	if exact, err := exactIn(gitrepo.Span{Base: run[0].Parents[0], Head: run[len(run)-1].ID}); !exact {
+	if exact, err := q.sameIn(ctx, l.other.span(), gitrepo.Span{Base: run[0].Parents[0], Head: run[len(run)-1].ID}, paths); !exact {
 		return nil, err
 	}
 	// Their earlier versions, from before a rebase, go with them.
@@ -141,12 +150,31 @@ func (q *Inquiry) exactCopy(ctx context.Context, c *Case, l likeness, all []like
 	return covered, nil
 }
 
+// mergesCleanly reports whether a commit is a merge that has some files just as
+// git would have merged them.
+func (q *Inquiry) mergesCleanly(ctx context.Context, m *commit, paths []string) (bool, error) {
+	if len(m.Parents) != 2 {
+		return false, nil
+	}
+	fork, err := q.repo.Range(ctx, m.Parents[1], m.Parents[0])
+	if err != nil || len(fork.MergeBases) != 1 {
+		return false, UnlessUnreadable(err)
+	}
+	return q.sameIn(ctx, gitrepo.Span{Base: fork.MergeBases[0], Head: m.Parents[0]}, gitrepo.Span{Base: m.Parents[1], Head: m.ID}, paths)
+}
+
+// sameIn reports whether two changes are the same in some sorted paths.
+func (q *Inquiry) sameIn(ctx context.Context, from, onto gitrepo.Span, paths []string) (bool, error) {
+	differing, err := q.repo.Reapply(ctx, from, onto)
+	return err == nil && !slices.ContainsFunc(differing, func(path string) bool { return among(paths, path) }), UnlessUnreadable(err)
+}
+
 // takeInexact takes over the pieces that this pull request repeats in part or
 // altered, or that nobody has read. No reading comes with them, and whoever made
 // the copy has asked for it too.
-func (q *Inquiry) takeInexact(ctx context.Context, c *Case, l likeness, settled []string) error {
+func (q *Inquiry) takeInexact(ctx context.Context, c *Case, l likeness, settled map[spot]bool) error {
 	other, pieces := l.other, l.other.onward(c)
-	paths := only(l.paths, func(path string) bool { return !slices.Contains(settled, path) })
+	paths := pathsAt(only(l.copied, func(s spot) bool { return !settled[s] }))
 	if len(paths) == 0 || len(pieces) == 0 {
 		return nil
 	}
@@ -156,15 +184,17 @@ func (q *Inquiry) takeInexact(ctx context.Context, c *Case, l likeness, settled 
 			return err
 		}
 	}
-	// What was added to read work in the same commits is unread as well.
-	var extra []string
-	if pieces.Read() {
-		extra = only(pathsOf(copies...), func(path string) bool { return !slices.Contains(settled, path) })
+	// Its work may be in files of other names. What was added to read work in the
+	// same commits is unread as well.
+	renamed := only(paths, func(path string) bool { return !other.touches(path) })
+	extra := slices.Clone(renamed)
+	for _, m := range copies {
+		extra = append(extra, only(pathsOf(m), func(path string) bool { return pieces.Read() && !settled[spot{m, path}] })...)
 	}
 	for _, piece := range pieces {
 		copied := slices.ContainsFunc(l.originals, func(m *commit) bool { return other.carries(m, piece) })
 		touched := only(piece.Paths, func(path string) bool { return among(paths, path) })
-		if !copied || len(touched) == 0 && len(piece.Paths) > 0 {
+		if !copied || len(touched)+len(renamed) == 0 && len(piece.Paths) > 0 {
 			continue
 		}
 		piece.Commits, piece.Paths, piece.Beside, piece.Readings = idsOf(l.commits), with(touched, extra...), nil, nil
@@ -202,7 +232,11 @@ func (q *Inquiry) leftBehind(ctx context.Context, c, other *Case, pieces gate.Pi
 	if !other.PR.Merged() {
 		return q.reaches(ctx, c.Scan.Base, other.head)
 	}
-	if pieces.Read() && !slices.ContainsFunc(paths, c.changes) {
+	// Read work is gone if those files are now changed only by commits that were there beside it.
+	rewritten := slices.ContainsFunc(c.versions(), func(versions []*commit) bool {
+		return len(versions) == 1 && !versions[0].removed && !versions[0].foreign && len(at(versions[0].changes, paths)) > 0
+	})
+	if pieces.Read() && !rewritten {
 		return true, nil
 	}
 	// Nothing says that any other branch is gated.

@@ -75,28 +75,6 @@ func at(changes []tree.Change, paths []string) []tree.Change {
 	return only(changes, func(change tree.Change) bool { return among(paths, change.Path) })
 }
 
-// repeatedPaths returns those of the sorted paths that two changes edit alike.
-func (q *Inquiry) repeatedPaths(ctx context.Context, ours, theirs []tree.Change, paths []string) ([]string, error) {
-	if ours = at(ours, paths); len(ours) == 0 {
-		return nil, nil
-	}
-	theirs = at(theirs, paths)
-	if err := q.readSums(ctx, slices.Concat(ours, theirs)); err != nil {
-		return nil, err
-	}
-	made := map[edit]bool{}
-	for _, change := range theirs {
-		made[q.editOf(change)] = true
-	}
-	var repeated []string
-	for _, change := range ours {
-		if made[q.editOf(change)] {
-			repeated = append(repeated, change.Path)
-		}
-	}
-	return repeated, nil
-}
-
 // revertedPaths returns those of the paths in which later commits undo another
 // pull request's whole edit more often than they make it again.
 func (q *Inquiry) revertedPaths(ctx context.Context, other *Case, paths []string, later []*commit) ([]string, error) {

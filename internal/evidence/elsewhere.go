@@ -39,6 +39,13 @@ func (c *Case) isOther(branch string) bool {
 	return (branch != c.PR.HeadRef || c.PR.Fork) && branch != c.PR.BaseRef && branch != c.PR.DefaultBranch
 }
 
+// mayComeFromElsewhere reports whether other branches could tell more of one of
+// the pull request's own commits: that an agent wrote it, or who asked for it.
+func (q *Inquiry) mayComeFromElsewhere(c *Case) bool {
+	_, byAgent := gate.AccountTaint(q.accounts, c.PR.Author, gate.TaintOpener)
+	return !byAgent && slices.ContainsFunc(c.own(), func(m *commit) bool { return !m.marked() || len(q.peopleOf(m)) == 0 })
+}
+
 // markPushedElsewhere finds the commits that an agent pushed to another branch
 // before they came here, where no pull request says so.
 func (q *Inquiry) markPushedElsewhere(ctx context.Context, c *Case) error {
@@ -51,11 +58,12 @@ func (q *Inquiry) markPushedElsewhere(ctx context.Context, c *Case) error {
 			delete(unplaced, authorship(m.Commit.Commit))
 		}
 	}
-	if len(unplaced) == 0 {
-		return nil
-	}
 	pushes, err := q.otherPushes(ctx, c)
 	if err != nil {
+		return err
+	}
+	q.findEarlierPushers(c)
+	if err := q.markRestored(ctx, c); err != nil {
 		return err
 	}
 	for _, push := range pushes {
@@ -69,6 +77,48 @@ func (q *Inquiry) markPushedElsewhere(ctx context.Context, c *Case) error {
 				if push.At.Before(cmp.Or(m.pushed, c.PR.UpdatedAt)) {
 					m.elsewhere = with(m.elsewhere, taint)
 				}
+			}
+		}
+	}
+	return nil
+}
+
+// findEarlierPushers names the people who pushed a commit to another branch first.
+func (q *Inquiry) findEarlierPushers(c *Case) {
+	for _, push := range q.pushes.pushes {
+		if push.Merge || !c.isOther(push.Branch) || gate.NotAPerson(q.accounts, push.By) != "" {
+			continue
+		}
+		for _, m := range c.broughtBy(push) {
+			if push.At.Before(m.pushed) {
+				m.earlierPushers = with(m.earlierPushers, push.By.Login)
+			}
+		}
+	}
+}
+
+// markRestored finds the commits that bring back an agent's direct push, which
+// no pull request answers for.
+func (q *Inquiry) markRestored(ctx context.Context, c *Case) error {
+	for _, m := range c.own() {
+		for _, id := range m.restores {
+			restored, err := q.repo.Commit(ctx, id)
+			if UnlessUnreadable(err) != nil {
+				return err
+			}
+			if err != nil || slices.ContainsFunc(c.sources, func(s *Case) bool { return s.byID[id] != nil || s.landing.made(id) }) {
+				continue
+			}
+			original := &commit{Commit: q.classify([]gitrepo.Commit{restored})[0]}
+			agent, found := original.Agent, original.marked()
+			for _, push := range q.pushes.pushes {
+				if taint, suspect := gate.AccountTaint(q.accounts, push.By, gate.TaintPusher); suspect && !push.Merge && push.After == id.String() {
+					agent, found = taint.Agent, true
+				}
+			}
+			if found {
+				m.elsewhere = with(m.elsewhere, gate.Taint{Kind: gate.TaintRestored, Agent: agent, Source: id.String()})
+				m.earlierPushers = with(m.earlierPushers, q.peopleOf(original)...)
 			}
 		}
 	}
@@ -90,7 +140,12 @@ func (q *Inquiry) pushTaint(push gate.Push) (gate.Taint, bool) {
 // commits, and the latest of the rest.
 func (q *Inquiry) otherPushes(ctx context.Context, c *Case) ([]gate.Push, error) {
 	never := func() bool { return false }
-	if err := q.pushes.read(ctx, q.github, recentPages, never); err != nil {
+	// A pull request that is held anyway is judged again and again, so it looks less far.
+	pages := recentPages
+	if slices.ContainsFunc(c.own(), (*commit).marked) {
+		pages = 1
+	}
+	if err := q.pushes.read(ctx, q.github, pages, never); err != nil {
 		return nil, err
 	}
 	all := slices.Clone(q.pushes.pushes)

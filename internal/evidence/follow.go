@@ -37,10 +37,12 @@ func (q *Inquiry) prefetch(ctx context.Context, c *Case, pulls []github.Pull) er
 	var heads []gitrepo.Hash
 	for _, pull := range pulls {
 		if _, known := q.sketches[sketchKey{number: pull.Number}]; !known && !q.weighing[pull.Number] {
-			heads = append(heads, hashOf(pull.Head))
+			for _, sha := range append([]string{pull.Head}, q.formerHeads(pull.Number)...) {
+				heads = append(heads, hashOf(sha))
+			}
 		}
 	}
-	if len(heads) < 2 {
+	if heads = only(heads, func(head gitrepo.Hash) bool { return !head.IsZero() }); len(heads) < 2 {
 		return nil
 	}
 	return UnlessUnreadable(q.repo.Prefetch(ctx, c.base, heads))
@@ -60,6 +62,11 @@ func (q *Inquiry) newSketch(ctx context.Context, pull github.Pull, before *Case)
 		if err == nil {
 			err = q.listCommits(ctx, c)
 		}
+		for _, sha := range q.formerHeads(pull.Number) {
+			if err == nil {
+				_, err = q.addFormerHead(ctx, c, sha)
+			}
+		}
 		// The byte cap is shared, so it may have been another that used it up.
 		if errors.Is(err, gitrepo.ErrLimit) {
 			if q.ForgetObjects(); !retried {
@@ -71,6 +78,14 @@ func (q *Inquiry) newSketch(ctx context.Context, pull github.Pull, before *Case)
 		}
 		return c, nil
 	}
+}
+
+// formerHeads returns the last few of a neighbour's. Its drafts can be copied too.
+func (q *Inquiry) formerHeads(number int) []string {
+	if i := slices.IndexFunc(q.neighbours, func(other github.Outline) bool { return other.Number == number }); i >= 0 {
+		return q.neighbours[i].FormerHeads
+	}
+	return nil
 }
 
 // follow traces other pull requests on behalf of c, in as few requests as it can.

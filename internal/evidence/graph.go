@@ -41,12 +41,21 @@ type commit struct {
 	// pushed is when it or an earlier copy was first pushed, if that is known.
 	pushed  time.Time
 	changes []tree.Change
+	// restores are the commits that it brings back, by reverting their revert.
+	restores []gitrepo.Hash
+	// earlierPushers brought it, or what it restores, to another branch first.
+	earlierPushers []string
 	// elsewhere shows an agent that pushed it to another branch first.
 	elsewhere []gate.Taint
 }
 
 func (m *commit) marked() bool { return m.Origin == provenance.OriginAgent }
 func (m *commit) merges() bool { return len(m.Parents) > 1 }
+
+// recommitted reports whether it may be a pick, a rebase or an amendment of another commit.
+func (m *commit) recommitted() bool {
+	return m.Committer.Email != m.Author.Email || !m.Committer.When.Equal(m.Author.When)
+}
 
 func (m *commit) touches(path string) bool {
 	_, found := slices.BinarySearchFunc(m.changes, path, func(c tree.Change, path string) int { return strings.Compare(c.Path, path) })
@@ -97,6 +106,11 @@ func (g *graph) add(commits []scan.Commit, removed bool) {
 
 // has reports whether a commit is one of the present ones.
 func (g *graph) has(id gitrepo.Hash) bool { return g.byID[id] != nil && !g.byID[id].removed }
+
+// touches reports whether any of the commits changes a file. It needs [Inquiry.diffCommits].
+func (g *graph) touches(path string) bool {
+	return slices.ContainsFunc(g.commits, func(m *commit) bool { return m.touches(path) })
+}
 
 // present returns the commits that no force-push has removed.
 func (g *graph) present() []*commit {

@@ -4,16 +4,11 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
-	"github.com/taintgate/taintgate/internal/gitrepo"
 	"github.com/taintgate/taintgate/provenance"
 )
 
@@ -24,119 +19,20 @@ const (
 	returnWindow = 30 * 24 * time.Hour
 	// maxUnjudged is how many are compared of which no status remembers anything.
 	maxUnjudged = 50
-	// maxPointers bounds the commits that are looked up because a message names them.
-	maxPointers = 200
 )
 
-var (
-	pullNumber = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\(#([1-9]\d{0,8})\)|^Merge pull request #([1-9]\d{0,8})\b|^Reverts \S*#([1-9]\d{0,8})\b`)
-	})
-	// pointer matches what git writes in a cherry-pick and in a revert.
-	pointer = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(cherry picked from|This reverts) commit ([0-9a-f]{40})\b`)
-	})
-	revertedTwice = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:Revert "Revert "|Reapply ")([^"].*?)""?(?: \(#\d+\))?$`)
-	})
-)
-
-// numbersIn returns the pull requests that a subject names in GitHub's way.
-func numbersIn(subject string) (numbers []int) {
-	for _, match := range pullNumber().FindAllStringSubmatch(subject, 3) {
-		number, _ := strconv.Atoi(strings.Join(match[1:], ""))
-		numbers = append(numbers, number)
-	}
-	return numbers
+// outlived reports whether another pull request was closed too long before this one
+// was opened for a like change to count as a copy of it.
+func (c *Case) outlived(other github.Pull) bool {
+	return !other.Open && other.ClosedAt.Before(c.PR.CreatedAt.Add(-returnWindow))
 }
 
-// pointersIn returns the commits that a message says it picks, and those that it reverts.
-func pointersIn(message string) (picked, reverted []gitrepo.Hash) {
-	for _, match := range pointer().FindAllStringSubmatch(message, maxPointers) {
-		if match[1] == "This reverts" {
-			reverted = append(reverted, hashOf(match[2]))
-		} else {
-			picked = append(picked, hashOf(match[2]))
-		}
-	}
-	return picked, reverted
-}
-
-// pointedTo returns the pull requests to which the commits point, at any age.
-// A pointer says only where to look.
-func (q *Inquiry) pointedTo(ctx context.Context, c *Case, commits []*commit) ([]int, error) {
-	var numbers []int
-	var originals []gitrepo.Hash
-	for _, m := range commits {
-		numbers = append(numbers, numbersIn(subjectOf(m.Commit.Commit))...)
-		picked, reverted := pointersIn(m.Message)
-		originals = with(originals, picked...)
-		for _, id := range reverted[:min(len(reverted), 1)] {
-			revert, err := q.repo.Commit(ctx, id)
-			if UnlessUnreadable(err) != nil {
-				return nil, err
-			}
-			_, restored := pointersIn(revert.Message)
-			originals, numbers = with(originals, restored...), append(numbers, numbersIn(subjectOf(revert))...)
-		}
-	}
-	onTrunk, err := q.originalsOnTrunk(ctx, c, commits)
-	if err != nil {
-		return nil, err
-	}
-	if originals = with(originals, onTrunk...); len(originals) > maxPointers {
-		c.gap("it picks more commits than the gate traces")
-		originals = originals[:maxPointers]
-	}
-	ids := make([]string, len(originals))
-	for i, id := range originals {
-		ids[i] = id.String()
-	}
-	if err := q.surveyCommits(ctx, slices.Clone(ids)); err != nil {
-		return nil, err
-	}
-	for _, sha := range ids {
-		numbers = append(numbers, slices.Sorted(maps.Keys(q.commitFacts[sha].Pulls))...)
-		memos, err := q.recall(ctx, sha, false)
-		if err != nil {
-			return nil, err
-		}
-		for _, seen := range memos {
-			numbers = append(numbers, seen.Number)
-		}
-	}
-	return numbers, nil
-}
-
-// originalsOnTrunk finds what a backport without pointers was picked from.
-func (q *Inquiry) originalsOnTrunk(ctx context.Context, c *Case, commits []*commit) ([]gitrepo.Hash, error) {
-	copies := map[string]bool{}
-	for _, m := range commits {
-		if m.Committer.Email != m.Author.Email || !m.Committer.When.Equal(m.Author.When) {
-			copies[authorship(m.Commit.Commit)] = true
-		}
-	}
-	if len(copies) == 0 || c.PR.BaseRef == c.PR.DefaultBranch {
-		return nil, nil
-	}
-	span, err := q.repo.Range(ctx, c.Scan.Base, q.tip)
-	var originals []gitrepo.Hash
-	for _, commit := range span.Commits {
-		if copies[authorship(commit)] && c.byID[commit.ID] == nil {
-			originals = append(originals, commit.ID)
-		}
-	}
-	return originals, UnlessUnreadable(err)
-}
-
-// nearby returns the open and lately closed pull requests that may share a file's
-// change with c. Our statuses rule most out.
+// nearby returns the neighbours that may share a file's change with c. Our statuses rule most out.
 func (q *Inquiry) nearby(ctx context.Context, c *Case, paths []string) ([]github.Pull, error) {
-	// Counting from the pull request's own times keeps its verdict from depending on when the gate looks.
-	since, until := c.PR.CreatedAt.Add(-returnWindow), c.lastArrival()
+	until, picks := c.lastArrival(), slices.ContainsFunc(c.own(), (*commit).recommitted)
 	var likely, unjudged []github.Pull
 	for _, other := range q.neighbours {
-		if other.Number == c.Number || other.CreatedAt.After(until) || !other.Open && other.ClosedAt.Before(since) {
+		if other.Number == c.Number || other.CreatedAt.After(until) || c.outlived(other.Pull) && !picks {
 			continue
 		}
 		memos, err := q.memosIn(ctx, other.Status)
@@ -192,7 +88,7 @@ func (q *Inquiry) candidates(ctx context.Context, c *Case) ([]*Case, error) {
 		return nil, err
 	}
 
-	possible, err := q.possibleSources(ctx, c, own)
+	possible, pointed, err := q.possibleSources(ctx, c, own)
 	if err != nil {
 		return nil, err
 	}
@@ -209,37 +105,36 @@ func (q *Inquiry) candidates(ctx context.Context, c *Case) ([]*Case, error) {
 		if err != nil {
 			return nil, err
 		}
-		// One that was reset to its base had its change before that.
-		if emptied := len(other.commits) == 0 && !pull.Merged(); emptied || found.any() {
+		if found.any() && (found.claimed || !c.outlived(pull) || slices.Contains(pointed, pull.Number)) {
 			numbers = append(numbers, pull.Number)
 		}
 	}
 	return q.follow(ctx, c, numbers)
 }
 
-// possibleSources lists the pull requests that are pointed to, or nearby.
-func (q *Inquiry) possibleSources(ctx context.Context, c *Case, own []*commit) ([]github.Pull, error) {
+// possibleSources lists the pull requests that are nearby or pointed to, and the numbers of the latter.
+func (q *Inquiry) possibleSources(ctx context.Context, c *Case, own []*commit) (pulls []github.Pull, pointed []int, err error) {
 	paths := slices.Collect(maps.Keys(c.Facts.Files))
 	if len(own) < len(c.present()) || slices.ContainsFunc(own, func(m *commit) bool { return m.removed }) {
 		if err := q.diffCommits(ctx, c); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		paths = pathsOf(own...)
 	}
 	if len(paths) == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
-	pulls, err := q.nearby(ctx, c, paths)
+	pulls, err = q.nearby(ctx, c, paths)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	pointed, err := q.pointedTo(ctx, c, own)
+	pointed, err = q.pointedTo(ctx, c, own)
 	if err == nil {
 		err = q.lookUp(ctx, c, pointed)
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	pulls = only(append(pulls, q.pullsOf(pointed)...), func(pull github.Pull) bool { return !q.weighing[pull.Number] })
-	return pulls, q.prefetch(ctx, c, pulls)
+	return pulls, pointed, q.prefetch(ctx, c, pulls)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/taintgate/taintgate/internal/gate"
+	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/tree"
 	"github.com/taintgate/taintgate/provenance"
 )
@@ -17,10 +18,27 @@ type likeness struct {
 	other *Case
 	// commits are the copies, and originals what they copy.
 	commits, originals []*commit
-	// paths are the files whose change is copied.
-	paths []string
+	// copied has each file that a commit copies.
+	copied []spot
+	// claimed is set if one of the copies says what it was made from.
+	claimed bool
 	// unchanged has the copies that make only edits which the other made too.
 	unchanged map[*commit]bool
+}
+
+// spot is one file of one commit.
+type spot struct {
+	commit *commit
+	path   string
+}
+
+func pathsAt(spots []spot) []string {
+	paths := make([]string, len(spots))
+	for i, s := range spots {
+		paths[i] = s.path
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 func (l likeness) any() bool { return len(l.commits) > 0 }
@@ -70,24 +88,31 @@ func (q *Inquiry) compare(ctx context.Context, c, other *Case) (likeness, error)
 	own, theirs := c.own(), only(other.commits, func(m *commit) bool { return !m.merges() })
 	theirPaths := pathsOf(theirs...)
 	common := only(pathsOf(own...), func(path string) bool { return among(theirPaths, path) })
-	if len(common) == 0 {
-		return l, nil
-	}
 	if err := q.matchEdits(ctx, c, &l, own, theirs, common); err != nil {
 		return l, err
 	}
 	// A commit that says what it was made from is a copy, however it was altered.
 	for _, m := range own {
-		if originals, claimed := q.originalsOf(ctx, c, other, m); claimed && len(at(m.changes, common)) > 0 {
-			l.add([]*commit{m}, originals, only(common, m.touches)...)
+		paths := only(common, m.touches)
+		if len(paths) == 0 {
+			// Its files may have other names here.
+			paths = pathsOf(m)
+		}
+		if originals, claimed := q.originalsOf(ctx, c, other, m); claimed && len(paths) > 0 {
+			l.add([]*commit{m}, originals, paths...)
+			l.claimed = true
 		}
 	}
-	slices.Sort(l.paths)
 	return l, nil
 }
 
 func (l *likeness) add(copies, originals []*commit, paths ...string) {
-	l.commits, l.originals, l.paths = with(l.commits, copies...), with(l.originals, originals...), with(l.paths, paths...)
+	l.commits, l.originals = with(l.commits, copies...), with(l.originals, originals...)
+	for _, m := range copies {
+		for _, path := range paths {
+			l.copied = append(l.copied, spot{m, path})
+		}
+	}
 }
 
 func (q *Inquiry) matchEdits(ctx context.Context, c *Case, l *likeness, own, theirs []*commit, common []string) error {
@@ -114,13 +139,15 @@ func (q *Inquiry) matchEdits(ctx context.Context, c *Case, l *likeness, own, the
 		_, made := ourFirst[q.editOf(change)]
 		return !made
 	})
+	// A workflow that repeats a whole merged change on another branch is a backport.
+	backport := whole && l.other.PR.Merged() && l.other.PR.BaseRef != c.PR.BaseRef && c.PR.Author.Key() == github.ActionsLogin
 	matched := map[*commit][]string{}
 	for _, made := range ours {
 		original, found := first[made.edit]
 		if !found {
 			original, found = first[edit{path: made.path, result: made.change.Head.ID}]
 		}
-		byAutomation := !slices.ContainsFunc(made.commits, func(m *commit) bool { return !q.byAutomation(c, m) })
+		byAutomation := !backport && !slices.ContainsFunc(made.commits, func(m *commit) bool { return !q.byAutomation(c, m) })
 		if found && original.arrival.Precedes(ourFirst[made.edit]) && !byAutomation && (whole || !made.trivial()) {
 			l.add(made.commits, original.commits, made.path)
 			matched[made.commits[0]] = with(matched[made.commits[0]], made.path)
@@ -146,6 +173,7 @@ func (q *Inquiry) byAutomation(c *Case, m *commit) bool {
 // a restoration, by its own word.
 func (q *Inquiry) originalsOf(ctx context.Context, c, other *Case, m *commit) (originals []*commit, claimed bool) {
 	picked, _ := pointersIn(m.Message)
+	picked = append(picked, m.restores...)
 	key, subject := authorship(m.Commit.Commit), subjectOf(m.Commit.Commit)
 	restored := ""
 	if match := revertedTwice().FindStringSubmatch(subject); match != nil {
@@ -156,7 +184,8 @@ func (q *Inquiry) originalsOf(ctx context.Context, c, other *Case, m *commit) (o
 		landed, _ := q.repo.Commit(ctx, other.landing.After)
 		numbered := slices.Contains(numbersIn(subjectOf(landed)), other.Number)
 		sameTitle := numbered && strings.Contains(subject, subjectOf(landed)) && !strings.HasPrefix(subject, "Revert")
-		if other.landing.made(m.ID) || slices.Contains(picked, landed.ID) || key == authorship(landed) || sameTitle || restored != "" && restored == subjectOf(landed) {
+		pointed := other.landing.made(m.ID) || slices.Contains(picked, landed.ID) || key == authorship(landed)
+		if pointed || sameTitle || restored != "" && restored == subjectOf(landed) {
 			return other.present(), true
 		}
 	}

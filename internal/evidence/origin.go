@@ -34,7 +34,7 @@ func (q *Inquiry) findOwnPieces(ctx context.Context, c *Case) error {
 		_, found := gate.AccountTaint(q.accounts, push.By, gate.TaintPusher)
 		return found
 	}
-	if len(lasting)+len(c.origin.Taints) == 0 && !slices.ContainsFunc(c.own(), (*commit).marked) {
+	if len(lasting)+len(c.origin.Taints) == 0 && q.mayComeFromElsewhere(c) {
 		if err := q.markPushedElsewhere(ctx, c); err != nil {
 			return err
 		}
@@ -95,7 +95,7 @@ func (q *Inquiry) readMarks(c *Case) {
 	for _, source := range c.sources {
 		c.marks = with(c.marks, source.marks...)
 	}
-	fresh := only(marks, func(t gate.Taint) bool { return !nothingOwn || !slices.ContainsFunc(c.marks, t.SameMark) })
+	fresh := only(marks, func(t gate.Taint) bool { return !nothingOwn || !slices.ContainsFunc(c.marks, t.Repeats) })
 	c.marks = with(c.marks, marks...)
 	if taint, found := gate.AccountTaint(q.accounts, o.Opener, gate.TaintOpener); found {
 		fresh = append([]gate.Taint{taint}, fresh...)
@@ -172,7 +172,7 @@ func (q *Inquiry) contribution(c *Case, versions []*commit, idle map[int]bool, n
 			kind := map[bool]gate.TaintKind{false: gate.TaintCommit, true: gate.TaintRewritten}[m.removed]
 			made.Marks = append(made.Marks, gate.Taint{Kind: kind, Agent: m.Agent, Source: m.ID.String()})
 		}
-		made.Marks, made.People = with(made.Marks, m.elsewhere...), with(made.People, q.peopleOf(m)...)
+		made.Marks, made.People = with(made.Marks, m.elsewhere...), with(made.People, slices.Concat(q.peopleOf(m), m.earlierPushers)...)
 		// A squash drops the co-authors, but the record of its merge names them.
 		if merges := notes.Of[m.ID].Merges; len(merges) > 0 && merges[0].Pull != c.Number {
 			made.Recorded = with(made.Recorded, merges[0].Requesters...)

@@ -86,8 +86,13 @@ func (q *Inquiry) readActivity(ctx context.Context, c *Case, remembered bool) (a
 	if c.PR.HeadRepo == "" || c.PR.Fork && remembered {
 		return activity{hidden: true}, nil
 	}
-	if c.followed && !c.PR.Fork {
-		shared, err := q.pushes.activityOf(ctx, q.github, c.PR, len(q.dossiers)/pullsPerPage)
+	if !c.PR.Fork {
+		// The record of all branches often has the whole life of this one.
+		pages := len(q.dossiers) / pullsPerPage
+		if !c.followed && q.mayComeFromElsewhere(c) {
+			pages = 1
+		}
+		shared, err := q.pushes.activityOf(ctx, q.github, c.PR, pages)
 		if err != nil || !shared.cut && shared.endsAt(c.PR.Head) {
 			return shared, err
 		}
@@ -159,11 +164,11 @@ func (q *Inquiry) readPushes(ctx context.Context, c *Case) error {
 		c.gap("GitHub has no record of who pushed the head")
 		c.Lagging = !a.hidden && q.github.Now().Sub(c.PR.UpdatedAt) < maxLag
 	}
-	c.pushes, err = q.sinceLastMerge(ctx, c, a)
+	c.pushes = q.sinceLastMerge(c, a)
 	if !c.Timeline.Complete {
 		c.pushes = append(c.pushes, forced...)
 	}
-	return err
+	return nil
 }
 
 // landed reports whether the default branch already holds every commit.
@@ -171,36 +176,27 @@ func (c *Case) landed() bool { return len(c.present()) == 0 && !c.Unscanned }
 
 // sinceLastMerge drops the pushes of a reused branch up to its last merge. The
 // pull request that was merged then answers for them.
-func (q *Inquiry) sinceLastMerge(ctx context.Context, c *Case, a activity) ([]gate.Push, error) {
-	// One account's plain pushes before the opening are the usual start of a new branch.
-	reused := slices.ContainsFunc(a.pushes, func(push gate.Push) bool {
-		_, suspect := gate.AccountTaint(q.accounts, a.pushes[0].By, gate.TaintPusher)
-		_, suspectToo := gate.AccountTaint(q.accounts, push.By, gate.TaintPusher)
-		return push.At.Before(c.PR.CreatedAt) && (push.Force || push.By != a.pushes[0].By && (suspect || suspectToo))
-	})
-	if !a.cut && !reused {
-		return a.pushes, nil
-	}
-	pulls, err := q.pullsFrom(ctx, c.PR.HeadRepo, c.PR.HeadRef)
-	if err != nil {
-		return nil, err
+func (q *Inquiry) sinceLastMerge(c *Case, a activity) []gate.Push {
+	merged := maps.Clone(c.dossier.MergedHeads)
+	for _, other := range q.neighbours {
+		if other.Merged() && other.HeadRef == c.PR.HeadRef && other.HeadRepo == c.PR.HeadRepo && other.Number < c.Number {
+			merged[other.Head] = other.Number
+		}
 	}
 	for i, push := range slices.Backward(a.pushes) {
-		for _, other := range pulls {
-			if other.Merged() && other.Number < c.Number && other.Head == push.After {
-				c.earlier = append(c.earlier, other.Number)
-				rest := slices.Clone(a.pushes[i+1:])
-				if len(rest) > 0 {
-					rest[0].Force = false
-				}
-				return rest, nil
+		if number, found := merged[push.After]; found && number < c.Number {
+			c.earlier = append(c.earlier, number)
+			rest := slices.Clone(a.pushes[i+1:])
+			if len(rest) > 0 {
+				rest[0].Force = false
 			}
+			return rest
 		}
 	}
 	if a.cut {
 		c.gap("the branch has more pushes than the gate reads")
 	}
-	return a.pushes, nil
+	return a.pushes
 }
 
 // addWitnessed adds the pushes and commits that events told of, and that GitHub

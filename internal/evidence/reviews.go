@@ -66,7 +66,7 @@ func (q *Inquiry) approvalComments(ctx context.Context, c *Case) (approvals []ga
 		comment := c.dossier.Comments[i]
 		review, approves := comment.Approval()
 		// Only another request shows whether an app posted it, unless an earlier check has asked.
-		if _, checked := last.Pins[-comment.ID]; approves && review.Flaw == "" && !(c.followed && checked) {
+		if _, checked := last.Pins[-comment.ID]; approves && review.Flaw == "" && (!c.followed || !checked) {
 			var now []gate.Comment
 			now, err = q.Comments(ctx, c)
 			place := slices.IndexFunc(now, func(other gate.Comment) bool { return other.ID == comment.ID })

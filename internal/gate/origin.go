@@ -97,9 +97,11 @@ func (o Origin) Pieces(accounts *provenance.Classifier) Pieces {
 
 // AgentDriven reports whether an agent opened the pull request or pushed to it. A
 // known agent's push counts even if it changed nothing, and an unknown bot's only
-// if it did.
+// if it did. Pressing the merge button of another pull request is no push.
 func (o Origin) AgentDriven(accounts *provenance.Classifier) bool {
-	known := func(push Push) bool { return accounts.Account(push.By.Login).Origin == provenance.OriginAgent }
+	known := func(push Push) bool {
+		return !push.Merge && accounts.Account(push.By.Login).Origin == provenance.OriginAgent
+	}
 	suspect := func(push Push) bool {
 		_, found := AccountTaint(accounts, push.By, TaintPusher)
 		return found && !push.Merge

@@ -98,6 +98,7 @@ func TestWhenAnAgentDrives(t *testing.T) {
 		"a person pushed a marked commit":     {Origin{Pushes: pushesBy(dana), Contributions: []Contribution{{Marks: trailer}}}, false},
 		"the description is signed":           {Origin{Taints: footer}, true},
 		"an agent pushed, changing nothing":   {Origin{Pushes: pushesBy(claude)}, true},
+		"an agent pressed merge":              {Origin{Pushes: []Push{{By: claude, Merge: true}}}, false},
 		"an unknown bot changed nothing":      {Origin{Pushes: pushesBy(newBot)}, false},
 		"an unknown bot pushed some work too": {Origin{Contributions: []Contribution{{Pushes: pushesBy(newBot)}}}, true},
 	} {

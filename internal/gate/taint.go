@@ -23,6 +23,7 @@ const (
 	TaintRemembered TaintKind = "remembered"  // none
 	TaintUnknownBot TaintKind = "unknown-bot" // the login
 	TaintElsewhere  TaintKind = "elsewhere"   // the other branch
+	TaintRestored   TaintKind = "restored"    // the commit that a revert had undone
 	TaintReturned   TaintKind = "returned"    // the other pull request's number
 	TaintMerged     TaintKind = "merged"      // the other pull request's number
 )
@@ -47,11 +48,13 @@ func (t Taint) Lasting() bool {
 	}
 }
 
-// SameMark reports whether two taints are the same branch name or signature,
-// whether or not the description still has it.
-func (t Taint) SameMark(other Taint) bool {
-	signed := func(t Taint) bool { return t.Kind == TaintBody || t.Kind == TaintFormerBody }
-	return t == other || signed(t) && signed(other) && t.Agent == other.Agent
+// Repeats reports whether the taint is only the copy of an earlier pull request's:
+// a branch that is named after that one's, or the same signature in a description.
+func (t Taint) Repeats(earlier Taint) bool {
+	if t.Kind == TaintBranch {
+		return earlier.Kind == TaintBranch && strings.HasPrefix(t.Source, earlier.Source)
+	}
+	return earlier.Kind != TaintBranch && t.Agent == earlier.Agent
 }
 
 // AccountTaint judges the account that opened or pushed. New agents appear
@@ -91,6 +94,8 @@ func (t Taint) String() string {
 		return fmt.Sprintf("it repeats the changes of pull request %s, by %s", t.Source, agent)
 	case TaintMerged:
 		return fmt.Sprintf("it holds the merge of pull request %s, by %s", t.Source, agent)
+	case TaintRestored:
+		return fmt.Sprintf("it restores commit %s, by %s", Short(t.Source), agent)
 	case TaintElsewhere:
 		return fmt.Sprintf("%s first pushed its commits, to the branch %s", agent, t.Source)
 	case TaintUnknownBot:

@@ -25,6 +25,9 @@ type Dossier struct {
 	BaseMoves   []gate.BaseMove
 	AutoMerge   *gate.AutoMerge
 	Queued      bool
+	// MergedHeads maps the heads of the latest merged pull requests from its branch
+	// to their numbers. It is empty once the branch is deleted.
+	MergedHeads map[string]int
 	// Reviews are those that take a stance, or took one before they were dismissed.
 	Reviews []gate.Review
 	// Writers are the reviewers who may push to the repository.
@@ -47,6 +50,7 @@ const dossierVariables = `$owner: String!, $name: String!, $context: String!, $s
 const dossierFragment = `
 fragment dossier on PullRequest {
   ...outline title body isInMergeQueue isMergeQueueEnabled
+  headRef { associatedPullRequests(last: 20, states: [MERGED]) { nodes { number headRefOid } } }
   autoMergeRequest { enabledAt enabledBy { __typename login } }
   userContentEdits(first: $size, after: $afterEdit) { pageInfo { hasNextPage endCursor } nodes { diff deletedAt } }
   timelineItems(first: $size, after: $after, itemTypes: [HEAD_REF_FORCE_PUSHED_EVENT, BASE_REF_CHANGED_EVENT,
@@ -115,6 +119,7 @@ type dossierNode struct {
 		EnabledAt time.Time
 		EnabledBy actor
 	}
+	HeadRef          struct{ AssociatedPullRequests connection[outlineNode] }
 	UserContentEdits connection[struct {
 		Diff      string
 		DeletedAt *time.Time
@@ -209,7 +214,10 @@ func (c *Client) readRest(ctx context.Context, node *dossierNode, vars variables
 
 func (n *dossierNode) dossier(repository string) (Dossier, error) {
 	outline, err := n.outline(repository)
-	d := Dossier{Pull: outline.Pull, Status: outline.Status, Queued: n.IsInMergeQueue}
+	d := Dossier{Pull: outline.Pull, Status: outline.Status, Queued: n.IsInMergeQueue, MergedHeads: map[string]int{}}
+	for _, merged := range slices.Backward(n.HeadRef.AssociatedPullRequests.Nodes) {
+		d.MergedHeads[merged.HeadRefOID] = merged.Number
+	}
 	if armed := n.AutoMergeRequest; armed != nil {
 		d.AutoMerge = &gate.AutoMerge{By: armed.EnabledBy.account(), At: armed.EnabledAt, Queue: n.IsMergeQueueEnabled}
 	}

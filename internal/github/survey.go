@@ -14,6 +14,8 @@ import (
 type Outline struct {
 	Pull
 	Status Status
+	// FormerHeads are those that its latest force-pushes replaced.
+	FormerHeads []string
 }
 
 const outlineFragment = `
@@ -21,6 +23,7 @@ fragment outline on PullRequest {
   id number state author { __typename login } createdAt updatedAt closedAt mergedAt mergeCommit { oid }
   headRefOid headRefName headRepository { nameWithOwner } baseRefOid baseRefName baseRepository { defaultBranchRef { name } }
   commits(last: 1) { nodes { commit { ...status } } }
+  forced: timelineItems(last: 5, itemTypes: [HEAD_REF_FORCE_PUSHED_EVENT]) { nodes { ... on HeadRefForcePushedEvent { beforeCommit { oid } } } }
 }`
 
 const statusFragment = `
@@ -61,6 +64,7 @@ func (l lastCommit) statusOn(head string) Status {
 
 type outlineNode struct {
 	lastCommit
+	Forced                                           connection[timelineItem]
 	ID, State, Title, Body                           string
 	Number                                           int
 	Author                                           actor
@@ -80,7 +84,11 @@ func (n outlineNode) outline(repository string) (Outline, error) {
 		MergeCommit: n.MergeCommit.OID, BaseCommit: n.BaseRefOID,
 		CreatedAt: n.CreatedAt, UpdatedAt: n.UpdatedAt, ClosedAt: n.ClosedAt, MergedAt: n.MergedAt,
 	}
-	return Outline{pull, n.statusOn(pull.Head)}, pull.check(n.State)
+	outline := Outline{Pull: pull, Status: n.statusOn(pull.Head)}
+	for _, push := range n.Forced.Nodes {
+		outline.FormerHeads = append(outline.FormerHeads, push.BeforeCommit.OID)
+	}
+	return outline, pull.check(n.State)
 }
 
 // CommitFacts is what GitHub knows of a commit beyond its bytes.

@@ -146,6 +146,16 @@ func (p *Pull) node() object {
 		"state": p.state(), "title": "A change", "body": p.body, "author": actorNode(p.author), "mergeCommit": mergeCommit,
 		"createdAt": stamp(p.created), "updatedAt": stamp(p.updated), "closedAt": stamp(p.closed), "mergedAt": stamp(p.merged()),
 		"headRefName": p.branch.name, "headRepository": headRepository, "baseRefName": p.base, "baseRefOid": p.baseCommit(),
+		"headRef": resolver(func(object) (any, error) {
+			if p.repo.tip(p.branch) == noCommit {
+				return nil, nil
+			}
+			return object{"associatedPullRequests": resolver(func(args object) (any, error) {
+				return paged(pullNodes(slices.DeleteFunc(slices.Clone(p.repo.pulls), func(other *Pull) bool {
+					return other.branch != p.branch || !args.lists("states", other.state())
+				})), args)
+			})}, nil
+		}),
 		"baseRepository": object{"defaultBranchRef": object{"name": DefaultBranch}},
 		"comments": resolver(func(args object) (any, error) {
 			var comments []object

@@ -356,7 +356,7 @@ func TestNoTeamHistoryPassesUnreadWork(t *testing.T) {
 	t.Parallel()
 	// The ceiling is generous, since the gate rightly holds some work that it
 	// cannot prove was read. A few verdicts say too little to hold against it.
-	const ceilingPercent, fewVerdicts = 25, 50
+	const ceilingPercent, fewVerdicts = 15, 50
 	var sum tally
 	t.Cleanup(func() {
 		due, needless := sum.due.Load(), sum.needless.Load()
