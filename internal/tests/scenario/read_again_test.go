@@ -63,7 +63,7 @@ func TestChildOfAParentThatGrewPassesOnceItIsUpToDate(t *testing.T) {
 		p1.Push("dana", c.commitAs("dana", byTrailer, h1, module("b")))
 		tip := c.mergeRead(p1, "ravi")
 		p2.FollowParent("ravi", "main")
-		p2.Push("mei", c.mergeIn("mei", p2.Head(), tip, "-Xours"))
+		p2.Push("mei", c.mergeIn(p2.Head(), tip, "-Xours"))
 		c.expect(p2, success)
 	})
 }

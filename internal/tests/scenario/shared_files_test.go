@@ -20,9 +20,9 @@ func app(replaced lines) files { return files{"app.js": source(replaced)} }
 func (c *crew) merging(method fakegithub.MergeMethod) *crew { return &crew{c.world, method, c.view} }
 
 // mergeOwn merges a person's own work. It returns the base's new tip.
-func (c *crew) mergeOwn(who, base string, f files) string {
+func (c *crew) mergeOwn(who, base string, f files) {
 	c.t.Helper()
-	return c.mergeAnyway(c.commission(who, noClue, base, f))
+	c.mergeAnyway(c.commission(who, noClue, base, f))
 }
 
 // expectAfterSweep is expect for a pull request whose events start no run, or were lost.
@@ -33,9 +33,9 @@ func (c *crew) expectAfterSweep(pr *pull, state string) {
 	c.stands(pr.Head(), state)
 }
 
-func (c *crew) mergeIn(who, on, other string, flags ...string) string {
+func (c *crew) mergeIn(on, other string, flags ...string) string {
 	c.t.Helper()
-	return c.perform(who, on, append(append([]string{"merge", "--no-edit", "--no-ff"}, flags...), other)...)
+	return c.perform("mei", on, append(append([]string{"merge", "--no-edit", "--no-ff"}, flags...), other)...)
 }
 
 func (c *crew) pickOnto(on, commit string, flags ...string) string {
@@ -62,12 +62,12 @@ func TestDevelopIsReleasedAgainAfterABackMerge(t *testing.T) {
 	playCrew(t, func(c *crew) {
 		c.mergeAnyway(c.commission("dana", byTrailer, "develop", app(lines{5: "a();"})))
 		c.mergeRead(c.promote(), "lena")
-		c.repo.Push("mei", "develop", c.mergeIn("mei", c.repo.Tip("develop"), c.main()))
+		c.repo.Push("mei", "develop", c.mergeIn(c.repo.Tip("develop"), c.main()))
 		c.mergeRead(c.commission("ravi", byTrailer, "develop", app(lines{5: "a();", 20: "b();"})), "dana")
 		r := c.promote()
 		c.expect(r, success)
 		c.mergeAnyway(r)
-		c.repo.Push("mei", "develop", c.mergeIn("mei", c.repo.Tip("develop"), c.main(), "-Xours"))
+		c.repo.Push("mei", "develop", c.mergeIn(c.repo.Tip("develop"), c.main(), "-Xours"))
 		c.mergeOwn("lena", "develop", app(lines{5: "a();", 20: "b();", 30: "c();"}))
 		c.expect(c.promote(), success)
 	})
@@ -77,7 +77,7 @@ func TestSecondReleaseAsksForNewUnreadWorkInAReleasedFile(t *testing.T) {
 	playCrew(t, func(c *crew) {
 		c.mergeRead(c.commission("dana", byTrailer, "develop", app(lines{5: "a();"})), "ravi")
 		c.mergeRead(c.promote(), "lena")
-		c.repo.Push("mei", "develop", c.mergeIn("mei", c.repo.Tip("develop"), c.main()))
+		c.repo.Push("mei", "develop", c.mergeIn(c.repo.Tip("develop"), c.main()))
 		c.mergeAnyway(c.commission("ravi", byDescription, "develop", app(lines{5: "a();", 20: "b();"})))
 		r := c.promote()
 		r.Review("ravi", approved)

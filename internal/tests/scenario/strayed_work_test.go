@@ -29,7 +29,7 @@ func TestChildThatKeepsWhatItsParentTookBackIsHeld(t *testing.T) {
 		p1.Push("dana", c.commitAs("dana", noClue, h1, app(lines{20: "good();"})))
 		tip := c.merging(fakegithub.Squash).mergeRead(p1, "ravi")
 		p2.FollowParent("ravi", "main")
-		p2.Push("mei", c.mergeIn("mei", p2.Head(), tip))
+		p2.Push("mei", c.mergeIn(p2.Head(), tip))
 		c.expect(p2, failure)
 	})
 }
@@ -45,7 +45,7 @@ func TestChildThatBringsBackItsRevertedParentIsHeld(t *testing.T) {
 		p2.FollowParent("ravi", "main")
 		c.mergeAnyway(c.offer("mei", "main", c.undo(tip)))
 		c.land(app(lines{20: "other();"}))
-		p2.Push("mei", c.mergeIn("mei", p2.Head(), c.main()))
+		p2.Push("mei", c.mergeIn(p2.Head(), c.main()))
 		c.expect(p2, failure)
 	})
 }
