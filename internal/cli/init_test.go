@@ -110,7 +110,7 @@ func TestInitUpdatesItsOwnFilesAndKeepsEditedOnes(t *testing.T) {
 		t.Errorf("the policy is:\n%s", text)
 	}
 
-	s.edit(setup.GatePath, "ubuntu-latest", "ours")
+	s.edit(setup.GatePath, "timeout-minutes: 15", "timeout-minutes: 30")
 	s.edit(policy.Path, "approvals: 1", "approvals: 2")
 	s.git.Commit("Edit")
 	s.run("init --yes --action "+newer, ExitOK, "kept "+setup.GatePath, "kept "+policy.Path)

@@ -75,6 +75,12 @@ func OpenCheckout(dir string) (*Checkout, error) {
 		_, target := w.On["pull_request_target"]
 		c.Found.Public = !target
 		c.Found.AppID, _ = gate.App()
+		if labels := strings.Join(gate.Job.RunsOn, ","); CheckRunsOn(labels) == nil {
+			c.Found.RunsOn = labels
+		}
+		if CheckRelease(gate.Input("release")) == nil {
+			c.Found.Release = gate.Input("release")
+		}
 		if c.Found.Action = gate.Step.Uses; !c.Found.Local() && CheckAction(gate.Step.Uses) != nil {
 			c.Found.Action = ""
 		}

@@ -3,6 +3,7 @@
 package setup
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"regexp"
@@ -35,6 +36,21 @@ type Workflows struct {
 	AppID int64
 	// Public leaves out pull_request_target.
 	Public bool
+	// RunsOn is the runner's labels, joined by commas. Empty is [HostedRunner].
+	RunsOn string
+	// Release is TAG@sha256:HASH, or empty if no checksum is pinned.
+	Release string
+}
+
+// HostedRunner is the runner that the workflows ask for unless told otherwise.
+const HostedRunner = "ubuntu-latest"
+
+// Runner returns the value of runs-on, in YAML.
+func (w Workflows) Runner() string {
+	if strings.Contains(w.RunsOn, ",") {
+		return "[" + strings.ReplaceAll(w.RunsOn, ",", ", ") + "]"
+	}
+	return cmp.Or(w.RunsOn, HostedRunner)
 }
 
 // Local reports whether the repository is the Action itself.
@@ -57,6 +73,27 @@ func CheckAction(action string) error {
 	}
 	if !IsCommit(ref) {
 		return fmt.Errorf("%q is not pinned to a commit, and a tag or branch can be moved; write %s@ and all 40 digits", action, name)
+	}
+	return nil
+}
+
+// CheckRunsOn accepts labels, joined by commas, that are safe to write into YAML.
+func CheckRunsOn(labels string) error {
+	for label := range strings.SplitSeq(labels, ",") {
+		plain := regexp.MustCompile(`^[A-Za-z0-9][\w.-]*$`).MatchString(label)
+		// YAML would read these as something other than a name.
+		special := regexp.MustCompile(`^(?i:true|false|null|[\d.]+)$`).MatchString(label)
+		if !plain || special {
+			return fmt.Errorf("%q is no runner's label; write labels with commas between, as in self-hosted,linux", label)
+		}
+	}
+	return nil
+}
+
+// CheckRelease accepts only TAG@sha256:HASH, as scripts/action-install.sh does.
+func CheckRelease(release string) error {
+	if !regexp.MustCompile(`^v\d+\.\d+\.\d+(-[0-9A-Za-z.-]+)?@sha256:[0-9a-f]{64}$`).MatchString(release) {
+		return fmt.Errorf("%q pins no release; write its tag and the SHA-256 of its checksums.txt, as in v1.0.0@sha256:HASH", release)
 	}
 	return nil
 }

@@ -44,6 +44,7 @@ type Concurrency struct {
 type Job struct {
 	Name, If, Uses string
 	Needs          words
+	RunsOn         labels `yaml:"runs-on"`
 	Environment    named
 	Permissions    Permissions
 	Concurrency    Concurrency
@@ -72,6 +73,9 @@ type Values map[string]string
 // words is a list that may be written as one bare item.
 type words []string
 
+// labels choose a runner. They are nil for a runner group.
+type labels []string
+
 // named is a name that may stand bare or under the key "name".
 type named string
 
@@ -81,6 +85,13 @@ func (w *words) UnmarshalYAML(node *yaml.Node) error {
 		return nil
 	}
 	return node.Decode((*[]string)(w))
+}
+
+func (l *labels) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.MappingNode {
+		return nil
+	}
+	return node.Decode((*words)(l))
 }
 
 func (n *named) UnmarshalYAML(node *yaml.Node) error {

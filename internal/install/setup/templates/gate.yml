@@ -31,7 +31,7 @@ jobs:
       github.event_name != 'issue_comment' ||
       (github.event.issue.pull_request && github.event.comment.user.type != 'Bot' &&
       (contains(github.event.comment.body, '/taintgate') || contains(github.event.changes.body.from, '/taintgate')))
-    runs-on: ubuntu-latest
+    runs-on: [[.Runner]]
     timeout-minutes: 15
     # One run at a time for each commit. A waiting run may be replaced, as every
     # run reads its facts afresh.
@@ -56,7 +56,7 @@ jobs:
   record:
     name: Record
     if: [[if not .Public]]github.event.pull_request.merged || [[end]]github.event_name == 'schedule'
-    runs-on: ubuntu-latest
+    runs-on: [[.Runner]]
     timeout-minutes: 15
 [[- template "environment" .]]
     permissions:
@@ -90,6 +90,9 @@ jobs:
 [[- end]]
 
 [[- define "identity"]]
+[[- if .Release]]
+          release: [[.Release]]
+[[- end]]
 [[- if .AppID]]
           app-id: "[[.AppID]]"
           private-key: ${{ secrets.TAINTGATE_PRIVATE_KEY }}

@@ -16,7 +16,7 @@ permissions: {}
 jobs:
   signal:
     name: Signal
-    runs-on: ubuntu-latest
+    runs-on: [[.Runner]]
     timeout-minutes: 2
     steps:
       - run: "true"
