@@ -26,7 +26,9 @@ func (p *pass) putComment(ctx context.Context, pull *report.Pull) error {
 		return err
 	}
 	own, found, err := p.ownComment(ctx, comments)
-	if err != nil || !found && !pull.WorthAComment() {
+	// A late record of a push clears by itself, and is no reason to notify anyone.
+	onlyLate := pull.Lagging && !pull.Verdict.Tainted()
+	if err != nil || !found && (onlyLate || !pull.WorthAComment()) {
 		return err
 	}
 	// Earlier advice on this head stays until [Evaluator.Advise] renews it.

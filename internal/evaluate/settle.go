@@ -76,11 +76,12 @@ func (e *Evaluator) settle(ctx context.Context, sha string, open *evidence.OpenP
 // settleGroups carries a queued pull request's verdict to the groups of its
 // queue: their commits, not its head, are what merges.
 func (p *pass) settleGroups(ctx context.Context) {
-	if p.inquiry == nil || p.inquiry.Queues[p.commit] != "" {
+	if p.inquiry == nil || p.inquiry.Queues[p.commit].Branch != "" {
 		return
 	}
-	for commit, branch := range p.inquiry.Queues {
-		if slices.ContainsFunc(p.cases, func(c *evidence.Case) bool { return c.Queued() && c.PR.BaseRef == branch }) {
+	for commit := range p.inquiry.Queues {
+		// Its own base does not tell which queue: in a stack, that is its parent's branch.
+		if slices.ContainsFunc(p.cases, (*evidence.Case).Queued) {
 			p.settle(ctx, commit, p.open, maxAttempts)
 		}
 	}
@@ -123,15 +124,22 @@ func (p *pass) run(ctx context.Context) (moved *evidence.Case, err error) {
 		}
 	}
 	posted, err := p.post(ctx, p.commit, status, p.earlier)
-	if err != nil {
+	cut := errors.Is(err, github.ErrLinkCut)
+	if err != nil && !cut {
 		return nil, err
 	}
 	if posted {
 		moved, err = p.recheck(ctx, true)
+		// The next look finds the status without its memory, and holds the pull request.
+		if cut && moved == nil && !slices.ContainsFunc(p.cases, func(c *evidence.Case) bool { return c.Forgotten }) {
+			moved = p.cases[0]
+		}
 		if moved != nil && status.State == github.Success {
 			status.State, status.Description = github.Failure, "The pull request changed while it was being checked"
 			p.keep(Result{Commit: p.commit, Status: status, OnCommit: true})
-			err = p.github.PostStatus(ctx, p.commit, status)
+			if err = p.github.PostStatus(ctx, p.commit, status); errors.Is(err, github.ErrLinkCut) {
+				err = nil
+			}
 		}
 		if moved != nil || err != nil {
 			return moved, err
@@ -200,6 +208,8 @@ func (p *pass) disarm(ctx context.Context, c *evidence.Case) {
 func (p *pass) status() github.Status {
 	deciding := p.cases[0]
 	status := github.Status{Context: p.inquiry.Context(), State: github.Failure, TargetURL: fmt.Sprintf("%s/pull/%d", p.github.WebURL(), deciding.Number)}
+	heads := slices.DeleteFunc(slices.Clone(p.cases), func(c *evidence.Case) bool { return c.PR.Head != p.commit })
+	status.TargetURL += p.inquiry.Memos(heads)
 	if len(p.earlier) >= maxStatuses {
 		status.Description = "This commit has nearly all the statuses that GitHub allows. Push a new commit"
 		return status
@@ -212,15 +222,13 @@ func (p *pass) status() github.Status {
 		description = fmt.Sprintf("#%d: %s", deciding.Number, description)
 	}
 	status.Description = report.StatusText(description)
-	heads := slices.DeleteFunc(slices.Clone(p.cases), func(c *evidence.Case) bool { return c.PR.Head != p.commit })
-	status.TargetURL += p.inquiry.Memos(heads)
 	return status
 }
 
 // post sets a status unless it already stands, as our own, first in earlier.
 func (e *Evaluator) post(ctx context.Context, sha string, status github.Status, earlier []github.Status) (posted bool, err error) {
 	if len(earlier) > 0 {
-		if last := earlier[0]; last.State == status.State && last.Description == status.Description && last.TargetURL == status.TargetURL {
+		if last := earlier[0]; last.State == status.State && last.Description == status.Description && evidence.SameLink(last.TargetURL, status.TargetURL) {
 			if own, err := e.github.IsSelf(ctx, last.By); own && err == nil {
 				return false, nil
 			}

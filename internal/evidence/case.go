@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,8 @@ type Case struct {
 	Timeline gate.Timeline
 	// Lagging is set while GitHub may yet record who pushed the head.
 	Lagging bool
+	// Forgotten is set if one of the gate's statuses on the head has lost its memos.
+	Forgotten bool
 	// NewFindings are those that [gate.Verdict.LastReading] did not have.
 	NewFindings []scan.Finding
 
@@ -105,7 +108,7 @@ func only[T any](items []T, keep func(T) bool) []T {
 func (q *Inquiry) newCase(ctx context.Context, pull github.Pull) (_ *Case, err error) {
 	c := &Case{
 		Number: pull.Number, PR: pull, RepoURL: q.github.WebURL(), base: q.tip, trunk: q.tip, pins: map[int64]string{},
-		Facts: gate.Facts{Policy: q.Policy, Head: pull.Head, Base: pull.BaseRef, Opener: pull.Author},
+		Facts: gate.Facts{Policy: q.Policy, Head: pull.Head, Base: cmp.Or(q.queuedFor, pull.BaseRef), Opener: pull.Author},
 	}
 	if c.head, err = gitrepo.ParseHash(pull.Head); err != nil {
 		return nil, fmt.Errorf("reading the head of pull request %d: %w", pull.Number, err)

@@ -22,6 +22,8 @@ type Inquiry struct {
 	*Source
 	*Trunk
 	open *OpenPulls
+	// queuedFor is the branch into which the commit at stake would merge, if it is a queue's.
+	queuedFor string
 	// sketches has the pull requests that were followed from the one being judged.
 	// One that cannot be read is nil.
 	sketches map[sketchKey]*Case

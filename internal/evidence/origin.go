@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/taintgate/taintgate/internal/gate"
+	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/record"
 	"github.com/taintgate/taintgate/internal/scan"
 	"github.com/taintgate/taintgate/provenance"
@@ -19,6 +20,9 @@ const webCommitter = "noreply@github.com"
 // findOwnPieces adds the pieces that first came in this pull request.
 func (q *Inquiry) findOwnPieces(ctx context.Context, c *Case) error {
 	q.readMarks(c)
+	if err := q.checkMemory(ctx, c); err != nil {
+		return err
+	}
 	memos, err := q.recallAll(ctx, c)
 	if err != nil {
 		return err
@@ -54,7 +58,7 @@ func (q *Inquiry) findOwnPieces(ctx context.Context, c *Case) error {
 	}
 	certain := func(t gate.Taint) bool { return t.Kind != gate.TaintUnknownBot }
 	if c.dossier.BodyLost && !slices.ContainsFunc(slices.Concat(own.Taints(), c.origin.Taints), certain) {
-		c.gap("a version of the description was deleted from its history")
+		c.gap("a version of the description is hidden, or was deleted from its history")
 	}
 	own = c.origin.Pieces(q.accounts)
 	c.Facts.Pieces, c.Facts.AgentDriven = append(own, c.Facts.Pieces...), c.origin.AgentDriven(q.accounts)
@@ -119,6 +123,11 @@ func (q *Inquiry) describeOrigin(ctx context.Context, c *Case) error {
 			o.Mentions = append(o.Mentions, gate.Mention{By: comment.By, At: comment.At, Agent: agent})
 		}
 	}
+	starts, err := q.copilotStarts(ctx, c)
+	if err != nil {
+		return err
+	}
+	o.Mentions = append(o.Mentions, starts...)
 	slices.SortStableFunc(o.Mentions, func(a, b gate.Mention) int { return a.At.Compare(b.At) })
 
 	idle, err := q.idlePushes(ctx, c)
@@ -132,6 +141,22 @@ func (q *Inquiry) describeOrigin(ctx context.Context, c *Case) error {
 		o.Contributions = append(o.Contributions, q.contribution(c, versions, idle, notes))
 	}
 	return err
+}
+
+// maxAskedOfCopilot is the most pull requests in an inquiry for which each may cost a request of its own.
+const maxAskedOfCopilot = 10
+
+// copilotStarts costs a request, so it asks only where Copilot's account has acted.
+// For a followed pull request, a memo has the answer already.
+func (q *Inquiry) copilotStarts(ctx context.Context, c *Case) ([]gate.Mention, error) {
+	isCopilot := func(a gate.Account) bool { return q.accounts.Account(a.Login).Agent == github.Copilot }
+	if !isCopilot(c.PR.Author) && !slices.ContainsFunc(c.pushes, func(push gate.Push) bool { return isCopilot(push.By) }) {
+		return nil, nil
+	}
+	if c.followed && (c.dossier.Status.State != "" || len(q.dossiers) > maxAskedOfCopilot) {
+		return nil, nil
+	}
+	return q.github.CopilotStarts(ctx, c.Number)
 }
 
 // among reports whether a sorted list holds a path.

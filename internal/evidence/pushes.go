@@ -28,8 +28,9 @@ type feed struct {
 	repository, branch, next string
 	pushes                   []gate.Push
 	pages                    int
-	// hidden is set if the token may not read it, as for a private fork.
-	hidden bool
+	// hidden is set if the token may not read it, as for a private fork. refused is
+	// also set if the token can see the repository.
+	hidden, refused bool
 }
 
 func (f *feed) ended() bool { return f.pages > 0 && f.next == "" }
@@ -38,7 +39,8 @@ func (f *feed) ended() bool { return f.pages > 0 && f.next == "" }
 func (f *feed) read(ctx context.Context, server GitHub, pages int, enough func() bool) error {
 	for !f.ended() && f.pages < pages && (f.pages == 0 || !enough()) {
 		page, next, err := server.Pushes(ctx, f.repository, f.branch, f.next)
-		if f.hidden = errors.Is(err, github.ErrNoPushes); err != nil && !f.hidden {
+		f.hidden, f.refused = errors.Is(err, github.ErrNoPushes), errors.Is(err, github.ErrPushesRefused)
+		if err != nil && !f.hidden {
 			return err
 		}
 		f.pushes, f.next, f.pages = append(f.pushes, page...), next, f.pages+1
@@ -50,7 +52,7 @@ func (f *feed) read(ctx context.Context, server GitHub, pages int, enough func()
 type activity struct {
 	pushes []gate.Push
 	// cut is set if there are older ones that were not read.
-	cut, hidden bool
+	cut, hidden, refused bool
 }
 
 func (a activity) endsAt(head string) bool {
@@ -61,7 +63,7 @@ func (a activity) endsAt(head string) bool {
 // opened from.
 func (f *feed) activityOf(ctx context.Context, server GitHub, pull github.Pull, pages int) (a activity, err error) {
 	created := func() bool {
-		a = activity{hidden: f.hidden, cut: !f.ended()}
+		a = activity{hidden: f.hidden, refused: f.refused, cut: !f.ended()}
 		for _, push := range f.pushes {
 			if push.Branch != pull.HeadRef || !pull.Open && push.At.After(pull.ClosedAt) {
 				continue
@@ -97,16 +99,14 @@ func (q *Inquiry) readActivity(ctx context.Context, c *Case, remembered bool) (a
 			return shared, err
 		}
 	}
-	for retried := c.followed; ; retried = true {
+	var a activity
+	err := q.await(ctx, func() (_ bool, err error) {
 		branch := &feed{repository: c.PR.HeadRepo, branch: c.PR.HeadRef}
-		a, err := branch.activityOf(ctx, q.github, c.PR, maxBranchPages)
-		if err != nil || retried || a.hidden || a.endsAt(c.PR.Head) {
-			return a, err
-		}
-		if err := github.Sleep(ctx, lagPause); err != nil {
-			return a, err
-		}
-	}
+		a, err = branch.activityOf(ctx, q.github, c.PR, maxBranchPages)
+		pushedLately := !c.followed && c.PR.Open && q.github.Now().Sub(c.PR.UpdatedAt) < maxLag
+		return a.hidden || a.endsAt(c.PR.Head) || !pushedLately, err
+	})
+	return a, err
 }
 
 // trace reads how the pull request came to be what it is.
@@ -157,6 +157,8 @@ func (q *Inquiry) readPushes(ctx context.Context, c *Case) error {
 		return nil
 	}
 	switch {
+	case a.refused && !remembered:
+		c.gap("GitHub does not let the gate's token read who pushed to its branch")
 	case a.hidden && c.PR.Fork:
 		// No token of ours will ever see it, and its owner can commit unmarked anyway.
 		c.Caveats = append(c.Caveats, "The fork's record of pushes is out of the token's sight, so not every push was traced to an account.")

@@ -2,6 +2,8 @@ package evidence
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/taintgate/taintgate/internal/github"
@@ -65,4 +67,28 @@ func (q *Inquiry) recallAll(ctx context.Context, c *Case) (all []datedMemo, err 
 		all = append(all, only(memos, func(m datedMemo) bool { return m.Number == c.Number })...)
 	}
 	return all, nil
+}
+
+// checkMemory holds a pull request whose status has lost its memos, since they may
+// have been the only trace of an agent.
+func (q *Inquiry) checkMemory(ctx context.Context, c *Case) error {
+	if c.followed {
+		return nil
+	}
+	statuses, err := q.Statuses(ctx, c.PR.Head)
+	for i := 0; i < len(statuses) && err == nil && !c.Forgotten; i++ {
+		page, _, _ := strings.Cut(statuses[i].TargetURL, "#")
+		if page == fmt.Sprintf("%s/pull/%d", c.RepoURL, c.Number) && decodeMemos(statuses[i].TargetURL) == nil {
+			c.Forgotten, err = q.isGate(ctx, statuses[i].By)
+		}
+	}
+	if c.Forgotten {
+		c.gap("GitHub cut the link in which the status keeps its memory")
+	}
+	return err
+}
+
+// SameLink reports whether posting a link again would store what is stored already.
+func SameLink(stored, link string) bool {
+	return stored == link || stored != "" && decodeMemos(stored) == nil && strings.HasPrefix(link, stored)
 }

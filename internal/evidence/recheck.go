@@ -40,7 +40,10 @@ func (q *Inquiry) Changed(ctx context.Context, c *Case, final bool) (bool, error
 	}
 	comments, err := q.github.Comments(ctx, c.Number)
 	gone := func(r gate.Review) bool {
-		return !slices.ContainsFunc(comments, func(comment gate.Comment) bool { return comment.ID == r.ID && !comment.Edited })
+		return !slices.ContainsFunc(comments, func(comment gate.Comment) bool {
+			now, approves := comment.Approval()
+			return comment.ID == r.ID && approves && now.Commit == r.Commit
+		})
 	}
 	return slices.ContainsFunc(byComment, gone), err
 }

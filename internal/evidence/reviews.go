@@ -71,7 +71,7 @@ func (q *Inquiry) approvalComments(ctx context.Context, c *Case) (approvals []ga
 			now, err = q.Comments(ctx, c)
 			place := slices.IndexFunc(now, func(other gate.Comment) bool { return other.ID == comment.ID })
 			if approves = place >= 0; approves {
-				comment.ViaApp, comment.Edited = now[place].ViaApp, now[place].Edited
+				comment.ViaApp, comment.Edited = now[place].ViaApp, now[place].Body != comment.Body
 				review, _ = comment.Approval()
 			}
 		}

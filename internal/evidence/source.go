@@ -33,6 +33,7 @@ type GitHub interface {
 	Dossiers(ctx context.Context, numbers []int, statusContext string) ([]github.Dossier, error)
 	Survey(ctx context.Context, commits []string, neighbours bool, statusContext string) (github.Survey, error)
 	Pushes(ctx context.Context, repository, branch, after string) ([]gate.Push, string, error)
+	CopilotStarts(ctx context.Context, number int) ([]gate.Mention, error)
 	Statuses(ctx context.Context, sha string) ([]github.Status, error)
 
 	Reviews(ctx context.Context, number int) ([]gate.Review, error)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -25,8 +26,15 @@ type Trunk struct {
 	accounts *provenance.Classifier
 	// broken is what is wrong with the policy file; policy is then as if there were none.
 	broken *policy.Error
-	// Queues maps the commit of each merge-queue group to its base branch.
-	Queues map[string]string
+	// Queues holds the merge-queue groups, by commit.
+	Queues map[string]Group
+}
+
+// Group is a commit that a merge queue has built.
+type Group struct {
+	Branch string
+	// Last is the pull request that its ref names.
+	Last int
 }
 
 // Context is the name of the status that the gate posts.
@@ -53,10 +61,12 @@ func (s *Source) ReadTrunk(ctx context.Context) (*Trunk, error) {
 	if err != nil {
 		return nil, fmt.Errorf("finding the default branch (the token needs contents: read): %w", err)
 	}
-	t := &Trunk{tip: refs["HEAD"], Queues: map[string]string{}}
+	t := &Trunk{tip: refs["HEAD"], Queues: map[string]Group{}}
 	for ref, id := range refs {
 		if name, ok := strings.CutPrefix(ref, queuePrefix); ok && strings.Contains(name, "/") {
-			t.Queues[id.String()] = name[:strings.LastIndex(name, "/")]
+			group := Group{Branch: path.Dir(name)}
+			_, _ = fmt.Sscanf(path.Base(name), "pr-%d-", &group.Last) // Without it, the queue must name the commit.
+			t.Queues[id.String()] = group
 		}
 	}
 	if t.parse, err = s.policyParser(ctx); err != nil {

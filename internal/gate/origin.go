@@ -36,6 +36,8 @@ type Mention struct {
 	By    Account
 	At    time.Time
 	Agent string
+	// Started is set for the server's own record of who set the agent to work.
+	Started bool
 }
 
 // Contribution is one commit, together with its copies from before any rebase.
@@ -160,6 +162,10 @@ func (o Origin) findRequesters(accounts *provenance.Classifier, piece *Piece, c 
 	})
 	for _, push := range byMachine {
 		piece.Ask(RoleMentioner, o.calledBy(mentions, push)...)
+	}
+	// The record of who first started the agent may be stamped after its first push.
+	if i := slices.IndexFunc(mentions, func(m Mention) bool { return m.Started }); i >= 0 && !broughtByAPerson && NotAPerson(accounts, o.Opener) != "" {
+		piece.Ask(RoleMentioner, mentions[i].By.Login)
 	}
 	// With no record of the push, any mention may have come before it.
 	if len(c.Pushes) == 0 && !c.Foreign {

@@ -52,7 +52,7 @@ const (
 	RoleNamed     Role = "asked the agent for this change (its description names them)"
 	RoleAuthor    Role = "asked the agent for this change (they author or co-author its commits)"
 	RolePusher    Role = "asked the agent for this change (they pushed its commits)"
-	RoleMentioner Role = "asked the agent for this change (they mentioned it before it pushed)"
+	RoleMentioner Role = "asked the agent for this change (they started or mentioned it)"
 	RoleSeen      Role = "asked the agent for this change, as an earlier check saw"
 	RoleEarlier   Role = "asked the agent for part of this change, in an earlier pull request"
 )

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
@@ -18,6 +19,9 @@ import (
 // ErrNoPushes means that the token may not read a record of pushes, as for a
 // private fork, or that the server keeps none.
 var ErrNoPushes = errors.New("the record of pushes is out of the token's sight")
+
+// ErrPushesRefused is [ErrNoPushes] for a repository that the token can see.
+var ErrPushesRefused = fmt.Errorf("%w: it lacks a permission", ErrNoPushes)
 
 // Pushes reads one page of the record of who moved a branch of "owner/name",
 // newest first. The empty branch stands for all. after is empty for the first
@@ -37,6 +41,9 @@ func (c *Client) Pushes(ctx context.Context, repository, branch, after string) (
 		Actor              *api.User
 	}
 	response, err := c.get(ctx, "repos/"+repository+"/activity", query, &entries)
+	if after == "" && statusOf(err) == http.StatusForbidden {
+		return nil, "", ErrPushesRefused
+	}
 	if after == "" && hidden(err) {
 		return nil, "", ErrNoPushes
 	}
@@ -60,3 +67,36 @@ func (c *Client) Pushes(ctx context.Context, repository, branch, after string) (
 	}
 	return pushes, response.After, nil
 }
+
+// maxTimelinePages bounds the search for who started Copilot.
+const maxTimelinePages = 5
+
+// CopilotStarts lists who set Copilot's coding agent to work on a pull request,
+// oldest first. Only REST's timeline has that event, and no schema describes it.
+func (c *Client) CopilotStarts(ctx context.Context, number int) ([]gate.Mention, error) {
+	type event struct {
+		Event     string
+		Actor     *api.User
+		CreatedAt time.Time             `json:"created_at"`
+		App       struct{ Slug string } `json:"performed_via_github_app"`
+	}
+	events, _, err := list(func(page api.ListOptions) (events []event, response *api.Response, err error) {
+		query := url.Values{"per_page": {strconv.Itoa(page.PerPage)}, "page": {strconv.Itoa(max(page.Page, 1))}}
+		response, err = c.get(ctx, fmt.Sprintf("repos/%s/issues/%d/timeline", c.FullName(), number), query, &events)
+		return events, response, err
+	}, func(all []event) bool { return len(all) >= maxTimelinePages*pageSize })
+	if err != nil {
+		return nil, fmt.Errorf("reading who started Copilot on pull request %d: %w", number, err)
+	}
+	var starts []gate.Mention
+	for _, e := range events {
+		// Copilot's code review is reported to cause the event too.
+		if e.Event == "copilot_work_started" && !strings.Contains(e.App.Slug, "review") {
+			starts = append(starts, gate.Mention{By: account(e.Actor), At: e.CreatedAt, Agent: Copilot, Started: true})
+		}
+	}
+	return starts, nil
+}
+
+// Copilot is the name that package provenance gives to GitHub's agent.
+const Copilot = "copilot"

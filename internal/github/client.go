@@ -210,7 +210,9 @@ func Brief(err error) string {
 		return ErrRateLimited.Error()
 	case status == http.StatusUnauthorized:
 		return "GitHub refused the token"
-	case status == http.StatusForbidden:
+	case errors.Is(err, errQuery):
+		return errQuery.Error()
+	case status == http.StatusForbidden, errors.Is(err, errForbidden):
 		return "the token lacks a permission"
 	case status != 0:
 		return fmt.Sprintf("GitHub answered %d", status)

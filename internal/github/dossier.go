@@ -19,7 +19,7 @@ type Dossier struct {
 	Status Status
 	// Bodies are earlier versions of the description.
 	Bodies []string
-	// BodyLost is set if someone deleted one of them.
+	// BodyLost is set if someone deleted one of them, or the token sees none.
 	BodyLost    bool
 	ForcePushes []gate.Push
 	BaseMoves   []gate.BaseMove
@@ -49,7 +49,7 @@ const dossierVariables = `$owner: String!, $name: String!, $context: String!, $s
 
 const dossierFragment = `
 fragment dossier on PullRequest {
-  ...outline title body isInMergeQueue isMergeQueueEnabled
+  ...outline title body lastEditedAt isInMergeQueue isMergeQueueEnabled
   headRef { associatedPullRequests(last: 20, states: [MERGED]) { nodes { number headRefOid } } }
   autoMergeRequest { enabledAt enabledBy { __typename login } }
   userContentEdits(first: $size, after: $afterEdit) { pageInfo { hasNextPage endCursor } nodes { diff deletedAt } }
@@ -114,6 +114,7 @@ func (r reviewNode) review() gate.Review {
 
 type dossierNode struct {
 	outlineNode
+	LastEditedAt                        *time.Time
 	IsInMergeQueue, IsMergeQueueEnabled bool
 	AutoMergeRequest                    *struct {
 		EnabledAt time.Time
@@ -221,6 +222,7 @@ func (n *dossierNode) dossier(repository string) (Dossier, error) {
 	if armed := n.AutoMergeRequest; armed != nil {
 		d.AutoMerge = &gate.AutoMerge{By: armed.EnabledBy.account(), At: armed.EnabledAt, Queue: n.IsMergeQueueEnabled}
 	}
+	d.BodyLost = n.LastEditedAt != nil && len(n.UserContentEdits.Nodes) == 0
 	for _, edit := range n.UserContentEdits.Nodes {
 		d.Bodies = append(d.Bodies, edit.Diff)
 		d.BodyLost = d.BodyLost || edit.DeletedAt != nil

@@ -15,6 +15,9 @@ import (
 // errForbidden means that the token may not do what a GraphQL request asked.
 var errForbidden = errors.New("the token lacks a permission")
 
+// errQuery means that the server does not take a query, as an old one may not.
+var errQuery = errors.New("GitHub refused a GraphQL query")
+
 // variables holds every variable that one of our queries takes. Values travel
 // here and never in a query's text.
 type variables struct {
@@ -56,7 +59,7 @@ func (c *Client) graphQL(ctx context.Context, query string, vars variables, into
 		case "FORBIDDEN":
 			return fmt.Errorf("%w: %s", errForbidden, first.Message)
 		default:
-			return fmt.Errorf("GraphQL: %s", first.Message)
+			return fmt.Errorf("%w: %s", errQuery, first.Message)
 		}
 	}
 	if len(reply.Data) == 0 || string(reply.Data) == "null" {

@@ -44,7 +44,8 @@ func (c *Client) Reviews(ctx context.Context, number int) ([]gate.Review, error)
 	return reviews, nil
 }
 
-// Comments lists a pull request's conversation.
+// Comments lists a pull request's conversation. Only a [Dossier] tells which were
+// edited: here an unedited one can seem updated a second after it was written.
 func (c *Client) Comments(ctx context.Context, number int) ([]gate.Comment, error) {
 	type reply struct {
 		api.IssueComment
@@ -62,7 +63,7 @@ func (c *Client) Comments(ctx context.Context, number int) ([]gate.Comment, erro
 	for i, r := range replies {
 		comments[i] = gate.Comment{
 			ID: r.GetID(), By: account(r.GetUser()), At: r.GetCreatedAt().Time, Body: r.GetBody(),
-			Edited: !r.GetUpdatedAt().Equal(r.GetCreatedAt()), ViaApp: r.App != nil,
+			ViaApp: r.App != nil,
 		}
 	}
 	return comments, nil

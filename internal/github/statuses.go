@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,14 +56,21 @@ func InContext(statuses []Status, name string) []Status {
 	return slices.DeleteFunc(slices.Clone(statuses), func(s Status) bool { return !strings.EqualFold(s.Context, name) })
 }
 
+// ErrLinkCut means that a status was posted, and GitHub kept only part of its link.
+var ErrLinkCut = errors.New("GitHub did not keep the whole link of the status")
+
 // PostStatus sets a status on a commit.
 func (c *Client) PostStatus(ctx context.Context, sha string, s Status) error {
 	status := &api.RepoStatus{Context: &s.Context, State: (*string)(&s.State), Description: &s.Description, TargetURL: &s.TargetURL}
-	if _, _, err := c.rest.Repositories.CreateStatus(ctx, c.Owner, c.Name, sha, status); err != nil {
+	stored, _, err := c.rest.Repositories.CreateStatus(ctx, c.Owner, c.Name, sha, status)
+	if err != nil {
 		if hidden(err) {
 			return fmt.Errorf("posting the status on %s (the token needs statuses: write): %w", gate.Short(sha), err)
 		}
 		return fmt.Errorf("posting the status on %s: %w", gate.Short(sha), err)
+	}
+	if link := stored.GetTargetURL(); link != s.TargetURL && link != "" {
+		return ErrLinkCut
 	}
 	return nil
 }

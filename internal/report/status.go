@@ -58,6 +58,9 @@ func (p Pull) Description() string {
 		return fmt.Sprintf("Needs an approval from %s, for %s", alternatives(ownersLeft(v.Needs[0])), cmp.Or(v.Needs[0].Paths[0], "this change"))
 	}
 	needs := "Needs " + p.missing()
+	if p.Lagging && !v.Tainted() {
+		return "Waiting: GitHub has no record of who pushed the head yet. Comment /taintgate to look again"
+	}
 	// The latest attempt to approve is what its author is waiting to hear about.
 	if len(v.Ignored) > 0 {
 		last := slices.MaxFunc(v.Ignored, func(a, b gate.Ignored) int { return a.At.Compare(b.At) })

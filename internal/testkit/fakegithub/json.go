@@ -138,10 +138,11 @@ func (c *Comment) json() object {
 		"id": c.id, "node_id": c.nodeID(), "user": userJSON(c.By), "body": c.Body, "performed_via_github_app": nil,
 		"created_at": stamp(c.at), "updated_at": stamp(cmp.Or(c.edited, c.at)), "author_association": c.pull.repo.association(c.By),
 	}.with(link, "url html_url issue_url")
+	if c.pull.repo.settings.LateStamps && c.edited.IsZero() {
+		comment["updated_at"] = stamp(c.at.Add(time.Second))
+	}
 	if c.ViaApp || isBot(c.By) {
-		comment["performed_via_github_app"] = object{
-			"id": 1, "node_id": "A_1", "owner": userJSON("someone"), "name": "An app", "description": "", "permissions": object{}, "events": []string{},
-		}.with(link, "external_url html_url").with(stamp(c.at), "created_at updated_at")
+		comment["performed_via_github_app"] = appJSON("an-app", c.at)
 	}
 	return comment
 }
@@ -158,4 +159,10 @@ func (p push) json() object {
 		"id": p.id, "node_id": "PSH_1", "before": p.before, "after": p.after, "ref": "refs/heads/" + p.branch,
 		"timestamp": stamp(p.at), "activity_type": p.kind, "actor": userJSON(p.by),
 	}
+}
+
+func appJSON(slug string, at time.Time) object {
+	return object{
+		"id": 1, "slug": slug, "node_id": "A_1", "owner": userJSON("someone"), "name": "An app", "description": "", "permissions": object{}, "events": []string{},
+	}.with(link, "external_url html_url").with(stamp(at), "created_at updated_at")
 }

@@ -56,3 +56,14 @@ func (p *Pull) FollowParent(by, base string) {
 	p.repo.deleteRef("refs/heads/" + p.base)
 	p.setBase(by, base)
 }
+
+// StartCopilot records that someone set Copilot to work. app is the slug of its
+// coding agent, or of its reviewer.
+func (p *Pull) StartCopilot(by, app string) {
+	defer p.repo.server.lock()()
+	at := p.repo.server.tick()
+	p.starts = append(p.starts, object{
+		"id": p.repo.server.nextID(), "node_id": "E_1", "url": link, "event": "copilot_work_started", "actor": userJSON(by),
+		"created_at": stamp(at), "performed_via_github_app": appJSON(app, at),
+	}.with(nil, "commit_id commit_url"))
+}

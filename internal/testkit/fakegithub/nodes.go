@@ -95,8 +95,12 @@ func (r *Repo) node() object {
 			}
 			var entries []object
 			for i, entry := range r.queue {
-				if entry.pull.base == args.text("branch") {
-					entries = append(entries, object{"position": i + 1, "headCommit": object{"oid": entry.commit}, "pullRequest": entry.pull.node()})
+				var built object
+				if !r.settings.NoQueueCommits {
+					built = object{"oid": entry.commit}
+				}
+				if entry.branch == args.text("branch") {
+					entries = append(entries, object{"position": i + 1, "headCommit": built, "pullRequest": entry.pull.node()})
 				}
 			}
 			return object{"entries": connection(entries)}, nil
@@ -143,7 +147,7 @@ func (p *Pull) node() object {
 	}
 	return object{
 		"__typename": "PullRequest", "id": p.nodeID(), "number": p.Number, "headRefOid": p.head, "autoMergeRequest": armed,
-		"state": p.state(), "title": "A change", "body": p.body, "author": actorNode(p.author), "mergeCommit": mergeCommit,
+		"state": p.state(), "title": "A change", "body": p.body, "lastEditedAt": stamp(p.edited), "author": actorNode(p.author), "mergeCommit": mergeCommit,
 		"createdAt": stamp(p.created), "updatedAt": stamp(p.updated), "closedAt": stamp(p.closed), "mergedAt": stamp(p.merged()),
 		"headRefName": p.branch.name, "headRepository": headRepository, "baseRefName": p.base, "baseRefOid": p.baseCommit(),
 		"headRef": resolver(func(object) (any, error) {

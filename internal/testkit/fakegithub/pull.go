@@ -13,19 +13,19 @@ import (
 type Pull struct {
 	Number int
 
-	repo                     *Repo
-	id                       int64
-	author, body, head, base string
-	branch                   branchKey
-	created, updated         time.Time
-	closed                   time.Time
-	mergeCommit, baseAtMerge string
-	armedBy                  string
-	armedAt                  time.Time
-	reviews                  []*Review
-	comments                 []*Comment
-	timeline, bodyEdits      []object
-	forkDeleted, removed     bool
+	repo                        *Repo
+	id                          int64
+	author, body, head, base    string
+	branch                      branchKey
+	created, updated            time.Time
+	closed, edited              time.Time
+	mergeCommit, baseAtMerge    string
+	armedBy                     string
+	armedAt                     time.Time
+	reviews                     []*Review
+	comments                    []*Comment
+	timeline, bodyEdits, starts []object
+	forkDeleted, removed        bool
 }
 
 // Proposal describes a new pull request.
@@ -123,7 +123,7 @@ func (p *Pull) note(kind, by string, item object) {
 // EditBody replaces the description.
 func (p *Pull) EditBody(by, body string) {
 	defer p.repo.server.lock()()
-	p.repo.server.tick()
+	p.edited = p.repo.server.tick()
 	if len(p.bodyEdits) == 0 {
 		p.bodyEdits = []object{{"diff": p.body, "deletedAt": nil}}
 	}

@@ -47,6 +47,12 @@ type Settings struct {
 	ReviewMoves ReviewMoves
 	// NoBodyHistory keeps no earlier version of a description.
 	NoBodyHistory bool
+	// LateStamps shows a comment as updated a second after it was written.
+	LateStamps bool
+	// LinkLength, if set, is how much of a status's link is kept. -1 drops its fragment.
+	LinkLength int
+	// NoQueueCommits leaves the commit out of a queue's entries.
+	NoQueueCommits bool
 }
 
 // ReviewMoves says which approvals GitHub moves to the new head on a force-push.
@@ -162,6 +168,11 @@ func (r *Repo) PostStatus(sha string, status Status) {
 func (r *Repo) addStatus(sha string, status Status) Status {
 	r.server.now = r.server.now.Add(time.Second)
 	status.id, status.at = r.server.nextID(), r.server.now
+	if length := r.settings.LinkLength; length < 0 {
+		status.TargetURL, _, _ = strings.Cut(status.TargetURL, "#")
+	} else if length > 0 {
+		status.TargetURL = status.TargetURL[:min(length, len(status.TargetURL))]
+	}
 	r.statuses[sha] = append(r.statuses[sha], status)
 	r.emit("status", "", status.By, object{"sha": sha, "context": status.Context, "state": status.State})
 	return status
@@ -178,25 +189,28 @@ func (r *Repo) statusesIn(sha, context string) []Status {
 }
 
 type queueEntry struct {
-	pull        *Pull
-	ref, commit string
+	pull                *Pull
+	branch, ref, commit string
 }
 
 // Enqueue puts a pull request at the back of the merge queue, and returns the
 // commit that merges it with all ahead of it.
-func (p *Pull) Enqueue() string {
+func (p *Pull) Enqueue() string { return p.EnqueueFor(p.base) }
+
+// EnqueueFor queues it for another branch than its base, as in the middle of a stack.
+func (p *Pull) EnqueueFor(branch string) string {
 	r := p.repo
 	defer r.server.lock()()
-	parent := r.tip(branchKey{r.FullName, p.base})
+	parent := r.tip(branchKey{r.FullName, branch})
 	if len(r.queue) > 0 {
 		parent = r.queue[len(r.queue)-1].commit
 	}
-	entry := queueEntry{pull: p, ref: fmt.Sprintf("refs/heads/gh-readonly-queue/%s/pr-%d-%s", p.base, p.Number, parent)}
+	entry := queueEntry{pull: p, branch: branch, ref: fmt.Sprintf("refs/heads/gh-readonly-queue/%s/pr-%d-%s", branch, p.Number, parent)}
 	entry.commit = r.commitMerge(fmt.Sprintf("Merge pull request #%d", p.Number), parent, p.head, parent, p.head)
 	r.queue = append(r.queue, entry)
 	r.writeFile(entry.ref, entry.commit)
 	r.emit("merge_group", "checks_requested", "github-merge-queue[bot]", object{"merge_group": object{
-		"head_sha": entry.commit, "head_ref": entry.ref, "base_sha": parent, "base_ref": "refs/heads/" + p.base,
+		"head_sha": entry.commit, "head_ref": entry.ref, "base_sha": parent, "base_ref": "refs/heads/" + branch,
 	}})
 	return entry.commit
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -60,6 +61,7 @@ func restRoutes() map[string]func(*call) reply {
 		"GET" + repo + "/pulls/{pull_number}":                      func(c *call) reply { return ok(c.pull.fullJSON()) },
 		"GET" + repo + "/pulls/{pull_number}/reviews":              func(c *call) reply { return page(c, c.pull.reviews, (*Review).json) },
 		"GET" + repo + "/issues/{issue_number}/comments":           func(c *call) reply { return page(c, c.pull.comments, (*Comment).json) },
+		"GET" + repo + "/issues/{issue_number}/timeline":           func(c *call) reply { return page(c, c.pull.starts, maps.Clone) },
 		"POST" + repo + "/issues/{issue_number}/comments":          (*call).createComment,
 		"PATCH" + repo + "/issues/comments/{comment_id}":           (*call).editComment,
 		"GET" + repo + "/commits/{commit_sha}/pulls":               (*call).pullsWithCommit,
@@ -253,6 +255,10 @@ func (c *call) activity() reply {
 		slices.SortFunc(pushes, func(a, b push) int { return cmp.Compare(a.id, b.id) })
 		if !found || repo.settings.PrivateForks && branch.repo != repo.FullName {
 			continue
+		}
+		if repo.settings.ActivityLag > 0 {
+			// The gate waits by the server's clock.
+			c.server.now = c.server.now.Add(10 * time.Second)
 		}
 		pushes = slices.Clone(pushes[:max(0, len(pushes)-repo.settings.ActivityLag)])
 		slices.Reverse(pushes)
