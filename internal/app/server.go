@@ -34,8 +34,9 @@ type server struct {
 	installations *installations
 	advisers      *advisers
 	metrics       *metrics
-	// bulky has a slot for each large body that is being read.
-	bulky chan struct{}
+	lobby         *lobby
+	bodies        bodies
+	health        health
 }
 
 // Serve runs the server until the context ends, and logs to out.
@@ -46,9 +47,10 @@ func Serve(ctx context.Context, getenv func(string) string, out io.Writer) error
 	}
 	s := &server{
 		settings: settings, log: newLog(out, slog.LevelInfo),
-		installations: &installations{app: settings.app}, advisers: newAdvisers(settings.advisor), bulky: make(chan struct{}, bulkySlots),
+		installations: &installations{app: settings.app}, advisers: newAdvisers(settings.advisor),
+		lobby: newLobby(lobbySize), bodies: bodies{limit: bodyMemory / pageSize}, health: health{rest: probeRest},
 	}
-	s.intake.write = s.write
+	s.intake.write, s.health.probe = s.write, s.probe
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.listen)
 	if err != nil {
 		return fmt.Errorf("%w; set TAINTGATE_LISTEN to a free address", err)
@@ -76,15 +78,21 @@ func Serve(ctx context.Context, getenv func(string) string, out io.Writer) error
 	return s.serve(ctx, listener)
 }
 
-func (s *server) serve(ctx context.Context, listener net.Listener) error {
+func (s *server) web() *http.Server {
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /webhook", s.webhook)
-	routes.HandleFunc("GET /healthz", s.health)
+	routes.Handle("GET /healthz", &s.health)
 	routes.Handle("GET /metrics", s.metrics.handler)
 	web := &http.Server{
-		Handler: routes, ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn), MaxHeaderBytes: 64 << 10,
+		Handler: routes, ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn), MaxHeaderBytes: 16 << 10,
 		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: 45 * time.Second, IdleTimeout: 2 * time.Minute,
 	}
+	s.lobby.watch(web)
+	return web
+}
+
+func (s *server) serve(ctx context.Context, listener net.Listener) error {
+	web := s.web()
 	stopped := make(chan error, 1)
 	go func() { stopped <- web.Serve(listener) }()
 	s.log.Info("listening", "address", listener.Addr().String())
@@ -107,14 +115,4 @@ func (s *server) serve(ctx context.Context, listener net.Listener) error {
 		return web.Close()
 	}
 	return nil
-}
-
-func (s *server) health(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), 5*time.Second)
-	defer cancel()
-	if _, _, err := s.queue.Backlog(ctx); err != nil {
-		http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
-		return
-	}
-	fmt.Fprintln(w, "ok")
 }

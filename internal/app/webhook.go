@@ -15,14 +15,10 @@ import (
 	"github.com/taintgate/taintgate/internal/inert"
 )
 
-const (
-	// maxBody is the most that GitHub sends.
-	maxBody = 25 << 20
-	// A body is read before its signature can be checked. Few bodies above bulky
-	// are read at once, so that strangers cannot fill the memory with them.
-	bulky      = 1 << 20
-	bulkySlots = 2
-)
+// maxBody is the most that GitHub sends.
+const maxBody = 25 << 20
+
+var errUnsigned = errors.New("X-Hub-Signature-256 does not match the webhook secret")
 
 func (s *server) webhook(w http.ResponseWriter, r *http.Request) {
 	began := time.Now()
@@ -48,6 +44,7 @@ func (s *server) receive(w http.ResponseWriter, r *http.Request) (status int, te
 	if status != 0 {
 		return status, text
 	}
+	s.lobby.admit(r)
 	news, err := readDelivery(r.Header.Get("X-GitHub-Event"), body, s.installations.knownLogin())
 	if err != nil {
 		return http.StatusBadRequest, "the body is not that event's JSON"
@@ -57,39 +54,42 @@ func (s *server) receive(w http.ResponseWriter, r *http.Request) (status int, te
 	}
 	if err := s.intake.store(news); err != nil {
 		s.log.Error("a delivery was not stored; the next sweep makes up for it", "error", err)
-		return http.StatusServiceUnavailable, "the database does not answer"
+		s.health.outdated.Store(true)
+		return http.StatusServiceUnavailable, unwritable
 	}
 	return http.StatusAccepted, "stored"
 }
 
 // readSigned returns the body, or the status and text of a refusal.
 func (s *server) readSigned(w http.ResponseWriter, r *http.Request) (body []byte, status int, text string) {
-	const tooLarge, unsigned = "the body is above 25 MB", "X-Hub-Signature-256 does not match the webhook secret"
+	const tooLarge = "the body is above 25 MB"
 	if r.ContentLength > maxBody {
 		return nil, http.StatusRequestEntityTooLarge, tooLarge
 	}
 	digits, prefixed := strings.CutPrefix(r.Header.Get("X-Hub-Signature-256"), "sha256=")
 	signature, err := hex.DecodeString(digits)
 	if !prefixed || err != nil || len(signature) != sha256.Size {
-		return nil, http.StatusUnauthorized, unsigned
-	}
-	if r.ContentLength < 0 || r.ContentLength > bulky {
-		select {
-		case s.bulky <- struct{}{}:
-			defer func() { <-s.bulky }()
-		case <-time.After(storeTimeout):
-			return nil, http.StatusServiceUnavailable, "too many large deliveries at once"
-		}
-	}
-	body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
-	if errors.As(err, new(*http.MaxBytesError)) {
-		return nil, http.StatusRequestEntityTooLarge, tooLarge
-	} else if err != nil {
-		return nil, http.StatusBadRequest, "the body was cut short"
+		return nil, http.StatusUnauthorized, errUnsigned.Error()
 	}
 	mac := hmac.New(sha256.New, s.secret)
-	if mac.Write(body); !hmac.Equal(mac.Sum(nil), signature) {
-		return nil, http.StatusUnauthorized, unsigned
+	verify := func() error {
+		if !hmac.Equal(mac.Sum(nil), signature) {
+			return errUnsigned
+		}
+		return nil
+	}
+	// Setting a deadline fails only on a closed connection, whose reads fail too.
+	interrupt := func() { _ = http.NewResponseController(w).SetReadDeadline(time.Now()) }
+	body, err = s.bodies.read(io.TeeReader(http.MaxBytesReader(w, r.Body, maxBody), mac), interrupt, verify)
+	switch {
+	case errors.Is(err, errUnsigned):
+		return nil, http.StatusUnauthorized, err.Error()
+	case errors.As(err, new(*http.MaxBytesError)):
+		return nil, http.StatusRequestEntityTooLarge, tooLarge
+	case errors.Is(err, errCrowdedOut):
+		return nil, http.StatusServiceUnavailable, "the body came too slowly, and " + err.Error()
+	case err != nil:
+		return nil, http.StatusBadRequest, "the body was cut short"
 	}
 	return body, 0, ""
 }

@@ -165,6 +165,19 @@ func (q *Queue) handOver(ctx context.Context, tx *sql.Tx, work Work, wait time.D
 	return err
 }
 
+// Probe makes and commits the writes that [Queue.Ask] makes, and leaves no work:
+// the job finds its row gone, and does nothing.
+func (q *Queue) Probe(ctx context.Context, lane string) error {
+	work := Work{Name: "taintgate_probe", Lane: lane}
+	return q.db.Transact(ctx, func(tx *sql.Tx) error {
+		if err := q.Ask(ctx, tx, work); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `DELETE FROM taintgate_work WHERE name = $1`, work.Name)
+		return err
+	})
+}
+
 // Backlog counts the work of all replicas: what is running or due, and what
 // failed and waits for a retry.
 func (q *Queue) Backlog(ctx context.Context) (pending, resting int, err error) {
