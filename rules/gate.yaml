@@ -5,7 +5,10 @@
   severity: high
   runs: review
   effect: decides who must approve later changes
-  paths: ["/.github/taintgate.{yml,yaml}"]
+  # The policy, and the names under which it may be saved by mistake.
+  paths:
+    - "/.github/{taintgate,.taintgate,taintgate/config,taintgate/policy}.{yml,yaml}"
+    - "/{taintgate,.taintgate,taintgate/config,taintgate/policy}.{yml,yaml}"
   watch:
     - {keys: "*", skip_keys: "ignore.reason", kind: policy, label: gate policy}
     - {keys: ignore.paths, context: rule, kind: policy, label: gate policy}

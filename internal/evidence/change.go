@@ -112,7 +112,7 @@ func (q *Inquiry) admitMend(ctx context.Context, c *Case) error {
 	if q.broken == nil {
 		return nil
 	}
-	if c.base == q.tip && c.changes(policy.Path) {
+	if c.base == q.tip && (c.changes(policy.Path) || c.changes(q.broken.File())) {
 		_, err := scan.ReadPolicy(ctx, q.repo, c.head)
 		if err == nil {
 			c.gap("it replaces a policy file that is invalid")

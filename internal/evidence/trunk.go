@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/taintgate/taintgate/internal/gate"
-	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/gitrepo"
 	"github.com/taintgate/taintgate/internal/policy"
 	"github.com/taintgate/taintgate/internal/scan"
@@ -90,32 +89,5 @@ func (t *Trunk) readPolicy(ctx context.Context, repo *gitrepo.Repo) (err error) 
 	return nil
 }
 
-// FloorRepository holds the policy of a whole organisation.
-const FloorRepository = ".github"
-
 // Governs reports whether a file on the default branch bears on every verdict.
-func Governs(path string) bool { return path == policy.Path || slices.Contains(codeownersPaths, path) }
-
-// policyParser returns what reads the repository's policy file. A floor that
-// cannot be read stops every verdict, since it may be stricter.
-func (s *Source) policyParser(ctx context.Context) (func([]byte) (policy.Policy, error), error) {
-	owner, name, _ := strings.Cut(s.github.FullName(), "/")
-	if !s.Floor || strings.EqualFold(name, FloorRepository) {
-		return policy.Parse, nil
-	}
-	data, found, err := s.github.SiblingFile(ctx, FloorRepository, policy.Path)
-	if err == nil && !found {
-		return policy.Parse, nil
-	}
-	if err != nil && !errors.Is(err, github.ErrNotAPlainFile) {
-		return nil, fmt.Errorf("reading the organisation's policy: %w", err)
-	}
-	var floor policy.Policy
-	if err == nil {
-		floor, err = policy.Parse(data)
-	}
-	if err != nil {
-		return nil, Undecidable(fmt.Sprintf("In %s/%s, %v", owner, FloorRepository, err))
-	}
-	return func(own []byte) (policy.Policy, error) { return policy.ParseUnder(floor, own) }, nil
-}
+func Governs(path string) bool { return policy.IsFile(path) || slices.Contains(codeownersPaths, path) }

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -20,9 +21,19 @@ type Error struct {
 	Line int
 	// Message may quote the file, so it must be escaped for display.
 	Message string
+	// Misplaced is the file's path, if the fault is that it is not [Path].
+	Misplaced string
 }
 
-func (e *Error) Error() string { return fmt.Sprintf("%s line %d: %s", Path, e.Line, e.Message) }
+func (e *Error) Error() string {
+	if e.Misplaced != "" {
+		return fmt.Sprintf("%s is never read as the policy; %s", e.Misplaced, e.Message)
+	}
+	return fmt.Sprintf("%s line %d: %s", Path, e.Line, e.Message)
+}
+
+// File is the path of the file at fault.
+func (e *Error) File() string { return cmp.Or(e.Misplaced, Path) }
 
 // ErrTooLarge is the fault of a file above [MaxSize].
 var ErrTooLarge = &Error{Line: 1, Message: fmt.Sprintf("the file is larger than %d KiB; shorten it", MaxSize>>10)}
@@ -37,7 +48,16 @@ func parse(p Policy, data []byte) (Policy, error) {
 	if err != nil {
 		return Policy{}, err
 	}
-	err = mapping(root, "the policy", fields{
+	if err := mapping(root, "the policy", p.fields()); err != nil {
+		return Policy{}, err
+	}
+	p.ApprovalsWhenHigh = max(p.ApprovalsWhenHigh, p.Approvals)
+	return p, nil
+}
+
+// fields are the file's top-level keys, each of which sets its part of p.
+func (p *Policy) fields() fields {
+	return fields{
 		"mode":                choice(&p.Mode, ModeEnforce, ModeReport),
 		"gate":                choice(&p.Gate, GateAgents, GateFindings, GateAll),
 		"approvals":           count(&p.Approvals),
@@ -49,12 +69,7 @@ func parse(p Policy, data []byte) (Policy, error) {
 		"automation":          list(&p.Automation, login),
 		"ignore":              list(&p.Ignore, ignore),
 		"review":              reviews(&p.Review),
-	})
-	if err != nil {
-		return Policy{}, err
 	}
-	p.ApprovalsWhenHigh = max(p.ApprovalsWhenHigh, p.Approvals)
-	return p, nil
 }
 
 // document returns the file's one YAML document, which is null if it has none.

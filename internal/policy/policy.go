@@ -88,9 +88,9 @@ func (p Policy) Classifier() *provenance.Classifier {
 }
 
 // Ignores reports whether the policy silences a finding of rule in path. It
-// never does for the policy file itself.
+// never does for the policy file itself, under its own name or a mistaken one.
 func (p Policy) Ignores(rule, path string) bool {
-	if strings.EqualFold(path, Path) {
+	if IsFile(path) {
 		return false
 	}
 	matches := func(pattern string) bool { return covers(pattern, path) }

@@ -9,8 +9,8 @@ import (
 )
 
 // ReadPolicy returns the policy that a commit holds, or the default if it has
-// none. A fault in the file is a [*policy.Error]; any other error means that
-// the file could not be read.
+// none. A fault in the file, or a policy under a wrong name with none under the
+// right one, is a [*policy.Error]; any other error means that it could not be read.
 func ReadPolicy(ctx context.Context, repo *gitrepo.Repo, commit gitrepo.Hash) (policy.Policy, error) {
 	return ReadPolicyWith(ctx, repo, commit, policy.Parse)
 }
@@ -27,6 +27,9 @@ func ReadPolicyWith(ctx context.Context, repo *gitrepo.Repo, commit gitrepo.Hash
 	case err != nil:
 		return policy.Policy{}, err
 	case !entry.Exists():
+		if err := findMisplacedPolicy(ctx, tree); err != nil {
+			return policy.Policy{}, err
+		}
 		return parse(nil)
 	case entry.Mode != detectors.ModeFile && entry.Mode != detectors.ModeExecutable:
 		return policy.Policy{}, &policy.Error{Line: 1, Message: "this is not a plain file; replace it with one"}
@@ -39,4 +42,26 @@ func ReadPolicyWith(ctx context.Context, repo *gitrepo.Repo, commit gitrepo.Hash
 		return policy.Policy{}, policy.ErrTooLarge
 	}
 	return parse(contents[0].Data)
+}
+
+// findMisplacedPolicy returns a [*policy.Error] for a policy under a wrong name.
+// Applying that file instead could loosen a gate that has never obeyed it.
+func findMisplacedPolicy(ctx context.Context, tree detectors.Tree) error {
+	for _, path := range policy.NearMisses() {
+		entry, err := tree.Lookup(ctx, path)
+		if err != nil {
+			return err
+		}
+		if !entry.Exists() || entry.Mode == detectors.ModeDir || entry.Mode == detectors.ModeSubmodule {
+			continue
+		}
+		contents, err := tree.Read(ctx, []detectors.Entry{entry}, policy.MaxSize)
+		if err != nil {
+			return err
+		}
+		if contents[0].Truncated || policy.Misplaced(path, contents[0].Data) {
+			return policy.MisplacedError(path)
+		}
+	}
+	return nil
 }
