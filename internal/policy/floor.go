@@ -11,8 +11,11 @@ func ParseUnder(floor Policy, data []byte) (Policy, error) {
 	if err != nil {
 		return Policy{}, err
 	}
-	// automation and ignore can only loosen, so the floor's stand as they are.
+	// automation and ignore can only loosen, so the floor's stand alone unless it says otherwise.
 	p := floor
+	if floor.RepositoryIgnore {
+		p.Ignore = slices.Concat(floor.Ignore, own.Ignore)
+	}
 	if own.Mode == ModeEnforce {
 		p.Mode = ModeEnforce
 	}

@@ -12,11 +12,16 @@ func TestRepositoryCanOnlyTightenTheFloor(t *testing.T) {
 		exempt = "automation: ['mine[bot]']\nignore: [{paths: ['**']}]\n"
 	)
 	for name, c := range map[string]struct{ floor, own, want string }{
-		"every loosening is dropped":      {strict, loose + exempt, strict},
-		"every tightening counts":         {loose, strict, strict},
-		"the floor's defaults bind too":   {"", loose + exempt, ""},
-		"a key left out is the floor's":   {loose + exempt + "approvers: [ravi]\n", "", loose + exempt + "approvers: [ravi]\n"},
-		"more approvals raise both kinds": {"", "approvals: 3\n", "approvals: 3\napprovals_when_high: 3\n"},
+		"every loosening is dropped":               {strict, loose + exempt, strict},
+		"every tightening counts":                  {loose, strict, strict},
+		"the floor's defaults bind too":            {"", loose + exempt, ""},
+		"a key left out is the floor's":            {loose + exempt + "approvers: [ravi]\n", "", loose + exempt + "approvers: [ravi]\n"},
+		"more approvals raise both kinds":          {"", "approvals: 3\n", "approvals: 3\napprovals_when_high: 3\n"},
+		"a repository cannot allow its own ignore": {"", "repository_ignore: true\n" + exempt, ""},
+		"the floor can allow ignore, and no more": {
+			strict + "repository_ignore: true\nignore: [{rule: a}]\n", loose + exempt,
+			strict + "repository_ignore: true\nignore: [{rule: a}, {paths: ['**']}]\n",
+		},
 		"agents add up": {
 			"agents: [{name: a, logins: [a]}]\n", "agents: [{name: b, logins: [b]}]\n",
 			"agents: [{name: a, logins: [a]}, {name: b, logins: [b]}]\n",

@@ -68,6 +68,7 @@ func (p *Policy) fields() fields {
 		"agents":              list(&p.Agents, agent),
 		"automation":          list(&p.Automation, login),
 		"ignore":              list(&p.Ignore, ignore),
+		"repository_ignore":   boolean(&p.RepositoryIgnore),
 		"review":              reviews(&p.Review),
 	}
 }

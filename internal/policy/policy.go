@@ -60,6 +60,8 @@ type Policy struct {
 	Agents         []provenance.Agent
 	Automation     []string
 	Ignore         []Ignore
+	// RepositoryIgnore, in a floor, lets a repository's own Ignore count too.
+	RepositoryIgnore bool
 	// Review holds every entry, the floor's first. Demands says what they ask.
 	Review []Review
 	// layers keeps the floor apart from the repository's file, where either has
