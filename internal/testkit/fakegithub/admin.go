@@ -15,7 +15,7 @@ const ActionsAppID = 15368
 // Administration is what an administrator has set up. Every rule applies to the
 // default branch.
 type Administration struct {
-	Public bool
+	Public, Archived bool
 	// FreePlan withholds rulesets and branch protection from a private repository.
 	FreePlan bool
 	Rulesets []Ruleset

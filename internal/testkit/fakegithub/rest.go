@@ -74,6 +74,7 @@ func restRoutes() map[string]func(*call) reply {
 		"GET /orgs/{org}/teams/{team_slug}":                        (*call).team,
 		"GET /orgs/{org}/teams/{team_slug}/memberships/{username}": (*call).membership,
 	}
+	maps.Copy(routes, organisationRoutes())
 	maps.Copy(routes, adminRoutes())
 	maps.Copy(routes, hostedRoutes())
 	return routes
