@@ -28,6 +28,7 @@ Exit codes: 0 the gate holds, 1 an agent's pull request could merge unread or
 the gate is stuck, 2 wrong usage, 3 too much is unknown to tell.`,
 		Example: `  taintgate doctor
   taintgate doctor --repo acme/meadow --strict --format json
+  taintgate doctor --org acme
   taintgate doctor --drill`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -60,5 +61,6 @@ the gate is stuck, 2 wrong usage, 3 too much is unknown to tell.`,
 	drilling.addFlags(command)
 	addChoice(command, &format, "format", "write the checks as `FORMAT`, one of", "text", "json")
 	command.Flags().BoolVar(&strict, "strict", false, "exit 1 on a warning, or on anything unknown")
+	addOrgToDoctor(command, env, &format, &strict)
 	return command
 }

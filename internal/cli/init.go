@@ -35,7 +35,8 @@ requires the status. That needs an administrator's token.
 ` + tokenHelp,
 		Example: `  taintgate init --action OWNER/REPO@SHA
   taintgate init --action OWNER/REPO@SHA --public --app-id 12345 --yes
-  taintgate init --protect`,
+  taintgate init --protect
+  taintgate init --protect --org acme`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			o.given = func(flags ...string) bool { return slices.ContainsFunc(flags, command.Flags().Changed) }
@@ -58,6 +59,7 @@ requires the status. That needs an administrator's token.
 	flags.BoolVarP(&o.yes, "yes", "y", false, "ask nothing: a team reviews, and edited files stay")
 	flags.BoolVar(&o.force, "force", false, "replace edited files without asking")
 	o.addFlags(command)
+	addOrgToInit(command, env, &o)
 	return command
 }
 

@@ -14,6 +14,19 @@ import (
 
 const rulesetName = "taintgate"
 
+// ErrNoGate means that nothing in a repository would post the status.
+var ErrNoGate = errors.New("no gate is installed")
+
+// noWorkflow is an [ErrNoGate] that names the branch.
+type noWorkflow string
+
+func (noWorkflow) Unwrap() error { return ErrNoGate }
+
+func (branch noWorkflow) Error() string {
+	return "no workflow on " + string(branch) +
+		" runs the gate yet; merge the files that init wrote, then run `taintgate init --protect`"
+}
+
 // Protection is a ruleset that requires the status.
 type Protection struct {
 	Branch, URL string
@@ -32,6 +45,14 @@ func RulesetURL(client *github.Client, id int64) string {
 // it. It changes no existing ruleset, and refuses where nothing would post the
 // status: the branch would be locked against the very change that mends that.
 func Protect(ctx context.Context, client *github.Client, appID int64, hosted bool) (Protection, error) {
+	return ProtectIf(ctx, client, appID, hosted, func(Installed, int64) error { return nil })
+}
+
+// ProtectIf is [Protect] with one more condition. Just before a ruleset would be
+// created, ready is given the App that it would pin, and may refuse.
+func ProtectIf(
+	ctx context.Context, client *github.Client, appID int64, hosted bool, ready func(installed Installed, pin int64) error,
+) (Protection, error) {
 	repository, err := client.Repository(ctx)
 	if err != nil {
 		return Protection{}, err
@@ -52,6 +73,9 @@ func Protect(ctx context.Context, client *github.Client, appID int64, hosted boo
 	}
 	id, err := existingRuleset(ctx, client, p.Branch, pin)
 	if err == nil && id == 0 {
+		if err := ready(installed, pin); err != nil {
+			return p, fmt.Errorf("no ruleset was created, as it might block every merge: %w", err)
+		}
 		var ruleset github.Ruleset
 		ruleset, err = client.CreateRuleset(ctx, rulesetName, gate.Context, pin)
 		id, p.Created = ruleset.ID, err == nil
@@ -71,7 +95,7 @@ func (i Installed) poster(branch string, appID int64, hosted bool) (int64, error
 	case hosted:
 		return appID, nil
 	case len(gates) == 0:
-		return 0, fmt.Errorf("no workflow on %s runs the gate yet; merge the files that init wrote, then run `taintgate init --protect`", branch)
+		return 0, noWorkflow(branch)
 	}
 	switch id, asApp := gates[0].App(); {
 	case asApp && id == 0 && appID == 0:

@@ -1,0 +1,48 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"github.com/taintgate/taintgate/internal/evidence"
+	"github.com/taintgate/taintgate/internal/github"
+	"github.com/taintgate/taintgate/internal/install/doctor"
+	"github.com/taintgate/taintgate/internal/install/setup"
+)
+
+// Status is the job that lists what is held. It judges nothing where there is no
+// gate: no status would spare it a pull request, and none of them is held.
+func Status(ctx context.Context, client *github.Client) (*evidence.Backlog, error) {
+	if err := needGate(ctx, client); err != nil {
+		return nil, err
+	}
+	backlog, err := evidence.NewSource(client, slog.New(slog.DiscardHandler)).Backlog(ctx, client, func(int, int) {})
+	for _, unjudged := range backlog.Unjudged {
+		if errors.Is(unjudged.Err, github.ErrRateLimited) || ctx.Err() != nil {
+			return nil, unjudged.Err
+		}
+	}
+	return &backlog, err
+}
+
+// Doctor is the job that checks an installation.
+func Doctor(ctx context.Context, client *github.Client) (*doctor.Checkup, error) {
+	checkup, err := doctor.Run(ctx, client)
+	if err != nil {
+		return nil, err
+	}
+	// The checks already say what is wrong, so a second look that fails loses nothing.
+	if checkup.Health().Faulty() && errors.Is(needGate(ctx, client), setup.ErrNoGate) {
+		return &checkup, setup.ErrNoGate
+	}
+	return &checkup, nil
+}
+
+func needGate(ctx context.Context, client *github.Client) error {
+	has, err := HasGate(ctx, client)
+	if err == nil && !has {
+		return setup.ErrNoGate
+	}
+	return err
+}
