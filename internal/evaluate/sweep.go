@@ -77,6 +77,13 @@ func (e *Evaluator) Sweep(ctx context.Context, thorough bool) (left int, err err
 // request for a hundred pull requests.
 func (e *Evaluator) triage(ctx context.Context, pulls []github.Pull) (ranked [quiet + 1][]string, err error) {
 	t, err := e.source.ReadTrunk(ctx)
+	// With no policy to judge by, no earlier success may stand.
+	if errors.As(err, new(evidence.Undecidable)) {
+		for _, pull := range pulls {
+			ranked[suspectGreen] = append(ranked[suspectGreen], pull.Head)
+		}
+		return ranked, nil
+	}
 	if err != nil {
 		return ranked, err
 	}

@@ -40,10 +40,8 @@ func (q *Inquiry) Changed(ctx context.Context, c *Case, final bool) (bool, error
 	}
 	comments, err := q.github.Comments(ctx, c.Number)
 	gone := func(r gate.Review) bool {
-		return !slices.ContainsFunc(comments, func(comment gate.Comment) bool {
-			now, approves := comment.Approval()
-			return comment.ID == r.ID && approves && now.Commit == r.Commit
-		})
+		now, approves := stillApproves(comments, r)
+		return !approves || now.Flaw != ""
 	}
 	return slices.ContainsFunc(byComment, gone), err
 }

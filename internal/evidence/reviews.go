@@ -66,20 +66,29 @@ func (q *Inquiry) approvalComments(ctx context.Context, c *Case) (approvals []ga
 		comment := c.dossier.Comments[i]
 		review, approves := comment.Approval()
 		// Only another request shows whether an app posted it, unless an earlier check has asked.
-		if _, checked := last.Pins[-comment.ID]; approves && review.Flaw == "" && (!c.followed || !checked) {
+		_, checked := last.Pins[-comment.ID]
+		if approves && review.Flaw == "" && (!c.followed || !checked) {
 			var now []gate.Comment
 			now, err = q.Comments(ctx, c)
-			place := slices.IndexFunc(now, func(other gate.Comment) bool { return other.ID == comment.ID })
-			if approves = place >= 0; approves {
-				comment.ViaApp, comment.Edited = now[place].ViaApp, now[place].Body != comment.Body
-				review, _ = comment.Approval()
-			}
+			review, approves = stillApproves(now, review)
 		}
 		if approves {
 			approvals = append(approvals, review)
 		}
 	}
 	return approvals, err
+}
+
+// stillApproves returns an approving comment as a later list has it, unless it was
+// deleted or changed meanwhile.
+func stillApproves(comments []gate.Comment, was gate.Review) (gate.Review, bool) {
+	for _, comment := range comments {
+		if comment.ID == was.ID {
+			now, approves := comment.Approval()
+			return now, approves && (now.Flaw != "" || now.Commit == was.Commit)
+		}
+	}
+	return gate.Review{}, false
 }
 
 // findAccess learns whether an account may write, and if so its teams where those are wanted.

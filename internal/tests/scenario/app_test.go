@@ -167,8 +167,12 @@ func TestRepositoryCannotGoBelowTheOrganisationsFloor(t *testing.T) {
 
 func TestFloorThatCannotBeReadStopsEveryVerdict(t *testing.T) {
 	playHosted(t, func(w *world, app *hosted) {
-		setFloor, pr := w.organisation(), w.personPull()
+		setFloor := w.organisation()
+		earlier := w.open(w.byPerson(w.main(), files{"b.js": "b();\n"}))
+		w.expect(earlier, success)
 		setFloor("gate: all\naprovals: 2\n")
+		w.expect(earlier, errored)
+		pr := w.personPull()
 		w.expect(pr, errored, "acme/.github", "line 2")
 		setFloor("gate: all\n")
 		w.expect(pr, failure)
