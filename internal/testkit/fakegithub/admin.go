@@ -184,6 +184,10 @@ func (c *call) getRuleset() reply {
 	}
 	set := c.repo.admin.Rulesets[id-1]
 	whole := c.rulesetJSON(id-1).with([]object{set.rule()}, "rules")
+	whole["current_user_can_bypass"] = "never"
+	if c.grant.Admin && slices.Contains(set.Bypass, "RepositoryRole") {
+		whole["current_user_can_bypass"] = "always"
+	}
 	// Only whoever may edit a ruleset sees who bypasses it.
 	if c.grant.Admin && !set.Org {
 		actors := []object{}

@@ -4,6 +4,10 @@ package fakegithub
 // pushes stays.
 func (r *Repo) DeleteBranch(by, name string) {
 	defer r.server.lock()()
+	r.deleteBranch(by, name)
+}
+
+func (r *Repo) deleteBranch(by, name string) {
 	branch := branchKey{r.FullName, name}
 	r.branches[branch] = append(r.branches[branch], push{
 		id: r.server.nextID(), before: r.tip(branch), after: noCommit, by: by, kind: "branch_deletion", at: r.server.tick(),

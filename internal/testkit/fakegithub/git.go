@@ -40,7 +40,7 @@ func (s *Server) serveGit(w http.ResponseWriter, r *http.Request) {
 	backend := cgi.Handler{Path: git, Args: []string{"http-backend"}, Dir: s.root, Stderr: io.Discard, Env: append(gittest.Env(),
 		"GIT_PROJECT_ROOT="+s.root, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER="+grant.Login, "GIT_PROTOCOL="+r.Header.Get("Git-Protocol"),
 	)}
-	backend.ServeHTTP(w, r)
+	s.runBackend(backend, w, r, grant.Login)
 }
 
 // isPlainCommand reports whether git http-backend would hand a request to git

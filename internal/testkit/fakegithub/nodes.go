@@ -171,10 +171,12 @@ func (p *Pull) node() object {
 			}
 			return paged(comments, args)
 		}),
-		"isMergeQueueEnabled": p.repo.settings.MergeQueue,
-		"isInMergeQueue":      slices.ContainsFunc(p.repo.queue, func(e queueEntry) bool { return e.pull == p }),
-		"userContentEdits":    connection(p.bodyEdits),
-		"commits":             connection([]object{{"commit": p.repo.commitNode(p.head)}}),
+		"mergeStateStatus":      resolver(p.mergeState),
+		"viewerCanMergeAsAdmin": p.repo.adminMayMerge(),
+		"isMergeQueueEnabled":   p.repo.settings.MergeQueue,
+		"isInMergeQueue":        slices.ContainsFunc(p.repo.queue, func(e queueEntry) bool { return e.pull == p }),
+		"userContentEdits":      connection(p.bodyEdits),
+		"commits":               connection([]object{{"commit": p.repo.commitNode(p.head)}}),
 		"timelineItems": resolver(func(args object) (any, error) {
 			return paged(slices.DeleteFunc(slices.Clone(p.timeline), func(item object) bool {
 				return !args.lists("itemTypes", itemTypes[item.text("__typename")])
@@ -214,9 +216,13 @@ func (r *Repo) commitNode(sha string) object {
 				return nil, nil
 			}
 			s := statuses[len(statuses)-1]
+			creator := actorNode(s.By)
+			if r.settings.NoStatusCreator {
+				creator = nil
+			}
 			return object{
 				"context": s.Context, "state": strings.ToUpper(s.State), "description": orNull(s.Description), "targetUrl": orNull(s.TargetURL),
-				"createdAt": stamp(s.at), "creator": actorNode(s.By),
+				"createdAt": stamp(s.at), "creator": creator, "isRequired": r.isRequired(s),
 			}, nil
 		})}
 	}

@@ -26,6 +26,8 @@ type Pull struct {
 	comments                    []*Comment
 	timeline, bodyEdits, starts []object
 	forkDeleted, removed        bool
+	// mergeStateOf is the head for which the state of the merge was last asked.
+	mergeStateOf string
 }
 
 // Proposal describes a new pull request.
@@ -41,6 +43,10 @@ type Proposal struct {
 // Open opens a pull request.
 func (r *Repo) Open(proposal Proposal) *Pull {
 	defer r.server.lock()()
+	return r.open(proposal)
+}
+
+func (r *Repo) open(proposal Proposal) *Pull {
 	branch := branchKey{r.FullName, proposal.Branch}
 	if proposal.Fork {
 		_, name, _ := strings.Cut(r.FullName, "/")

@@ -53,6 +53,10 @@ type Settings struct {
 	LinkLength int
 	// NoQueueCommits leaves the commit out of a queue's entries.
 	NoQueueCommits bool
+	// MergeState, if set, is every pull request's mergeStateStatus.
+	MergeState string
+	// NoStatusCreator makes GraphQL show no creator of a status.
+	NoStatusCreator bool
 }
 
 // ReviewMoves says which approvals GitHub moves to the new head on a force-push.

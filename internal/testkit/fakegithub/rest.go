@@ -77,6 +77,7 @@ func restRoutes() map[string]func(*call) reply {
 	maps.Copy(routes, organisationRoutes())
 	maps.Copy(routes, adminRoutes())
 	maps.Copy(routes, hostedRoutes())
+	maps.Copy(routes, writeRoutes())
 	return routes
 }
 
@@ -88,7 +89,8 @@ func (s *Server) routes() {
 	})
 	for route, handle := range restRoutes() {
 		method, path, _ := strings.Cut(route, " ")
-		s.mux.HandleFunc(method+" "+restPrefix+strings.Replace(path, "{path}", "{path...}", 1), func(w http.ResponseWriter, r *http.Request) {
+		pattern := strings.NewReplacer("{path}", "{path...}", "refs/{ref}", "refs/{ref...}").Replace(path)
+		s.mux.HandleFunc(method+" "+restPrefix+pattern, func(w http.ResponseWriter, r *http.Request) {
 			c := &call{Request: r, server: s}
 			c.body, _ = io.ReadAll(r.Body)
 			r.Body = io.NopCloser(bytes.NewReader(c.body))
