@@ -24,17 +24,21 @@ func (d *drill) checkBlock(ctx context.Context) (bool, error) {
 	switch {
 	case err != nil:
 	case !settled:
-		d.add(doctor.Unknown, fmt.Sprintf("In %s GitHub did not work out whether the pull request could merge.", limit), "run the drill again.")
+		d.add(doctor.Unknown,
+			fmt.Sprintf("In %s GitHub did not work out whether the pull request could merge.", limit), "run the drill again.")
 	case !d.box.Required:
 		d.explainNotRequired(ctx)
 	case slices.Contains([]string{"CLEAN", "UNSTABLE", "HAS_HOOKS"}, state):
-		d.add(doctor.Unsafe, fmt.Sprintf("The status is required and has failed, yet GitHub would let this account merge (%s).", state),
+		d.add(doctor.Unsafe,
+			fmt.Sprintf("The status is required and has failed, yet GitHub would let this account merge (%s).", state),
 			"run `taintgate doctor` to see who may bypass the rule.")
 	case state != "BLOCKED":
-		d.add(doctor.Unknown, fmt.Sprintf("The status is required, but GitHub reports the merge as %s, which hides whether it is blocked.", state),
+		d.add(doctor.Unknown,
+			fmt.Sprintf("The status is required, but GitHub reports the merge as %s, which hides whether it is blocked.", state),
 			"run the drill again while nothing merges into "+d.repository.DefaultBranch+".")
 	case d.mayBypass(ctx):
-		d.add(doctor.Unsafe, "GitHub reports the merge as blocked, but this account may bypass the block, and so may an agent with its token.",
+		d.add(doctor.Unsafe,
+			"GitHub reports the merge as blocked, but this account may bypass the block, and so may an agent with its token.",
 			"run `taintgate doctor` to see which rule allows that.")
 	default:
 		d.ok("GitHub reports the merge as blocked, and the status %q as required.", gate.Context)
@@ -78,13 +82,16 @@ func (d *drill) explainNotRequired(ctx context.Context) {
 	pinned := func(r github.Requirement) bool { return r.AppID != 0 }
 	rules := d.rules(ctx)
 	if i := slices.IndexFunc(rules, pinned); i >= 0 && d.box.State == "BLOCKED" {
-		d.add(doctor.Stuck, fmt.Sprintf("%s waits for the status %q from App %d, and GitHub does not count the one that %s posted.",
-			branch, gate.Context, rules[i].AppID, d.held.By.Name()), "make the gate's account the status's source at "+d.client.WebURL()+"/settings/rules")
+		d.add(doctor.Stuck,
+			fmt.Sprintf("%s waits for the status %q from App %d, and GitHub does not count the one that %s posted.",
+				branch, gate.Context, rules[i].AppID, d.held.By.Name()),
+			"make the gate's account the status's source at "+d.client.WebURL()+"/settings/rules")
 		return
 	}
 	effect := fmt.Sprintf("GitHub reports the merge as %s, so a red status stops nothing.", d.box.State)
 	if d.box.State == "BLOCKED" {
 		effect = "Only some other rule blocks this merge."
 	}
-	d.add(doctor.Unsafe, fmt.Sprintf("The status %q is not required on %s. %s", gate.Context, branch, effect), "run `taintgate init --protect`.")
+	d.add(doctor.Unsafe,
+		fmt.Sprintf("The status %q is not required on %s. %s", gate.Context, branch, effect), "run `taintgate init --protect`.")
 }

@@ -89,7 +89,8 @@ func (d *drill) confirmClosed(ctx context.Context, unclosed error) {
 	})
 	switch {
 	case now.Merged():
-		d.add(doctor.Unsafe, fmt.Sprintf("Someone merged #%d during the drill.", now.Number), "see who did, and how, at "+d.pullURL())
+		d.add(doctor.Unsafe,
+			fmt.Sprintf("Someone merged #%d during the drill.", now.Number), "see who did, and how, at "+d.pullURL())
 		d.leave("the file "+d.file()+" on "+now.BaseRef, "the pull request was merged", "delete the file")
 	case unclosed != nil && (unread != nil || now.Open):
 		d.leave(fmt.Sprintf("pull request #%d", d.pull.Number), unclosed.Error(), "close it at "+d.pullURL())

@@ -57,7 +57,8 @@ func (d *drill) checkMemory(ctx context.Context) (bool, error) {
 
 	switch tainted, _ := readMemory(rest.TargetURL, d.pull.Number); {
 	case d.lossIn("REST", rest.TargetURL) != "":
-		d.add(doctor.Stuck, loss+"Without its memory the gate holds every pull request, a person's too, until it is approved.", reportIt)
+		d.add(doctor.Stuck,
+			loss+"Without its memory the gate holds every pull request, a person's too, until it is approved.", reportIt)
 	case loss != "":
 		d.add(doctor.Unsafe, loss+effect, reportIt)
 	case !sameCreator:

@@ -39,13 +39,15 @@ func (d *drill) awaitFailure(ctx context.Context, commit gitrepo.Hash, which str
 		return status, false, err
 	case !came:
 		cause, mend := d.explainSilence(ctx)
-		d.add(doctor.Stuck, fmt.Sprintf("No status %q came on the %s commit in %s. %s", gate.Context, which, d.Wait, cause), mend)
+		d.add(doctor.Stuck,
+			fmt.Sprintf("No status %q came on the %s commit in %s. %s", gate.Context, which, d.Wait, cause), mend)
 	case strings.EqualFold(status.Context, gate.ReportContext):
 		d.add(doctor.Unsafe, fmt.Sprintf("The policy only reports: the gate posted %q, and holds nothing.", gate.ReportContext),
 			"set `mode: enforce` in "+policy.Path+".")
 	case status.State == github.Success:
 		d.add(doctor.Unsafe, fmt.Sprintf("The %s commit passed. %s", which, posted(status)),
-			"if that account is not the gate's, stop it from posting this status. If someone approved the drill, run it again. Otherwise "+reportIt)
+			"if that account is not the gate's, stop it from posting this status. "+
+				"If someone approved the drill, run it again. Otherwise "+reportIt)
 	case status.State == github.Error:
 		d.add(doctor.Stuck, fmt.Sprintf("The gate could not judge the %s commit. %s", which, posted(status)),
 			"read the log of that run, or the server's.")
@@ -82,7 +84,8 @@ func (d *drill) explainSilence(ctx context.Context) (cause, mend string) {
 	}
 	if !hasWorkflow {
 		return fmt.Sprintf("No workflow on %s runs the gate, and no App answered.", d.repository.DefaultBranch),
-			"run `taintgate init` and merge its files. If you host the App, check its installation, its recent deliveries and its /healthz."
+			"run `taintgate init` and merge its files. " +
+				"If you host the App, check its installation, its recent deliveries and its /healthz."
 	}
 	// This is only a hint, so a checkup that fails gives none.
 	checkup, _ := doctor.Run(ctx, d.client)
@@ -121,10 +124,12 @@ func (d *drill) checkAmend(ctx context.Context) (bool, error) {
 	case remembered && !tainted:
 		d.add(doctor.Unsafe, "The amended commit is held, but no longer as an agent's work. "+posted(status), reportIt)
 	case byAgent:
-		d.add(doctor.Unknown, fmt.Sprintf("The gate takes %s for an agent, so it holds the pull request with or without the mark.", d.pull.Author.Name()),
+		d.add(doctor.Unknown,
+			fmt.Sprintf("The gate takes %s for an agent, so it holds the pull request with or without the mark.", d.pull.Author.Name()),
 			"run the drill with a person's token.")
 	default:
-		d.add(doctor.Unknown, "The amended commit is held, but the status does not show that the mark is why. "+posted(status), "")
+		d.add(doctor.Unknown,
+			"The amended commit is held, but the status does not show that the mark is why. "+posted(status), "")
 	}
 	return true, nil
 }

@@ -255,7 +255,9 @@ func TestDrillNeedsConsent(t *testing.T) {
 	playWorkflow(t, func(w *world, _ *workflow) {
 		d := newDriller(w)
 		d.stdin = strings.NewReader("yes\n")
-		for flags, words := range map[string]string{"--drill": "pass --yes", "--yes": "add --drill", "--drill --yes --wait 0s": "--wait is 0s"} {
+		for flags, words := range map[string]string{
+			"--drill": "pass --yes", "--yes": "add --drill", "--drill --yes --wait 0s": "--wait is 0s",
+		} {
 			_, log := d.command(cli.ExitUsage, flags)
 			w.holds("the refusal", log, words)
 		}
