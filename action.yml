@@ -24,6 +24,12 @@ inputs:
   scorecard-private:
     description: "Patterns for more names that must never be sent to deps.dev, such as @acme/* or com.acme*."
     default: ""
+  release:
+    description: "Pins the release of this commit, as TAG@sha256:HASH, where HASH is that of its checksums.txt. It then needs no attestation, and a mismatch fails the job."
+    default: ""
+  release-token:
+    description: "Reads the release of a private copy of this Action. Needs contents: read on that copy. Empty is the workflow's token."
+    default: ""
 
 # A run that judges several commits, as a sweep does, describes the worst.
 outputs:
@@ -57,7 +63,8 @@ runs:
         ACTION_PATH: ${{ github.action_path }}
         ACTION_REPOSITORY: ${{ github.action_repository }}
         ACTION_REF: ${{ github.action_ref }}
-        ATTESTATION_TOKEN: ${{ github.token }}
+        RELEASE_PIN: ${{ inputs.release }}
+        RELEASE_TOKEN: ${{ inputs.release-token || github.token }}
     - id: gate
       name: Run taintgate
       shell: bash

@@ -1,4 +1,4 @@
-# The Action trusts only archives that this file attests, and knows it by its
+# The Action trusts an archive that this file attests, and knows this file by its
 # path: rename it together with --signer-workflow in scripts/action-install.sh.
 name: release
 
@@ -37,8 +37,15 @@ jobs:
         env:
           GITHUB_TOKEN: ${{ github.token }}
       - uses: actions/attest-build-provenance@4d101475d8b20a2381f78447822ac1eab6504dd8 # v4.2.2
+        # Only Enterprise Cloud attests in a private repository. Other plans pin the checksum.
+        continue-on-error: ${{ github.event.repository.private }}
         with:
           subject-checksums: dist/checksums.txt
+      - name: Show how to pin it
+        run: |
+          hash=$(sha256sum <dist/checksums.txt | cut -d ' ' -f 1)
+          echo "    taintgate init --action $GITHUB_REPOSITORY@$(git rev-parse HEAD) --release $GITHUB_REF_NAME@sha256:$hash" |
+            tee -a "$GITHUB_STEP_SUMMARY"
       # GoReleaser leaves a draft, so that nothing is public before it is attested.
       - name: Publish
         run: gh release edit "$GITHUB_REF_NAME" --draft=false

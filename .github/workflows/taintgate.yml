@@ -5,15 +5,15 @@ name: taintgate
 # These events run the default branch's copy of this file, so a pull request
 # cannot edit its own gate. That is safe because nothing here checks out or runs
 # a pull request's code: keep it so.
+#
+# Add no timer here. In an idle public repository, GitHub disables a workflow
+# that has one. The timer is in taintgate-sweep.yml.
 on: # zizmor: ignore[dangerous-triggers]
   workflow_run:
     workflows: [taintgate-signal]
     types: [completed]
   issue_comment:
     types: [created, edited, deleted]
-  # Repairs what a lost event left wrong.
-  schedule:
-    - cron: "17 * * * *"
 
 permissions: {}
 
@@ -22,15 +22,14 @@ jobs:
     # Never name a job "taintgate": it would pass in the status's place.
     name: Evaluate
     if: >-
-      github.event_name != 'issue_comment' ||
+      (github.event_name != 'issue_comment' ||
       (github.event.issue.pull_request && github.event.comment.user.type != 'Bot' &&
-      (contains(github.event.comment.body, '/taintgate') || contains(github.event.changes.body.from, '/taintgate')))
+      (contains(github.event.comment.body, '/taintgate') || contains(github.event.changes.body.from, '/taintgate'))))
     runs-on: ubuntu-latest
     timeout-minutes: 15
-    # One run at a time for each commit. A waiting run may be replaced, as every
-    # run reads its facts afresh.
+    # A waiting run may be replaced by a later one, which reads its facts afresh.
     concurrency:
-      group: taintgate-${{ github.event.pull_request.head.sha || github.event.workflow_run.head_sha || github.event.issue.number || 'sweep' }}
+      group: taintgate-${{ github.event.workflow_run.head_sha || github.event.issue.number || github.run_id }}
     permissions:
       contents: read # with write, it also turns a forbidden auto-merge off
       pull-requests: write # for its one comment
@@ -45,25 +44,3 @@ jobs:
         uses: ./
         with:
           task: gate
-
-  # Notes who wrote and who approved each merge, under refs/notes/taintgate. It
-  # is a job of its own so that the verdict needs no right to push.
-  record:
-    name: Record
-    if: github.event_name == 'schedule'
-    runs-on: ubuntu-latest
-    timeout-minutes: 15
-    permissions:
-      contents: write # to push the notes
-      pull-requests: read # to see who approved
-      statuses: read # to see what the gate saw
-    steps:
-      # This repository is the Action, so it runs the default branch's source.
-      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
-        with:
-          ref: ${{ github.event.repository.default_branch }}
-          persist-credentials: false
-      - id: taintgate
-        uses: ./
-        with:
-          task: record

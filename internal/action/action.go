@@ -48,7 +48,9 @@ func Run(ctx context.Context, getenv func(string) string, out io.Writer) error {
 	evaluator := evaluate.New(client, log)
 	evaluator.AlsoPushWith(runner.GetInput("token"))
 	if task != taskRecord {
+		started := time.Now()
 		err = event.dispatch(ctx, evaluator, log)
+		event.settleOverlaps(ctx, client, evaluator, started, log)
 	}
 	recorded, unrecorded := task.record(ctx, event, evaluator, log)
 	advise(ctx, runner, evaluator, event.scheduled(), log)

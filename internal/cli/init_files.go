@@ -48,6 +48,7 @@ func (o initOptions) writeFiles(ctx context.Context, env Env) error {
 	} else if err != nil {
 		return err
 	}
+	plan = checkout.Matching(plan)
 	changed, refused := false, ""
 	for _, file := range plan {
 		switch file.State {
@@ -67,7 +68,7 @@ func (o initOptions) writeFiles(ctx context.Context, env Env) error {
 	if refused != "" {
 		return usagef("%s was edited, so it does not follow your flags; change it by hand, or pass --force to replace it", refused)
 	}
-	_, err = fmt.Fprint(env.Stdout, advice(want, changed, o.protect))
+	_, err = fmt.Fprint(env.Stdout, o.notes(checkout, want, plan)+advice(want, changed, o.protect))
 	return err
 }
 
@@ -140,6 +141,31 @@ func (o initOptions) plan(ctx context.Context, ask asker, checkout *setup.Checko
 	return plan, err
 }
 
+// notes says what an upgrade leaves for the user to do.
+func (o initOptions) notes(checkout *setup.Checkout, want setup.Choices, plan []setup.File) (text string) {
+	states := map[string]setup.State{}
+	for _, file := range plan {
+		states[file.Path] = file.State
+	}
+	_, sweeps := states[setup.SweepPath]
+	switch gate := states[setup.GatePath]; {
+	case gate == setup.Edited && checkout.Scheduled:
+		text = "\nThe workflows were not upgraded, because you edited taintgate.yml. It holds a\n" +
+			"schedule, so in a public repository GitHub disables the gate after 60 idle days.\n" +
+			"Run `taintgate init --force`, and bring your edits back with `git diff`.\n"
+	case gate == setup.Edited && sweeps && states[setup.SweepPath] == setup.Missing:
+		text = "\nThe new sweep has none of your edits to taintgate.yml. Copy those that it needs.\n"
+	case gate == setup.Outdated && checkout.Scheduled && want.Action == checkout.Found.Action:
+		text = "\nThe workflows are upgraded, and still run the same commit of the Action. Name a\n" +
+			"newer one with --action: the first release's warns of inputs that it lacks.\n"
+	}
+	if want.Release != "" && want.Action != checkout.Found.Action && !o.given("release") {
+		text += "\nThe pinned release is used only with its own commit of the Action. Pin the new\n" +
+			"commit's with --release, or each run may build from source.\n"
+	}
+	return text
+}
+
 // advice is what the user should know and do once the files are written.
 func advice(c setup.Choices, changed, protecting bool) string {
 	if !changed {
@@ -162,6 +188,10 @@ func advice(c setup.Choices, changed, protecting bool) string {
 	}
 	if c.AppID != 0 && !c.Hosted {
 		steps = append(steps, fmt.Sprintf("On GitHub, create the environment %q, allow it only the default\n     branch, and store the App's key in it as %s.", setup.Environment, setup.KeySecret))
+	}
+	if !c.Hosted && !c.Local() {
+		steps = append(steps, "If the Action's repository is private, store a token that may read it as the\n"+
+			"     secret "+setup.ReleaseSecret+". Otherwise each run builds from source.")
 	}
 	steps = append(steps, "Commit these files, and merge them into the default branch.")
 	switch {

@@ -28,6 +28,8 @@ type exam struct {
 	ownApp int64
 	// blocked holds the workflows that pull_request_target may not start.
 	blocked []string
+	// enterprise is set on GitHub Enterprise Server.
+	enterprise bool
 
 	topic  string
 	checks []Check
@@ -43,7 +45,7 @@ func Run(ctx context.Context, client *github.Client) (Checkup, error) {
 	e := &exam{client: client, repository: repository, branch: repository.DefaultBranch}
 	e.installed, e.unread = setup.ReadInstalled(ctx, client)
 	e.gates = e.installed.Gates()
-	for _, check := range []func(context.Context){e.protection, e.workflows, e.appKey, e.policy, e.mergeQueue, e.actionsApprovals, e.latestStatus} {
+	for _, check := range []func(context.Context){e.protection, e.workflows, e.ownToken, e.heldRuns, e.appKey, e.policy, e.mergeQueue, e.actionsApprovals, e.latestStatus} {
 		check(ctx)
 	}
 	return Checkup{Repository: client.Owner + "/" + client.Name, Branch: e.branch, Checks: e.checks}, ctx.Err()

@@ -20,6 +20,7 @@ const (
 	workflowRun = "workflow_run"
 
 	regenerate = "restore the generated workflows with `taintgate init --force`."
+	upgrade    = "upgrade the workflows with `taintgate init`, and merge the change."
 )
 
 // matches applies a filter in which a later pattern, negated or not, overrules
@@ -45,6 +46,8 @@ func (e *exam) starts(w setup.Workflow, event, kind string) bool {
 	case !listed, types != nil && !slices.Contains(types, kind), trigger.Paths != nil, trigger.PathsIgnore != nil:
 		return false
 	case event == pullTarget && slices.Contains(e.blocked, w.Path):
+		return false
+	case event == pullRequest && standsBy(w) && (!e.repository.Public || e.enterprise):
 		return false
 	case event == workflowRun:
 		// Here a filter is on the pull request's own branch, which can be named anything.
@@ -98,11 +101,12 @@ func (e *exam) triggers() {
 // eventPolicies finds the events that GitHub will not let start our workflows.
 func (e *exam) eventPolicies(ctx context.Context) {
 	policies, err := e.client.EventPolicies(ctx)
+	// GitHub Enterprise Server blocks pull_request_target only if a policy says so.
+	blockedByDefault := e.repository.Public && !e.enterprise
 	for _, w := range e.chain() {
-		_, usesTarget := w.On[pullTarget]
 		if err != nil {
 			// Not every server has policies, so only the likely block is worth a line.
-			if usesTarget && e.repository.Public {
+			if w.Has(pullTarget) && blockedByDefault {
 				e.unknown(minor, fmt.Errorf("%w; a public repository may block %s", err, pullTarget))
 			}
 			continue
@@ -113,10 +117,13 @@ func (e *exam) eventPolicies(ctx context.Context) {
 		for _, event := range slices.Sorted(maps.Keys(w.On)) {
 			i := slices.IndexFunc(covering, func(p github.EventPolicy) bool { return !slices.Contains(p.Allowed, event) })
 			switch {
-			case event == pullTarget && (i >= 0 || len(covering) == 0 && e.repository.Public):
+			case event == pullTarget && (i >= 0 || len(covering) == 0 && blockedByDefault):
 				e.blocked = append(e.blocked, w.Path)
 				e.add(Warning, fmt.Sprintf("No Actions policy lets %s start %s, so GitHub may fail each such run.", pullTarget, w.Path),
 					"leave that event out with `taintgate init --public`.")
+			case i >= 0 && w.OnlySweeps():
+				e.add(Warning, fmt.Sprintf("The Actions policy %q keeps %s from starting the sweep in %s.", covering[i].Name, event, w.Path),
+					"add the event to that policy.")
 			case i >= 0:
 				e.add(Stuck, fmt.Sprintf("The Actions policy %q keeps %s from starting %s.", covering[i].Name, event, w.Path), "add the event to that policy.")
 			}

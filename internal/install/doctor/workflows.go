@@ -31,12 +31,16 @@ func (e *exam) workflows(ctx context.Context) {
 		return
 	}
 	e.enabled(ctx)
+	e.server(ctx)
 	e.eventPolicies(ctx)
 	e.triggers()
+	e.schedule()
+	e.repeats()
 	for _, gate := range e.gates {
 		e.isolation(gate)
 		e.permissions(gate)
 		e.reliability(gate)
+		e.agreement(gate)
 	}
 	e.okIfQuiet("%s runs the gate from %s on every event that matters.", e.gates[0].Workflow.Path, e.branch)
 }
@@ -66,11 +70,17 @@ func (e *exam) enabled(ctx context.Context) {
 		return
 	}
 	for _, w := range e.chain() {
-		if state, err := e.client.WorkflowState(ctx, path.Base(w.Path)); err != nil {
+		state, err := e.client.WorkflowState(ctx, path.Base(w.Path))
+		mend := "enable it at " + e.client.WebURL() + "/actions/workflows/" + path.Base(w.Path)
+		switch {
+		case err != nil:
 			e.unknown(minor, err)
-		} else if state != "active" {
-			e.add(Stuck, fmt.Sprintf("%s does not run: its state is %s.", w.Path, state),
-				"enable it at "+e.client.WebURL()+"/actions/workflows/"+path.Base(w.Path))
+		case state == "active":
+		case w.OnlySweeps():
+			e.add(Warning, fmt.Sprintf("%s does not run: its state is %s. The gate still works, but nothing repairs "+
+				"what a lost event left wrong, and merges may go unrecorded.", w.Path, state), mend)
+		default:
+			e.add(Stuck, fmt.Sprintf("%s does not run: its state is %s.", w.Path, state), mend)
 		}
 	}
 }
@@ -155,14 +165,14 @@ func (e *exam) reliability(gate setup.GateJob) {
 	if slices.ContainsFunc([]string{gate.Job.Concurrency.Cancel, gate.Workflow.Concurrency.Cancel}, func(c string) bool { return c != "" && c != "false" }) {
 		e.add(Warning, where+" can be cancelled midway by a later run.", "remove cancel-in-progress.")
 	}
-	if condition := strings.Fields(gate.Job.If); gate.Step.If != "" || gate.Job.Needs != nil ||
-		len(condition) > 0 && !slices.Equal(condition, strings.Fields(generatedCondition())) {
+	replaces := func(c setup.Concurrency) bool {
+		return c.Group != "" && c.Queue != "max" && !strings.Contains(c.Group, "github.run_id")
+	}
+	if gate.Workflow.Has(pullTarget) && (replaces(gate.Job.Concurrency) || replaces(gate.Workflow.Concurrency)) {
+		e.add(Warning, where+" can be replaced while it waits. That leaves a cancelled check on the pull request, "+
+			"and loses what only its event knew, such as who pushed.", upgrade)
+	}
+	if gate.Step.If != "" || gate.Job.Needs != nil || gate.Job.If != "" && !generatedCondition(gate.Job.If) {
 		e.add(Unknown, where+" has a condition of its own, which doctor cannot evaluate. A skipped run leaves the last status standing.", regenerate)
 	}
-}
-
-func generatedCondition() string {
-	// The template is tested to parse.
-	generated, _ := setup.ParseWorkflow(setup.GatePath, []byte(setup.Workflows{Action: "./"}.Gate()))
-	return generated.Gates()[0].Job.If
 }

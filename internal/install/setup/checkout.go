@@ -31,7 +31,7 @@ type State int
 const (
 	Missing State = iota
 	Same
-	// Outdated is as init wrote it, but for other choices.
+	// Outdated is as init wrote it, but for other choices or in an earlier release.
 	Outdated
 	// Edited was changed by hand, and no other choice is asked of it.
 	Edited
@@ -50,6 +50,8 @@ type File struct {
 type Checkout struct {
 	// Found are the choices that the existing files show, over the defaults.
 	Found Choices
+	// Scheduled is set if the gate's own file has a schedule, as in the first release.
+	Scheduled bool
 
 	root  *os.Root
 	texts map[string]string
@@ -62,7 +64,7 @@ func OpenCheckout(dir string) (*Checkout, error) {
 		return nil, err
 	}
 	c := &Checkout{root: root, texts: map[string]string{}, Found: Choices{Policy: Policy{Mode: policy.ModeEnforce}}}
-	for _, name := range []string{GatePath, SignalPath, policy.Path} {
+	for _, name := range []string{GatePath, SignalPath, SweepPath, policy.Path} {
 		if err := c.read(name); err != nil {
 			return nil, errors.Join(err, root.Close())
 		}
@@ -72,8 +74,7 @@ func OpenCheckout(dir string) (*Checkout, error) {
 	}
 	if w, err := ParseWorkflow(GatePath, []byte(c.texts[GatePath])); err == nil && len(w.Gates()) > 0 {
 		gate := w.Gates()[0]
-		_, target := w.On["pull_request_target"]
-		c.Found.Public = !target
+		c.Found.Public, c.Scheduled = !w.Has("pull_request_target"), w.Has("schedule")
 		c.Found.AppID, _ = gate.App()
 		if labels := strings.Join(gate.Job.RunsOn, ","); CheckRunsOn(labels) == nil {
 			c.Found.RunsOn = labels
@@ -125,35 +126,57 @@ func (c *Checkout) Has(name string) bool {
 }
 
 // Plan compares each file with what the choices call for. A file counts as
-// unedited if its own choices render it exactly.
+// unedited if its own choices render it exactly, in this release or the first.
 func (c *Checkout) Plan(want Choices) ([]File, error) {
-	plan := []File{c.compare(policy.Path, c.Found.Text(), want.Text())}
+	policyFile := c.compare(policy.Path, want.Text(), c.Found.Text())
 	if want.Hosted {
-		return plan, nil
+		return []File{policyFile}, nil
 	}
-	gate := c.compare(GatePath, c.Found.Gate(), want.Gate())
+	// Someone may have added or removed pull_request_target by hand since the
+	// signal was written.
+	other := c.Found.Workflows
+	other.Public = !other.Public
+	gate := c.compare(GatePath, want.Gate(), c.Found.Gate(), c.Found.FirstGate())
+	signal := c.compare(SignalPath, want.Signal(), c.Found.Signal(), c.Found.FirstSignal(), other.Signal())
+	sweep := c.compare(SweepPath, want.Sweep(), c.Found.Sweep())
 	if want.Action == "" {
 		if gate.State != Edited {
 			return nil, ErrNoAction
 		}
 		gate.Text = ""
+		return []File{gate, signal, policyFile}, nil
 	}
-	return append([]File{gate, c.compare(SignalPath, c.Found.Signal(), want.Signal())}, plan...), nil
+	return []File{gate, signal, sweep, policyFile}, nil
 }
 
-func (c *Checkout) compare(name, unedited, wanted string) File {
+// compare takes the text for the choices that were found, and any others that
+// init may have written.
+func (c *Checkout) compare(name, wanted, unedited string, others ...string) File {
 	file := File{Path: name, Text: wanted, State: Conflicting}
 	switch text, exists := c.texts[name]; {
 	case !exists:
 		file.State = Missing
 	case text == wanted:
 		file.State = Same
-	case text == unedited:
+	case text == unedited || slices.Contains(others, text):
 		file.State = Outdated
 	case wanted == unedited:
 		file.State = Edited
 	}
 	return file
+}
+
+// Matching drops from a plan the changes that fit only a gate which the plan does
+// not write. A signal or a sweep for other choices could leave events unheard.
+func (c *Checkout) Matching(plan []File) []File {
+	behind := slices.ContainsFunc(plan, func(file File) bool {
+		stale := file.State == Conflicting || file.State == Edited && (c.Scheduled || file.Text == "")
+		return file.Path == GatePath && stale
+	})
+	return slices.DeleteFunc(slices.Clone(plan), func(file File) bool {
+		return behind && (file.Path == SignalPath && file.State == Outdated ||
+			file.Path == SweepPath && (file.State == Outdated || file.State == Missing))
+	})
 }
 
 // Write puts a file in place in one step, so that a fault leaves the old one.

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -98,15 +99,21 @@ esac
 
 // goStandIn builds a marker, unless a token has leaked into the build.
 const goStandIn = `#!/bin/sh
-[ -z "$GH_TOKEN$ATTESTATION_TOKEN" ] && [ "$3" = "$ACTION_PATH" ] || exit 1
+[ -z "$GH_TOKEN$RELEASE_TOKEN" ] && [ "$3" = "$ACTION_PATH" ] || exit 1
 while [ "$1" != -o ]; do shift; done
 mkdir -p "${2%/*}" && printf source > "$2"
 `
 
+// goRootVariable is where a hosted runner names its copy of the Go that go.mod asks for.
+func goRootVariable() string {
+	version := regexp.MustCompile(`(?m)^go (\d+)\.(\d+)`).FindSubmatch(must(os.ReadFile(filepath.Join(moduleRoot(), "go.mod"))))
+	return fmt.Sprintf("GOROOT_%s_%s_X64", version[1], version[2])
+}
+
 // toolbox returns a PATH with the stand-ins and the system's basic tools alone.
 func toolbox(t *testing.T, standIns map[string]string) string {
 	dir := t.TempDir()
-	for _, tool := range strings.Fields("awk curl cut git grep gzip mkdir mktemp rm sha256sum shasum tar unzip") {
+	for _, tool := range strings.Fields("awk base64 curl cut git grep gzip mkdir mktemp rm sha256sum shasum tar tr unzip") {
 		if path, err := exec.LookPath(tool); err == nil {
 			must(0, os.Symlink(path, filepath.Join(dir, tool)))
 		} else if !strings.HasPrefix(tool, "sha") {
@@ -125,11 +132,17 @@ func TestTheActionRunsOnlyAVerifiedReleaseOrItsOwnSource(t *testing.T) {
 	}
 	const linux = downloads + "taintgate_1.2.3_linux_amd64.tar.gz"
 	type env = map[string]string
+	other, olderPin := archive(linux, []byte("other")), strings.Replace(pinOf(nil), "v1.2.3", "v1.0.0", 1)
+	otherSums := fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(other)), filepath.Base(linux))
+	goRoot := t.TempDir()
+	writeFile(t, filepath.Join(goRoot, "bin", "go"), strings.Replace(goStandIn, "source", "'newer source'", 1))
 	for name, c := range map[string]struct {
-		env           env
-		serve         env
-		without       string
-		binary, words string
+		env     env
+		serve   env
+		without string
+		// pinned pins the release as it was before serve changed it.
+		pinned, private bool
+		binary, words   string
 	}{
 		"commit":          {binary: "release", words: "Installed taintgate v1.2.3, attested"},
 		"commit, upper":   {env: env{"ACTION_REF": strings.ToUpper(released)}, binary: "release"},
@@ -140,7 +153,7 @@ func TestTheActionRunsOnlyAVerifiedReleaseOrItsOwnSource(t *testing.T) {
 		"Windows":         {env: env{"RUNNER_OS": "Windows"}, binary: "release"},
 		"no release":      {env: env{"ACTION_REF": unreleased}, binary: "source", words: "no release was found"},
 		"unknown ref":     {env: env{"ACTION_REF": "v9"}, binary: "source", words: "no release was found"},
-		"private copy":    {env: env{"ACTION_REPOSITORY": "acme/private"}, binary: "source", words: "no release was found"},
+		"private copy":    {env: env{"ACTION_REPOSITORY": "acme/private"}, binary: "source", words: "give the input release-token"},
 		"local":           {env: env{"ACTION_REPOSITORY": "", "ACTION_REF": ""}, binary: "source"},
 		"other processor": {env: env{"RUNNER_ARCH": "X86"}, binary: "source", words: "no release is made"},
 		"missing archive": {env: env{"RUNNER_ARCH": "ARM64"}, binary: "source", words: "could not be downloaded"},
@@ -149,17 +162,40 @@ func TestTheActionRunsOnlyAVerifiedReleaseOrItsOwnSource(t *testing.T) {
 		"another commit":  {env: env{"ATTESTED": unreleased}, binary: "source", words: "no attestation shows"},
 		"no gh":           {without: "gh", binary: "source", words: "has no gh"},
 		"nothing works":   {env: env{"ATTESTED": unreleased}, without: "go", words: "::error::Building taintgate needs Go"},
+		"runner's Go":     {env: env{"ACTION_REF": unreleased, goRootVariable(): goRoot}, binary: "newer source"},
+
+		"pinned":               {pinned: true, without: "gh", binary: "release", words: "matches the pinned checksum"},
+		"pinned, new archive":  {pinned: true, serve: env{linux: other}, words: "::error::taintgate_1.2.3_linux_amd64.tar.gz does not match"},
+		"pinned, both swapped": {pinned: true, serve: env{linux: other, downloads + "checksums.txt": otherSums}, words: "::error::checksums.txt of release"},
+		"pinned, no archive":   {pinned: true, env: env{"RUNNER_ARCH": "ARM64"}, binary: "source", words: "could not be downloaded"},
+		"pinned, older":        {env: env{"RELEASE_PIN": olderPin}, binary: "release", words: "pins release v1.0.0, but runs the Action of v1.2.3"},
+		"pinned, older, no gh": {env: env{"RELEASE_PIN": olderPin}, without: "gh", binary: "source"},
+		"pinned badly":         {env: env{"RELEASE_PIN": "v1.2.3"}, words: "::error::The input release must be"},
+		"private, attested":    {private: true, binary: "release", words: "attested"},
+		"private, pinned":      {private: true, pinned: true, without: "gh", binary: "release"},
+		"private, swapped":     {private: true, pinned: true, serve: env{linux: other}, words: "does not match the pinned"},
+		"private, no archive":  {private: true, pinned: true, env: env{"RUNNER_ARCH": "ARM64"}, binary: "source"},
+		"private, unattested":  {private: true, env: env{"ATTESTED": unreleased}, binary: "source", words: "init --release"},
+		"private, wrong token": {private: true, env: env{"RELEASE_TOKEN": "own"}, binary: "source", words: "release-token"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			hub, temp := fakegithub.New(t), t.TempDir()
-			maps.Copy(publish(hub, []byte("release"), "linux_amd64.tar.gz", "darwin_arm64.tar.gz", "windows_amd64.zip"), c.serve)
+			served := publish(hub, []byte("release"), "linux_amd64.tar.gz", "darwin_arm64.tar.gz", "windows_amd64.zip")
+			server, pin := hub.URL, ""
+			if c.pinned {
+				pin = pinOf(served)
+			}
+			maps.Copy(served, c.serve)
+			if c.private {
+				server = servePrivately(t, served)
+			}
 			standIns := env{"gh": ghStandIn, "go": goStandIn}
 			delete(standIns, c.without)
 			variables := env{
 				"PATH": toolbox(t, standIns), "RUNNER_TEMP": temp, "RUNNER_OS": "Linux", "RUNNER_ARCH": "X64", "GITHUB_OUTPUT": filepath.Join(temp, "output"),
-				"GITHUB_SERVER_URL": hub.URL, "ACTION_PATH": moduleRoot(), "ACTION_REPOSITORY": "acme/taintgate", "ACTION_REF": released,
-				"ATTESTATION_TOKEN": "token", "GH_TOKEN": "", "ATTESTED": released, "no_proxy": "*",
+				"GITHUB_SERVER_URL": server, "GITHUB_API_URL": server + "/api/v3", "ACTION_PATH": moduleRoot(), "ACTION_REPOSITORY": "acme/taintgate", "ACTION_REF": released,
+				"RELEASE_TOKEN": readerToken, "RELEASE_PIN": pin, "GH_TOKEN": "", "ATTESTED": released, "no_proxy": "*", goRootVariable(): "",
 			}
 			maps.Copy(variables, c.env)
 			command := exec.CommandContext(t.Context(), "bash", filepath.Join(moduleRoot(), "scripts", "action-install.sh"))
@@ -172,6 +208,9 @@ func TestTheActionRunsOnlyAVerifiedReleaseOrItsOwnSource(t *testing.T) {
 			binary, _ := os.ReadFile(strings.TrimSpace(strings.TrimPrefix(string(output), "binary=")))
 			if string(binary) != c.binary || (err == nil) != (c.binary != "") || !strings.Contains(string(log), c.words) {
 				t.Errorf("got the binary %q and %v, want %q and %q:\n%s", binary, err, c.binary, c.words, log)
+			}
+			if strings.Contains(string(log), readerToken) {
+				t.Errorf("the log has the token:\n%s", log)
 			}
 		})
 	}

@@ -28,13 +28,17 @@ type Installed struct {
 	BrokenPolicy *policy.Error
 }
 
-// Gates returns every job that posts a verdict.
+// Gates returns every job that posts a verdict. Those that only sweep come last.
 func (i Installed) Gates() []GateJob {
-	var gates []GateJob
+	var gates, sweeps []GateJob
 	for _, workflow := range i.Workflows {
-		gates = append(gates, workflow.Gates()...)
+		if workflow.OnlySweeps() {
+			sweeps = append(sweeps, workflow.Gates()...)
+		} else {
+			gates = append(gates, workflow.Gates()...)
+		}
 	}
-	return gates
+	return append(gates, sweeps...)
 }
 
 // ReadInstalled fetches the default branch's workflows and policy.

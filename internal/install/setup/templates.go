@@ -17,6 +17,7 @@ import (
 const (
 	GatePath   = ".github/workflows/taintgate.yml"
 	SignalPath = ".github/workflows/taintgate-signal.yml"
+	SweepPath  = ".github/workflows/taintgate-sweep.yml"
 )
 
 // The environment and the secret in which the workflow looks for an App's key.
@@ -24,6 +25,9 @@ const (
 	Environment = "taintgate"
 	KeySecret   = "TAINTGATE_PRIVATE_KEY"
 )
+
+// ReleaseSecret holds a token that may read a private copy of the Action.
+const ReleaseSecret = "TAINTGATE_RELEASE_TOKEN"
 
 //go:embed templates
 var templates embed.FS
@@ -106,7 +110,7 @@ func IsCommit(ref string) bool {
 // render fills in a template. They are part of the binary, so a fault is a bug.
 func render(name string, data any) string {
 	// Braces belong to the workflows' own expressions.
-	t := template.Must(template.New(name).Delims("[[", "]]").ParseFS(templates, "templates/"+name))
+	t := template.Must(template.New(name).Delims("[[", "]]").ParseFS(templates, "templates/parts.yml", "templates/"+name))
 	var b strings.Builder
 	if err := t.Execute(&b, data); err != nil {
 		panic(err)
@@ -119,6 +123,15 @@ func (w Workflows) Gate() string { return render("gate.yml", w) }
 
 // Signal returns the workflow that wakes it.
 func (w Workflows) Signal() string { return render("signal.yml", w) }
+
+// Sweep returns the workflow that runs on a schedule.
+func (w Workflows) Sweep() string { return render("sweep.yml", w) }
+
+// FirstGate returns the gate as the first release wrote it, with the schedule in it.
+func (w Workflows) FirstGate() string { return render("first-gate.yml", w) }
+
+// FirstSignal returns the signal as the first release wrote it.
+func (w Workflows) FirstSignal() string { return render("first-signal.yml", w) }
 
 // Text returns the commented policy file.
 func (p Policy) Text() string { return render("policy.yml", p) }

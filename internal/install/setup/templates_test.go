@@ -18,7 +18,7 @@ const pinned = "acme/taintgate@0123456789abcdef0123456789abcdef01234567"
 
 func TestThisRepositoryRunsWhatInitWrites(t *testing.T) {
 	own := Workflows{Action: "./", Public: true}
-	for path, want := range map[string]string{GatePath: own.Gate(), SignalPath: own.Signal()} {
+	for path, want := range map[string]string{GatePath: own.Gate(), SignalPath: own.Signal(), SweepPath: own.Sweep()} {
 		path = filepath.Join("..", "..", "..", path)
 		if *update {
 			if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
@@ -55,16 +55,16 @@ func TestThePolicysExamplesWorkOnceUncommented(t *testing.T) {
 func TestLintersAcceptEveryVariant(t *testing.T) {
 	dir := t.TempDir()
 	var files []string
-	for name, text := range map[string]string{
-		"signal.yml":     Workflows{}.Signal(),
-		"token.yml":      Workflows{Action: pinned}.Gate(),
-		"public.yml":     Workflows{Action: pinned, Public: true}.Gate(),
-		"app.yml":        Workflows{Action: pinned, AppID: 4242}.Gate(),
-		"public-app.yml": Workflows{Action: pinned, AppID: 4242, Public: true}.Gate(),
+	for name, w := range map[string]Workflows{
+		"token":      {Action: pinned},
+		"public":     {Action: pinned, Public: true},
+		"app":        {Action: pinned, AppID: 4242},
+		"public-app": {Action: pinned, AppID: 4242, Public: true},
+		"enterprise": {Action: pinned, RunsOn: "self-hosted,linux", Release: pinOf(nil)},
 	} {
-		files = append(files, filepath.Join(dir, name))
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
-			t.Fatal(err)
+		for kind, text := range map[string]string{"gate": w.Gate(), "signal": w.Signal(), "sweep": w.Sweep()} {
+			files = append(files, filepath.Join(dir, name+"-"+kind+".yml"))
+			writeFile(t, files[len(files)-1], text)
 		}
 	}
 	for linter, flags := range map[string][]string{"actionlint": nil, "zizmor": {"--offline", "--strict-collection", "--no-progress"}} {

@@ -36,6 +36,7 @@ type Permissions map[string]string
 
 // Concurrency says how runs of one group treat each other.
 type Concurrency struct {
+	Group, Queue string
 	// Cancel is "true", "false", an expression, or empty.
 	Cancel string `yaml:"cancel-in-progress"`
 }
@@ -121,9 +122,10 @@ func (t *Trigger) UnmarshalYAML(node *yaml.Node) error {
 	return decodeMapping(node, (*plain)(t))
 }
 
-// UnmarshalYAML skips the bare name of a group.
+// UnmarshalYAML also reads the bare name of a group.
 func (c *Concurrency) UnmarshalYAML(node *yaml.Node) error {
 	type plain Concurrency
+	c.Group = node.Value
 	return decodeMapping(node, (*plain)(c))
 }
 
@@ -171,6 +173,22 @@ func ParseWorkflow(path string, data []byte) (Workflow, error) {
 
 // JobIDs returns the keys of Jobs, sorted.
 func (w Workflow) JobIDs() []string { return slices.Sorted(maps.Keys(w.Jobs)) }
+
+// Has reports whether an event is among the workflow's triggers.
+func (w Workflow) Has(event string) bool {
+	_, listed := w.On[event]
+	return listed
+}
+
+// OnlySweeps reports whether nothing that happens to a pull request starts the workflow.
+func (w Workflow) OnlySweeps() bool {
+	for event := range w.On {
+		if event != "schedule" && event != "workflow_dispatch" {
+			return false
+		}
+	}
+	return true
+}
 
 // GateJob is a job that posts the gate's verdict.
 type GateJob struct {

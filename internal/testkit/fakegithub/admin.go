@@ -27,6 +27,7 @@ type Administration struct {
 	AllowedEvents, PolicyPaths []string
 	// WorkflowStates is keyed by file name. Any other workflow is active.
 	WorkflowStates      map[string]string
+	HeldRuns            []HeldRun
 	Secrets, OrgSecrets []string
 	Environments        map[string]Environment
 }

@@ -44,6 +44,8 @@ type Server struct {
 	requests   []Request
 	events     []Event
 	intercepts []func(Request) *Fault
+
+	enterpriseVersion string
 }
 
 // Grant is what a token may do.

@@ -1,3 +1,4 @@
+[[- /* As the first release wrote it. Init knows an unedited copy by this text, so never change it. */ -]]
 # Posts the commit status "taintgate". Written by `taintgate init`; run
 # `taintgate doctor` after you change it.
 name: taintgate

@@ -1,3 +1,4 @@
+[[- /* As the first release wrote it. Init knows an unedited copy by this text, so never change it. */ -]]
 # Wakes the taintgate workflow. Written by `taintgate init`.
 #
 # These events run the pull request's own copy of this file, so it holds no
