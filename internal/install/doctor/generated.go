@@ -42,7 +42,9 @@ func (e *exam) schedule() {
 
 // repeats finds two ways by which one push reaches the gate.
 func (e *exam) repeats() {
-	byTarget := slices.ContainsFunc(e.chain(), func(w setup.Workflow) bool { return e.starts(w, pullTarget, "synchronize") })
+	byTarget := slices.ContainsFunc(e.chain(), func(w setup.Workflow) bool {
+		return e.starts(w, pullTarget, "synchronize")
+	})
 	for _, w := range e.chain() {
 		if byTarget && !standsBy(w) && e.starts(w, pullRequest, "synchronize") {
 			e.add(Warning, fmt.Sprintf("Each push is evaluated twice: on %s, and after %s.", pullTarget, w.Path), upgrade)
@@ -54,8 +56,9 @@ func (e *exam) repeats() {
 // could overwrite each other's status, or one could send what the other withholds.
 func (e *exam) agreement(sweep setup.GateJob) {
 	gate := e.gates[0]
-	if sweep.Workflow.OnlySweeps() && (sweep.Step.Uses != gate.Step.Uses || !maps.Equal(sweep.Step.With, gate.Step.With)) {
-		e.add(Warning, fmt.Sprintf("%s runs another Action, or passes other inputs, than %s.", sweep.Workflow.Path, gate.Workflow.Path),
-			"give both steps the same `uses` and `with`.")
+	same := sweep.Step.Uses == gate.Step.Uses && maps.Equal(sweep.Step.With, gate.Step.With)
+	if sweep.Workflow.OnlySweeps() && !same {
+		e.add(Warning, fmt.Sprintf("%s runs another Action, or passes other inputs, than %s.",
+			sweep.Workflow.Path, gate.Workflow.Path), "give both steps the same `uses` and `with`.")
 	}
 }

@@ -22,9 +22,11 @@ func (e *exam) server(ctx context.Context) {
 		return
 	}
 	for _, w := range e.chain() {
-		if slices.ContainsFunc(w.JobIDs(), func(id string) bool { return slices.Contains(w.Jobs[id].RunsOn, setup.HostedRunner) }) {
+		hosted := func(id string) bool { return slices.Contains(w.Jobs[id].RunsOn, setup.HostedRunner) }
+		if slices.ContainsFunc(w.JobIDs(), hosted) {
 			e.add(Warning, fmt.Sprintf("%s asks for %s, and GitHub Enterprise Server has no hosted runners. Unless one of "+
-				"yours has that label, its jobs never start.", w.Path, setup.HostedRunner), "run `taintgate init --runs-on LABELS`.")
+				"yours has that label, its jobs never start.", w.Path, setup.HostedRunner),
+				"run `taintgate init --runs-on LABELS`.")
 		}
 	}
 	if gate := e.gates[0]; strings.Contains(gate.Step.Uses, "@") && gate.Input("release") == "" {
@@ -41,16 +43,18 @@ func (e *exam) ownToken(context.Context) {
 	}
 	e.topic = "workflows' own token"
 	sweep := path.Base(setup.SweepPath)
-	outdates := regexp.MustCompile(`(?i)pr edit\b.*\s(--base|-B)\b|/dismissals|dismiss(PullRequest)?Review|dismiss-.*(review|approval)`)
+	outdates := regexp.MustCompile(`(?i)pr edit\b.*\s(--base|-B)\b|` +
+		`/dismissals|dismiss(PullRequest)?Review|dismiss-.*(review|approval)`)
 	for _, w := range e.installed.Workflows {
 		for _, id := range w.JobIDs() {
 			text := ""
 			for _, step := range w.Jobs[id].Steps {
-				text += strings.Join([]string{step.Uses, strings.ReplaceAll(step.Run, "\\\n", " "), step.With["script"], ""}, "\n")
+				commands := strings.ReplaceAll(step.Run, "\\\n", " ")
+				text += step.Uses + "\n" + commands + "\n" + step.With["script"] + "\n"
 			}
 			if outdates.MatchString(text) && !strings.Contains(text, strings.TrimSuffix(sweep, ".yml")) {
-				e.add(Warning, fmt.Sprintf("The job %s in %s seems to change a base or dismiss a review. If it uses its own token, "+
-					"no run starts, and a success stands until the next sweep.", id, w.Path),
+				e.add(Warning, fmt.Sprintf("The job %s in %s seems to change a base or dismiss a review. If it "+
+					"uses its own token, no run starts, and a success stands until the next sweep.", id, w.Path),
 					"end that job with `gh workflow run "+sweep+"`, which needs actions: write.")
 			}
 		}
@@ -84,8 +88,8 @@ func (e *exam) heldRuns(ctx context.Context) {
 		}
 	}
 	if len(waiting) > 0 {
-		e.add(Warning, fmt.Sprintf("The gate's runs on %s wait for \"Approve and run workflows\", as those of Copilot's agent do. "+
-			"The status may be missing or out of date.", strings.Join(waiting, ", ")),
+		e.add(Warning, fmt.Sprintf("The gate's runs on %s wait for \"Approve and run workflows\", as those of "+
+			"Copilot's agent do. The status may be missing or out of date.", strings.Join(waiting, ", ")),
 			"comment /taintgate there. That runs the gate, and none of the pull request's own workflows.")
 	}
 	e.okIfQuiet("No open pull request has a run of the gate that waits for approval. Those that Copilot's agent causes " +

@@ -20,7 +20,7 @@ const (
 	workflowRun = "workflow_run"
 
 	regenerate = "restore the generated workflows with `taintgate init --force`."
-	upgrade    = "upgrade the workflows with `taintgate init`, and merge the change."
+	upgrade    = "upgrade the workflows with `taintgate init` (with --force if you edited them), and merge that."
 )
 
 // matches applies a filter in which a later pattern, negated or not, overrules
@@ -122,8 +122,8 @@ func (e *exam) eventPolicies(ctx context.Context) {
 				e.add(Warning, fmt.Sprintf("No Actions policy lets %s start %s, so GitHub may fail each such run.", pullTarget, w.Path),
 					"leave that event out with `taintgate init --public`.")
 			case i >= 0 && w.OnlySweeps():
-				e.add(Warning, fmt.Sprintf("The Actions policy %q keeps %s from starting the sweep in %s.", covering[i].Name, event, w.Path),
-					"add the event to that policy.")
+				e.add(Warning, fmt.Sprintf("The Actions policy %q keeps %s from starting the sweep in %s.",
+					covering[i].Name, event, w.Path), "add the event to that policy.")
 			case i >= 0:
 				e.add(Stuck, fmt.Sprintf("The Actions policy %q keeps %s from starting %s.", covering[i].Name, event, w.Path), "add the event to that policy.")
 			}
