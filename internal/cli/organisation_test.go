@@ -163,7 +163,8 @@ func TestDoctorOnAnOrganisationExitsByTheWorstRepository(t *testing.T) {
 	south.Administer(actionsOff)
 	e.run("doctor --org acme", ExitFindings, "stuck acme/south", "Actions is turned off")
 	e.refuse("/acme/north", forbidden)
-	e.run("doctor --org acme", ExitFailure, "Failed acme/north reading acme/north", "stuck acme/south", "1 of 3 repositories failed")
+	e.run("doctor --org acme", ExitFailure,
+		"Failed acme/north reading acme/north", "stuck acme/south", "1 of 3 repositories failed")
 }
 
 func TestARoundStopsAtARateLimitAndCanBeResumed(t *testing.T) {
@@ -179,7 +180,8 @@ func TestARoundStopsAtARateLimitAndCanBeResumed(t *testing.T) {
 	e.hub.SetQuota(quota)
 	var got checkups
 	e.runJSON("doctor --org acme", ExitFailure, &got)
-	if got.outcomes() != "a:done B:left c:left meadow:archived" || got.Stopped.Reason != "rate_limit" || got.Stopped.Wait != 3600 {
+	if got.outcomes() != "a:done B:left c:left meadow:archived" ||
+		got.Stopped.Reason != "rate_limit" || got.Stopped.Wait != 3600 {
 		t.Errorf("got %s, stopped by %+v", got.outcomes(), got.Stopped)
 	}
 	if n := len(e.spent()); n != quota+1 {
@@ -262,7 +264,9 @@ func TestProtectingAnOrganisationLocksNoRepository(t *testing.T) {
 			key := fakegithub.Environment{Branches: []string{"main"}, Secrets: []string{setup.KeySecret}}
 			a.Environments = map[string]fakegithub.Environment{setup.Environment: key}
 		}),
-		e.add("disabled", e.gated, func(a *settings) { a.WorkflowStates = map[string]string{"taintgate.yml": "disabled_fork"} }),
+		e.add("disabled", e.gated, func(a *settings) {
+			a.WorkflowStates = map[string]string{"taintgate.yml": "disabled_fork"}
+		}),
 		e.add("empty", e.bare),
 		e.add("hidden", e.gated),
 		e.add("no-events", e.gated, func(a *settings) { a.AllowedEvents = []string{"push"} }),

@@ -70,7 +70,8 @@ func (o *Organisation) Repositories(ctx context.Context) ([]Listed, error) {
 	}, nil)
 	switch server := o.endpoints.Server; {
 	case statusOf(err) == http.StatusNotFound:
-		return nil, fmt.Errorf("%s has no organisation %s; check the name, or for a person's repository pass --repo", server, o.Name)
+		return nil, fmt.Errorf("%s has no organisation %s; check the name, or for a person's repository pass --repo",
+			server, o.Name)
 	case statusOf(err) == http.StatusUnauthorized:
 		return nil, fmt.Errorf("%s refused the token; it may have expired, so set GH_TOKEN or run `gh auth login`", server)
 	case o.Limited() != nil:

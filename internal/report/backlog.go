@@ -51,7 +51,8 @@ func (t terminal) backlog(b evidence.Backlog) {
 			shown = s.Posted.State
 		}
 		t.line(2, title(s.Number, s.PR.Title), span{yellow, waited(waiting, b.At)})
-		t.wrapped(4, span{warn, "It would pass, but GitHub shows " + shown + ". Comment /taintgate to have the gate look again."})
+		const next = "Comment /taintgate to have the gate look again."
+		t.wrapped(4, span{warn, "It would pass, but GitHub shows " + shown + ". " + next})
 	}
 	for _, unjudged := range b.Unjudged {
 		t.line(2, title(unjudged.Number, unjudged.Title), span{alarm, "no verdict"})

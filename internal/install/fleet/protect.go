@@ -101,7 +101,8 @@ func postedOnNewest(ctx context.Context, client *github.Client, app int64) error
 	}
 	statuses = github.InContext(statuses, gate.Context)
 	if len(statuses) == 0 || !statuses[0].By.Bot || statuses[0].State == github.Error {
-		return fmt.Errorf("the newest pull request, #%d, has no verdict from the gate; run this again once it has", newest.Number)
+		return fmt.Errorf("the newest pull request, #%d, has no verdict from the gate; run this again once it has",
+			newest.Number)
 	}
 	poster, err := client.AppIDOf(ctx, statuses[0].By.Login)
 	if err != nil {
