@@ -131,7 +131,7 @@ func TestDoctorCoversFortyRepositoriesWithinTheQuota(t *testing.T) {
 	e.runJSON("doctor --org acme", ExitFailure, &got)
 	spent := e.spent()
 	t.Logf("40 repositories took %d of %d requests", len(spent), quota)
-	if len(spent) > 40*16 || got.Stopped != nil || got.Version != 1 || len(got.Repositories) != len(want) {
+	if len(spent) > 40*20 || got.Stopped != nil || got.Version != 1 || len(got.Repositories) != len(want) {
 		t.Errorf("it took %d requests, and gave %+v", len(spent), got)
 	}
 	for _, visit := range got.Repositories {

@@ -27,32 +27,41 @@ type statusOptions struct {
 func statusCommand(env Env) *cobra.Command {
 	o := statusOptions{format: "text"}
 	command := &cobra.Command{
-		Use:   "status PR",
-		Short: "Show a pull request's verdict and why, and post nothing",
+		Use:   "status [PR]",
+		Short: "List what is held, or show one pull request's verdict and why",
 		Long: `Status judges a pull request, named by its number or its address, exactly as
 the gate would now. It only reads, and works before the gate is installed.
+Without one, it lists what is held, for how long, and who can approve.
 
 With --diff it prints just what is unread: the files that wait for a reader or,
 after an earlier approval, what has changed since, without the base's own changes.
 ` + tokenHelp + `
 
-Exit codes: 0 the gate is open, 1 it holds the pull request, 2 wrong usage,
-3 there is no verdict.`,
-		Example: `  taintgate status 42
+Exit codes: 0 the gate is open, 1 it holds a pull request, 2 wrong usage,
+3 a verdict is missing.`,
+		Example: `  taintgate status
+  taintgate status --org acme --format json
+  taintgate status 42
   taintgate status 42 --diff
   taintgate status https://github.com/acme/meadow/pull/42 --format markdown`,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
+			if len(args) > 1 {
 				return errors.New("status takes one pull request, by its number or its address")
 			}
 			return nil
 		},
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(command *cobra.Command, args []string) error { return o.run(command.Context(), env, args[0]) },
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return o.list(command.Context(), env)
+			}
+			return o.run(command.Context(), env, args[0])
+		},
 	}
 	o.addFlags(command)
 	addChoice(command, &o.format, "format", "write the verdict as `FORMAT`, one of", "text", "json", "markdown")
 	command.Flags().BoolVar(&o.diff, "diff", false, "print only the unread difference")
+	addOrgToStatus(command, env, &o.format)
 	return command
 }
 

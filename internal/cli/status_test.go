@@ -76,7 +76,7 @@ func TestStatusFindsThePullRequestOrSaysWhyNot(t *testing.T) {
 		s.run("status "+name, ExitOK)
 	}
 	for name, words := range map[string]string{
-		"": "takes one pull request", "0": "no pull request", "topic": "no pull request", "9": "has no pull request 9",
+		"1 2": "takes one pull request", "0": "no pull request", "topic": "no pull request", "9": "has no pull request 9",
 		s.hub.URL + "/acme/meadow/issues/1": "no pull request", "https://git.example/acme/meadow/pull/1": "GH_HOST=git.example",
 		"acme/a#1 -R acme/b": "leave --repo out", "1 -R acme/..": "no repository name", "1 -R meadow": "no repository name",
 	} {
