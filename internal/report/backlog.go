@@ -68,9 +68,9 @@ func (p Pull) whoCanApprove() []string {
 	}
 	if p.Verdict.Outcome == gate.ChangesRequested {
 		return append([]string{"an approval from " + names(p.Verdict.Objections) + ", who requested changes"},
-			needLines(p.Verdict.Needs)...)
+			needLines(p.Verdict.Needs, p.Facts.Ownership)...)
 	}
-	return needLines(p.Verdict.Needs)
+	return needLines(p.Verdict.Needs, p.Facts.Ownership)
 }
 
 func waited(w evidence.Waiting, now time.Time) string {
