@@ -40,6 +40,9 @@ func (o initOptions) writeFiles(ctx context.Context, env Env) error {
 		return err
 	}
 	defer checkout.Close()
+	if err := checkout.MisplacedPolicy(); err != nil {
+		return usagef("nothing was written: %w", err)
+	}
 
 	want := o.over(checkout.Found)
 	plan, err := o.plan(ctx, env.asker(), checkout, &want)
@@ -150,14 +153,15 @@ func (o initOptions) notes(checkout *setup.Checkout, want setup.Choices, plan []
 	_, sweeps := states[setup.SweepPath]
 	switch gate := states[setup.GatePath]; {
 	case gate == setup.Edited && checkout.Scheduled:
-		text = "\nThe workflows were not upgraded, because you edited taintgate.yml. It holds a\n" +
+		text = "\nThe workflows were not upgraded, because you edited the gate's. It holds a\n" +
 			"schedule, so in a public repository GitHub disables the gate after 60 idle days.\n" +
 			"Run `taintgate init --force`, and bring your edits back with `git diff`.\n"
 	case gate == setup.Edited && sweeps && states[setup.SweepPath] == setup.Missing:
-		text = "\nThe new sweep has none of your edits to taintgate.yml. Copy those that it needs.\n"
+		text = "\nThe new sweep has none of your edits to the gate's workflow. Copy those it needs.\n"
 	case gate == setup.Outdated && checkout.Scheduled && want.Action == checkout.Found.Action:
 		text = "\nThe workflows are upgraded, and still run the same commit of the Action. Name a\n" +
-			"newer one with --action: the first release's warns of inputs that it lacks.\n"
+			"newer one with --action before you merge: where two runs overlap, the first\n" +
+			"release's Action can cover a failure with a success.\n"
 	}
 	if want.Release != "" && want.Action != checkout.Found.Action && !o.given("release") {
 		text += "\nThe pinned release is used only with its own commit of the Action. Pin the new\n" +
@@ -194,13 +198,14 @@ func advice(c setup.Choices, changed, protecting bool) string {
 			"     secret "+setup.ReleaseSecret+". Otherwise each run builds from source.")
 	}
 	steps = append(steps, "Commit these files, and merge them into the default branch.")
+	const check, prove = "Check the settings: taintgate doctor", "Prove it:           taintgate doctor --drill"
 	switch {
 	case c.Mode == policy.ModeReport:
 		steps = append(steps, "Watch the status taintgate/report. To enforce: taintgate init --mode enforce")
 	case c.Hosted:
-		steps = append(steps, fmt.Sprintf("Require the status: taintgate init --protect --hosted --app-id %d", c.AppID), "Prove it:           taintgate doctor")
+		steps = append(steps, fmt.Sprintf("Require the status: taintgate init --protect --hosted --app-id %d", c.AppID), check, prove)
 	default:
-		steps = append(steps, "Require the status: taintgate init --protect", "Prove it:           taintgate doctor")
+		steps = append(steps, "Require the status: taintgate init --protect", check, prove)
 	}
 	var b strings.Builder
 	for i, step := range steps {

@@ -139,6 +139,21 @@ func TestInitLeavesAWorkflowThatItCannotRead(t *testing.T) {
 	}
 }
 
+func TestInitWritesNoPolicyBesideAMisnamedOne(t *testing.T) {
+	for _, name := range []string{".github/taintgate.yaml", ".github/taintgate/config.yml", ".taintgate.yml"} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			s.git.Write(name, "gate: all\n")
+			s.git.Write("taintgate.yaml", "kind: Deployment\n")
+			s.git.Commit("Add a policy")
+			s.run(initYes+" --force", ExitUsage, name+" is never read", "rename it to "+policy.Path)
+			s.untouched()
+			s.git.Remove(name)
+			s.run(initYes, ExitOK, "created "+policy.Path)
+		})
+	}
+}
+
 func TestInitFollowsNoLink(t *testing.T) {
 	for _, link := range []string{".github", ".github/workflows", policy.Path} {
 		t.Run(link, func(t *testing.T) {

@@ -27,7 +27,7 @@ func ReadPolicyWith(ctx context.Context, repo *gitrepo.Repo, commit gitrepo.Hash
 	case err != nil:
 		return policy.Policy{}, err
 	case !entry.Exists():
-		if err := findMisplacedPolicy(ctx, tree); err != nil {
+		if err := FindMisplacedPolicy(ctx, tree); err != nil {
 			return policy.Policy{}, err
 		}
 		return parse(nil)
@@ -44,9 +44,9 @@ func ReadPolicyWith(ctx context.Context, repo *gitrepo.Repo, commit gitrepo.Hash
 	return parse(contents[0].Data)
 }
 
-// findMisplacedPolicy returns a [*policy.Error] for a policy under a wrong name.
+// FindMisplacedPolicy returns a [*policy.Error] for a policy under a wrong name.
 // Applying that file instead could loosen a gate that has never obeyed it.
-func findMisplacedPolicy(ctx context.Context, tree detectors.Tree) error {
+func FindMisplacedPolicy(ctx context.Context, tree detectors.Tree) error {
 	for _, path := range policy.NearMisses() {
 		entry, err := tree.Lookup(ctx, path)
 		if err != nil {

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/install/setup"
 	"github.com/taintgate/taintgate/internal/policy"
+	"github.com/taintgate/taintgate/internal/scan"
 	"github.com/taintgate/taintgate/rules"
 )
 
@@ -36,11 +38,20 @@ func (e *exam) policy(ctx context.Context) {
 			e.add(Warning, fmt.Sprintf("The policy ignores %q, which is no rule.", ignore.Rule), "`taintgate rules` lists the names.")
 		}
 	}
-	if misnamed := strings.TrimSuffix(policy.Path, ".yml") + ".yaml"; e.holdsAny(ctx, misnamed) {
-		e.add(Warning, misnamed+" is never read.", "name it "+policy.Path+".")
-	}
+	e.secondPolicy(ctx)
 	e.approvers(ctx, p)
 	e.okIfQuiet("It is valid: gate: %s, approvals: %d.", p.Gate, p.Approvals)
+}
+
+// secondPolicy finds a policy under a wrong name, beside the one that counts.
+func (e *exam) secondPolicy(ctx context.Context) {
+	var misplaced *policy.Error
+	switch err := scan.FindMisplacedPolicy(ctx, e.installed.Tree); {
+	case errors.As(err, &misplaced):
+		e.add(Warning, misplaced.File()+" is never read.", "move what you need of it into "+policy.Path+", and delete it.")
+	case err != nil:
+		e.unknown(minor, fmt.Errorf("the files that are named like the policy: %w", err))
+	}
 }
 
 func (e *exam) holdsAny(ctx context.Context, paths ...string) bool {

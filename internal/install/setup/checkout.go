@@ -125,6 +125,31 @@ func (c *Checkout) Has(name string) bool {
 	return exists
 }
 
+// MisplacedPolicy returns a [*policy.Error] if the only policy has a wrong name.
+// A new one beside it would silence that fault, and might ask for less.
+func (c *Checkout) MisplacedPolicy() error {
+	if c.Has(policy.Path) {
+		return nil
+	}
+	for _, name := range policy.NearMisses() {
+		info, err := c.root.Lstat(name)
+		if err != nil || info.IsDir() {
+			continue
+		}
+		// As for the gate, a link or a huge file is judged by its name alone.
+		var data []byte
+		if info.Mode().IsRegular() && info.Size() <= policy.MaxSize {
+			if data, err = c.root.ReadFile(name); err != nil {
+				return err
+			}
+		}
+		if policy.Misplaced(name, data) {
+			return policy.MisplacedError(name)
+		}
+	}
+	return nil
+}
+
 // Plan compares each file with what the choices call for. A file counts as
 // unedited if its own choices render it exactly, in this release or the first.
 func (c *Checkout) Plan(want Choices) ([]File, error) {
