@@ -228,6 +228,7 @@ func TestUnderARunnerEachEventIsEvaluatedOnce(t *testing.T) {
 		"push":                {false, "pull_request", push, true},
 		"push to a fork":      {false, "pull_request", push + `, "pull_request": {"head": {"repo": {"fork": true}}}`, true},
 		"Dependabot":          {false, "pull_request", push + ", " + dependabot, true},
+		"Dependabot's push":   {false, "pull_request", push + `, "sender": {"login": "dependabot[bot]"}`, true},
 		"a workflow's push":   {false, "pull_request", push + `, "sender": {"login": "github-actions[bot]"}`, false},
 		"target blocked":      {false, "pull_request", `"repository": {"private": false}`, false},
 		"hash-like, new base": {false, "pull_request", `"repository": {"private": true}, "changes": {"base": {"ref": {}}}`, false},

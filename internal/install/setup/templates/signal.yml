@@ -25,6 +25,7 @@ jobs:
       github.event_name != 'pull_request' || github.event.changes.base ||
       (!github.event.repository.private && github.server_url == 'https://github.com') ||
       github.event.pull_request.user.login == 'dependabot[bot]' ||
+      github.event.sender.login == 'dependabot[bot]' ||
       github.event.sender.login == 'github-actions[bot]'
 [[- end]]
     runs-on: [[.Runner]]
