@@ -57,6 +57,14 @@ func TestDoctorFindsNothingWrongWithAnApp(t *testing.T) {
 	s.run("doctor --strict", ExitOK, "Only App 4242 can post it", "each of the queue's groups", "cannot merge until a person approves")
 }
 
+func TestDoctorNamesOnceWhatTheGateAndTheSweepShare(t *testing.T) {
+	s := installed(t, true)
+	s.repo.Administer(func(a *settings) { a.Environments = nil })
+	if times := strings.Count(s.run("doctor", ExitFailure), `The environment "taintgate" does not`); times != 1 {
+		t.Errorf("it says so %d times", times)
+	}
+}
+
 // fault is one way to install the gate wrongly, and what doctor must say of it.
 type fault struct {
 	asApp  bool
@@ -200,6 +208,8 @@ func TestDoctorOnTheKeyAndThePolicy(t *testing.T) {
 		"report":           {false, edited(policy.Path, "\nmode: enforce", "\nmode: report"), doctor.Unsafe, "only reports"},
 		"self":             {false, edited(policy.Path, "self_approval: false", "self_approval: true"), doctor.Warning, "approve its own work"},
 		"misnamed":         {false, added(".github/taintgate.yaml", "gate: all"), doctor.Warning, "never read"},
+		"at the root":      {false, added(".taintgate.yml", "gate: all"), doctor.Warning, ".taintgate.yml is never read"},
+		"a manifest":       {false, added("taintgate.yaml", "kind: Deployment"), doctor.Healthy, "It is valid"},
 		"no such rule":     {false, added(policy.Path, "ignore: {rule: nothing}"), doctor.Warning, "no rule"},
 		"team, token":      {false, approvers(`["@acme/core"]`), doctor.Stuck, "0 of its approvers"},
 		"team, App":        {true, approvers(`["@acme/core"]`), doctor.Healthy, "It is valid"},

@@ -99,7 +99,8 @@ func (o initOptions) requireStatus(ctx context.Context, env Env) error {
 	if p.AppID != 0 {
 		source = fmt.Sprint("App ", p.AppID)
 	}
-	_, err = fmt.Fprintf(env.Stdout, "%s in %s/%s %s requires the status \"taintgate\" from %s:\n%s\n\nNext, prove it: taintgate doctor\n",
+	_, err = fmt.Fprintf(env.Stdout, "%s in %s/%s %s requires the status \"taintgate\" from %s:\n%s\n\n"+
+		"Next, run `taintgate doctor`, and prove the gate with `taintgate doctor --drill`.\n",
 		inert.Line(p.Branch), client.Owner, client.Name, when, source, p.URL)
 	return err
 }

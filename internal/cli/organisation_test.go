@@ -296,6 +296,19 @@ func TestProtectingAnOrganisationLocksNoRepository(t *testing.T) {
 	e.run("init --protect --org acme --from sound", ExitOK, "already acme/sound", "1 protected already")
 }
 
+func TestProtectingAnOrganisationNeedsProofOfAHostedRunnerOnEnterpriseServer(t *testing.T) {
+	e := newEstate(t)
+	e.hub.SetEnterpriseVersion("3.19.0")
+	e.push()
+	e.run("init --protect --org acme", ExitFailure, "has no hosted runners", "no pull request shows that the gate runs")
+	if sets := e.rulesets(); len(sets) > 0 {
+		t.Errorf("it got %+v", sets)
+	}
+	e.propose("topic", "Work", map[string]string{"a": "a"})
+	e.sweep(nil)
+	e.run("init --protect --org acme", ExitOK, "created acme/meadow")
+}
+
 func TestProtectingAnOrganisationNeedsProofOfAHostedApp(t *testing.T) {
 	e := newEstate(t)
 	app := map[string]string{"INPUT_APP_ID": "4242", "INPUT_PRIVATE_KEY": string(e.hub.InstallApp(fakegithub.Grant{}).Key)}

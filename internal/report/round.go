@@ -151,7 +151,7 @@ func ProtectionsText(w io.Writer, r fleet.Round[setup.Protection], style Style) 
 	}
 	roundEnd(t, r, ifAny(created, "now protected"), ifAny(already, "protected already"))
 	if created > 0 {
-		t.line(0, span{plain, "Next, prove it: taintgate doctor --org " + r.Organisation})
+		t.line(0, span{plain, "Next, check them: taintgate doctor --org " + r.Organisation})
 	}
 	return t.flush()
 }

@@ -38,7 +38,7 @@ func (e *exam) appKey(ctx context.Context) {
 func (e *exam) environment(ctx context.Context, name string) bool {
 	environment, err := e.client.Environment(ctx, name)
 	if errors.Is(err, github.ErrHidden) {
-		e.checks = append(e.checks, Check{Topic: e.topic, Health: Unknown, Vital: true,
+		e.keep(Check{Topic: e.topic, Health: Unknown, Vital: true,
 			Summary: fmt.Sprintf("The environment %q does not exist, or the token may not read it.", name),
 			Mend:    "create it at " + e.settings("environments") + " and allow it only " + e.branch + "."})
 		return false

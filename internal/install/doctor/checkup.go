@@ -25,6 +25,8 @@ type Check struct {
 	Mend    string `json:"mend,omitempty"`
 	// Vital is set for an unknown that could hide an unsafe.
 	Vital bool `json:"vital,omitempty"`
+	// MayStick is set for a warning that could mean that no status ever comes.
+	MayStick bool `json:"-"`
 }
 
 // Checkup is every check of one repository.

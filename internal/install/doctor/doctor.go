@@ -52,7 +52,11 @@ func Run(ctx context.Context, client *github.Client) (Checkup, error) {
 }
 
 func (e *exam) add(health Health, summary, mend string) {
-	check := Check{Topic: e.topic, Health: health, Summary: summary, Mend: mend}
+	e.keep(Check{Topic: e.topic, Health: health, Summary: summary, Mend: mend})
+}
+
+// keep adds a check once, though the gate and the sweep may both lead to it.
+func (e *exam) keep(check Check) {
 	if !slices.Contains(e.checks, check) {
 		e.checks = append(e.checks, check)
 	}
@@ -80,7 +84,7 @@ func (e *exam) unknown(weight bool, err error) {
 	if errors.Is(err, github.ErrHidden) {
 		check.Mend = "run doctor with the token of someone who administers it."
 	}
-	e.checks = append(e.checks, check)
+	e.keep(check)
 }
 
 func (e *exam) settings(page string) string { return e.client.WebURL() + "/settings/" + page }

@@ -24,9 +24,11 @@ func (e *exam) server(ctx context.Context) {
 	for _, w := range e.chain() {
 		hosted := func(id string) bool { return slices.Contains(w.Jobs[id].RunsOn, setup.HostedRunner) }
 		if slices.ContainsFunc(w.JobIDs(), hosted) {
-			e.add(Warning, fmt.Sprintf("%s asks for %s, and GitHub Enterprise Server has no hosted runners. Unless one of "+
-				"yours has that label, its jobs never start.", w.Path, setup.HostedRunner),
-				"run `taintgate init --runs-on LABELS`.")
+			e.keep(Check{
+				Topic: e.topic, Health: Warning, MayStick: true, Mend: "run `taintgate init --runs-on LABELS`.",
+				Summary: fmt.Sprintf("%s asks for %s, and GitHub Enterprise Server has no hosted runners. Unless one of "+
+					"yours has that label, its jobs never start.", w.Path, setup.HostedRunner),
+			})
 		}
 	}
 	if gate := e.gates[0]; strings.Contains(gate.Step.Uses, "@") && gate.Input("release") == "" {

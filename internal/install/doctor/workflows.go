@@ -109,7 +109,7 @@ func (e *exam) isolation(gate setup.GateJob) {
 		}
 	}
 	if gate.Job.Uses != "" && !strings.HasPrefix(gate.Job.Uses, "./") {
-		e.checks = append(e.checks, Check{Topic: e.topic, Health: Unknown, Vital: true,
+		e.keep(Check{Topic: e.topic, Health: Unknown, Vital: true,
 			Summary: fmt.Sprintf("%s leaves the gate to %s, which doctor does not read.", file, gate.Job.Uses), Mend: "compare that file with what `taintgate init` writes."})
 	}
 }

@@ -74,7 +74,7 @@ func workflowPosts(ctx context.Context, client *github.Client, job setup.GateJob
 	if _, asApp := job.App(); asApp {
 		return postedOnNewest(ctx, client, pin)
 	}
-	doubt := slices.IndexFunc(checkup.Checks, func(c doctor.Check) bool { return c.Vital })
+	doubt := slices.IndexFunc(checkup.Checks, func(c doctor.Check) bool { return c.Vital || c.MayStick })
 	if doubt < 0 {
 		return nil
 	}
