@@ -2,12 +2,10 @@ package evidence
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/gitrepo"
-	"github.com/taintgate/taintgate/internal/tree"
 )
 
 // followCommits takes over the pieces of the pull requests that had some of this
@@ -44,7 +42,7 @@ func (q *Inquiry) holdersOf(ctx context.Context, c *Case, commits []*commit) ([]
 	for _, m := range commits {
 		ids[m.ID.String()] = true
 		for number, opened := range q.commitFacts[m.ID.String()].Pulls {
-			if !opened.After(c.arrival(m).Time()) {
+			if !opened.After(c.arrival(m).Latest()) {
 				numbers = append(numbers, number)
 			}
 		}
@@ -173,56 +171,4 @@ func (q *Inquiry) landedAsItWas(ctx context.Context, c, other *Case) (bool, erro
 		return true, nil
 	}
 	return q.sameChange(ctx, other.span(), gitrepo.Span{Base: other.landing.Before, Head: other.landing.After})
-}
-
-// absorbed returns, sorted, the files in which this pull request's base has taken
-// in the shared commits as a copy, as a stacked one's base does once its parent is
-// squashed. Those commits then add nothing to them.
-func (q *Inquiry) absorbed(ctx context.Context, c, other *Case, shared []*commit) ([]string, error) {
-	if len(shared) == 0 || !other.PR.Merged() || c.Unscanned || other.Unscanned || c.has(other.landing.After) {
-		return nil, nil
-	}
-	if held, err := q.reaches(ctx, c.Scan.Base, other.landing.After); !held {
-		return nil, err
-	}
-	last := shared[len(shared)-1].ID
-	fork, err := q.repo.Range(ctx, other.base, last)
-	if err != nil || len(fork.MergeBases) != 1 {
-		return nil, UnlessUnreadable(err)
-	}
-	nothing := gitrepo.Span{Base: c.Scan.Base, Head: c.Scan.Base}
-	added, err := q.repo.Reapply(ctx, gitrepo.Span{Base: fork.MergeBases[0], Head: last}, nothing)
-	if err != nil {
-		return nil, UnlessUnreadable(err)
-	}
-	return only(slices.Sorted(maps.Keys(c.Facts.Files)), func(path string) bool { return !among(added, path) }), nil
-}
-
-// stillChanged returns the files of this change to which an inherited piece still
-// contributes: not those in which it was reverted, and also those to which it may
-// have been moved.
-func (q *Inquiry) stillChanged(ctx context.Context, c, other *Case, piece gate.Piece, shared []*commit) ([]string, error) {
-	paths := with(nil, piece.Paths...)
-	if err := q.diffCommits(ctx, c); err != nil {
-		return nil, err
-	}
-	present := c.present()
-	later := only(present[slices.Index(present, shared[0]):], func(m *commit) bool { return !m.merges() && !slices.Contains(shared, m) })
-	// Where another pull request brought the work back, its own pieces answer for that.
-	unexplained := only(later, func(m *commit) bool { return !slices.ContainsFunc(c.Facts.Pieces, holds(m)) })
-	reverted, err := q.revertedPaths(ctx, other, only(paths, func(string) bool { return len(piece.Readings) == 0 }), unexplained)
-	if err != nil {
-		return nil, err
-	}
-	for _, m := range later {
-		gone := func(change tree.Change) bool {
-			lost := !change.Head.Exists() || !c.changes(change.Path)
-			return lost && slices.Contains(paths, change.Path)
-		}
-		// A plain revert touches only what it undoes.
-		if slices.ContainsFunc(m.changes, gone) {
-			paths = with(paths, only(pathsOf(m), func(path string) bool { return !other.changes(path) })...)
-		}
-	}
-	return only(paths, func(path string) bool { return c.changes(path) && !slices.Contains(reverted, path) }), nil
 }

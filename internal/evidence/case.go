@@ -51,6 +51,9 @@ type Case struct {
 	graph
 	// pushes are the moves of the head that may have brought work in, oldest first.
 	pushes []gate.Push
+	// reused counts those up to the branch's last merge. The pull request that was
+	// merged then answers for what it held of them.
+	reused int
 	// earlier are the merged pull requests that came from the same branch.
 	earlier []int
 	// sources are the pull requests whose work it holds.
@@ -184,7 +187,7 @@ func (q *Inquiry) weigh(ctx context.Context, c *Case) error {
 	q.weighing[c.Number] = true
 	defer delete(q.weighing, c.Number)
 	err := errors.Join(q.readNotes(ctx, c), q.survey(ctx, c))
-	for _, step := range []func(context.Context, *Case) error{q.followCommits, q.followCopies, q.findOwnPieces, q.gatherReviews} {
+	for _, step := range []func(context.Context, *Case) error{q.dateCommits, q.followCommits, q.followCopies, q.findOwnPieces, q.gatherReviews} {
 		if err == nil {
 			err = step(ctx, c)
 		}

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -127,10 +128,18 @@ func (q *Inquiry) exactCopy(ctx context.Context, c *Case, l likeness, all []like
 		}
 	}
 	// A later commit that changes those files again alters the copy, unless it is a copy too.
+	// Nor does one that was built on the original itself, before a rebase.
+	builtOn := map[*commit]bool{}
+	for _, versions := range c.versions() {
+		builtOn[versions[0]] = slices.ContainsFunc(versions[1:], func(m *commit) bool {
+			below := c.broughtBy(gate.Push{After: m.ID.String()})
+			return slices.ContainsFunc(below, func(b *commit) bool { return b.ID == l.other.head || b.ID == l.other.landing.After })
+		})
+	}
 	for _, m := range present[last+1:] {
 		picked, _ := pointersIn(m.Message)
 		isCopy := m.foreign || len(picked) > 0 || slices.ContainsFunc(all, func(l likeness) bool { return slices.Contains(l.commits, m) })
-		if isCopy || len(at(m.changes, paths)) == 0 {
+		if isCopy || builtOn[m] || len(at(m.changes, paths)) == 0 {
 			continue
 		}
 		if clean, err := q.mergesCleanly(ctx, m, paths); !clean {
@@ -199,8 +208,8 @@ func (q *Inquiry) takeInexact(ctx context.Context, c *Case, l likeness, settled 
 		}
 		piece.Commits, piece.Paths, piece.Beside, piece.Readings = idsOf(l.commits), with(touched, extra...), nil, nil
 		for _, m := range l.commits {
-			if other.byID[m.ID] == nil {
-				piece.Ask(gate.RolePusher, q.firstPusher(c, m))
+			if by := cmp.Or(m.pusher, c.PR.Author); other.byID[m.ID] == nil && gate.NotAPerson(q.accounts, by) == "" {
+				piece.Ask(gate.RolePusher, by.Login)
 			}
 		}
 		q.inherit(c, other, gate.TaintReturned, piece)
@@ -209,26 +218,13 @@ func (q *Inquiry) takeInexact(ctx context.Context, c *Case, l likeness, settled 
 	return nil
 }
 
-// firstPusher is the person who brought a commit, or "".
-func (q *Inquiry) firstPusher(c *Case, m *commit) string {
-	by := c.PR.Author
-	if len(m.pushes) > 0 && c.Timeline.Complete {
-		by = c.pushes[m.pushes[0]].By
-		// A rebase brings a commit again, and makes nobody its requester.
-		if !c.pushes[m.pushes[0]].At.Equal(m.pushed) {
-			return ""
-		}
-	}
-	if gate.NotAPerson(q.accounts, by) != "" {
-		return ""
-	}
-	return by.Login
-}
-
 // leftBehind reports whether dropping another pull request's commits was how a
 // stack moved on: the base now holds that work, and it is no longer this one's to
 // answer for. Otherwise taint outlasts the force-push.
 func (q *Inquiry) leftBehind(ctx context.Context, c, other *Case, pieces gate.Pieces, paths []string) (bool, error) {
+	if other.byID[c.Scan.Base] != nil && !other.PR.Merged() {
+		return true, nil
+	}
 	if !other.PR.Merged() {
 		return q.reaches(ctx, c.Scan.Base, other.head)
 	}

@@ -97,11 +97,12 @@ func (q *Inquiry) findEarlierPushers(c *Case) {
 	}
 }
 
-// markRestored finds the commits that bring back an agent's direct push, which
+// markRestored finds the commits that pick or bring back an agent's direct push, which
 // no pull request answers for.
 func (q *Inquiry) markRestored(ctx context.Context, c *Case) error {
 	for _, m := range c.own() {
-		for _, id := range m.restores {
+		picked, _ := pointersIn(m.Message)
+		for _, id := range slices.Concat(m.restores, picked) {
 			restored, err := q.repo.Commit(ctx, id)
 			if UnlessUnreadable(err) != nil {
 				return err
@@ -202,6 +203,9 @@ func (q *Inquiry) firstPushed(ctx context.Context, c *Case, push gate.Push) ([]g
 
 // lastArrival is the latest time at which the pull request may have taken in a commit.
 func (c *Case) lastArrival() time.Time {
+	if !c.Timeline.Complete {
+		return c.PR.UpdatedAt
+	}
 	latest := c.PR.CreatedAt
 	for _, push := range c.Timeline.Pushes {
 		if push.At.After(latest) {

@@ -38,8 +38,12 @@ type commit struct {
 	foreign bool
 	// pushes are those that brought it, as places in [Case.pushes].
 	pushes []int
-	// pushed is when it or an earlier copy was first pushed, if that is known.
-	pushed  time.Time
+	// pushed is when it or an earlier copy was first pushed, and pusher by whom, if
+	// that is known.
+	pushed time.Time
+	pusher gate.Account
+	// seen is when the gate first saw it here, where that is not known.
+	seen    time.Time
 	changes []tree.Change
 	// restores are the commits that it brings back, by reverting their revert.
 	restores []gitrepo.Hash

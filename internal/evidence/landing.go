@@ -70,13 +70,14 @@ func (s *Source) FindLanding(ctx context.Context, pull github.Pull) (l Landing, 
 		l.Before, err = gitrepo.ParseHash(pull.BaseCommit)
 		return l, err
 	}
-	return l, s.matchRebased(ctx, &l, last, left.Commits)
+	return l, s.matchRebased(ctx, &l, last, left)
 }
 
 // matchRebased walks back from the last commit for as long as each is a copy of
 // one of the originals. A rebase drops merges and empty commits, and gives all
 // its copies one committer.
-func (s *Source) matchRebased(ctx context.Context, l *Landing, last gitrepo.Commit, originals []gitrepo.Commit) error {
+func (s *Source) matchRebased(ctx context.Context, l *Landing, last gitrepo.Commit, left gitrepo.Range) error {
+	originals := left.Commits
 	l.rebased = map[gitrepo.Hash]gitrepo.Hash{}
 	copies := map[string][]gitrepo.Hash{}
 	for _, c := range originals {
@@ -86,7 +87,8 @@ func (s *Source) matchRebased(ctx context.Context, l *Landing, last gitrepo.Comm
 	}
 	for commit := last; len(commit.Parents) == 1 && commit.Committer.Email == last.Committer.Email; {
 		same := copies[authorship(commit)]
-		if len(same) == 0 {
+		// What the head had merged in was on the base before, such as its parent's copies.
+		if len(same) == 0 || slices.Contains(left.MergeBases, commit.ID) {
 			break
 		}
 		l.rebased[same[len(same)-1]], copies[authorship(commit)] = commit.ID, same[:len(same)-1]

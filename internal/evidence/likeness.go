@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -162,11 +163,7 @@ func (q *Inquiry) matchEdits(ctx context.Context, c *Case, l *likeness, own, the
 // byAutomation reports whether known automation wrote a commit and pushed it.
 // What such a program does is never an agent's by coincidence.
 func (q *Inquiry) byAutomation(c *Case, m *commit) bool {
-	by := c.PR.Author
-	if len(m.pushes) > 0 {
-		by = c.pushes[m.pushes[0]].By
-	}
-	return m.Origin == provenance.OriginBot && q.accounts.Account(by.Login).Origin == provenance.OriginBot
+	return m.Origin == provenance.OriginBot && q.accounts.Account(cmp.Or(m.pusher, c.PR.Author).Login).Origin == provenance.OriginBot
 }
 
 // originalsOf returns the other's commits of which m is a rebase, a cherry-pick or
@@ -179,7 +176,7 @@ func (q *Inquiry) originalsOf(ctx context.Context, c, other *Case, m *commit) (o
 	if match := revertedTwice().FindStringSubmatch(subject); match != nil {
 		restored = match[1]
 	}
-	if other.PR.Merged() && other.PR.MergedAt.Before(c.arrival(m).Time()) {
+	if other.PR.Merged() && other.PR.MergedAt.Before(c.arrival(m).Latest()) {
 		// A landing that cannot be read has no subject and no author to match.
 		landed, _ := q.repo.Commit(ctx, other.landing.After)
 		numbered := slices.Contains(numbersIn(subjectOf(landed)), other.Number)

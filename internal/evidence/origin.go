@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -19,8 +20,7 @@ const webCommitter = "noreply@github.com"
 
 // findOwnPieces adds the pieces that first came in this pull request.
 func (q *Inquiry) findOwnPieces(ctx context.Context, c *Case) error {
-	q.readMarks(c)
-	if err := q.checkMemory(ctx, c); err != nil {
+	if err := errors.Join(q.readMarks(ctx, c), q.checkMemory(ctx, c)); err != nil {
 		return err
 	}
 	memos, err := q.recallAll(ctx, c)
@@ -38,7 +38,7 @@ func (q *Inquiry) findOwnPieces(ctx context.Context, c *Case) error {
 		_, found := gate.AccountTaint(q.accounts, push.By, gate.TaintPusher)
 		return found
 	}
-	if len(lasting)+len(c.origin.Taints) == 0 && q.mayComeFromElsewhere(c) {
+	if len(c.origin.Taints) == 0 && q.mayComeFromElsewhere(c) {
 		if err := q.markPushedElsewhere(ctx, c); err != nil {
 			return err
 		}
@@ -66,7 +66,7 @@ func (q *Inquiry) findOwnPieces(ctx context.Context, c *Case) error {
 }
 
 // readMarks reads the opener, the branch's name and the description.
-func (q *Inquiry) readMarks(c *Case) {
+func (q *Inquiry) readMarks(ctx context.Context, c *Case) error {
 	o := &c.origin
 	o.Opener = c.PR.Author
 	var marks []gate.Taint
@@ -95,16 +95,38 @@ func (q *Inquiry) readMarks(c *Case) {
 	}
 
 	// A backport has no work of its own, and often its source's name and description.
-	nothingOwn := !slices.ContainsFunc(c.own(), func(m *commit) bool { return !m.removed })
 	for _, source := range c.sources {
 		c.marks = with(c.marks, source.marks...)
 	}
-	fresh := only(marks, func(t gate.Taint) bool { return !nothingOwn || !slices.ContainsFunc(c.marks, t.Repeats) })
+	fresh := only(marks, func(t gate.Taint) bool { return !slices.ContainsFunc(c.marks, t.Repeats) })
+	if len(fresh) < len(marks) {
+		own, err := q.hasOwnWork(ctx, c)
+		if err != nil {
+			return err
+		}
+		if own {
+			fresh = slices.Clone(marks)
+		}
+	}
 	c.marks = with(c.marks, marks...)
 	if taint, found := gate.AccountTaint(q.accounts, o.Opener, gate.TaintOpener); found {
 		fresh = append([]gate.Taint{taint}, fresh...)
 	}
 	o.Taints = with(fresh, o.Taints...)
+	return nil
+}
+
+// hasOwnWork reports whether the pull request has a commit of its own, other than a clean merge.
+func (q *Inquiry) hasOwnWork(ctx context.Context, c *Case) (bool, error) {
+	if err := q.diffCommits(ctx, c); err != nil {
+		return false, err
+	}
+	for _, m := range only(c.present(), func(m *commit) bool { return !m.foreign }) {
+		if clean, err := q.mergesCleanly(ctx, m, pathsOf(m)); !clean {
+			return true, err
+		}
+	}
+	return false, nil
 }
 
 // describeOrigin fills in the files, the mentions and the contributions.
@@ -116,7 +138,7 @@ func (q *Inquiry) describeOrigin(ctx context.Context, c *Case) error {
 	ours := pathsOf(only(c.present(), func(m *commit) bool { return !m.foreign })...)
 	theirs := pathsOf(only(c.present(), func(m *commit) bool { return m.foreign })...)
 	o.Files = only(slices.Sorted(maps.Keys(c.Facts.Files)), func(path string) bool { return among(ours, path) || !among(theirs, path) })
-	o.Pushes = only(c.pushes, func(push gate.Push) bool { return c.byID[hashOf(push.After)] != nil })
+	o.Pushes = only(c.pushes[c.reused:], func(push gate.Push) bool { return c.byID[hashOf(push.After)] != nil })
 
 	for _, comment := range slices.Concat(c.dossier.Comments, c.dossier.Remarks) {
 		for _, agent := range q.accounts.Mentions(comment.Body) {
@@ -165,31 +187,13 @@ func among(sorted []string, path string) bool {
 	return found
 }
 
-// idlePushes finds the places in [Case.pushes] of those that left the change as it
-// was. It compares only where the answer could matter.
-func (q *Inquiry) idlePushes(ctx context.Context, c *Case) (map[int]bool, error) {
-	idle := map[int]bool{}
-	alone := !slices.ContainsFunc(c.pushes, func(push gate.Push) bool { return push.By != c.pushes[0].By })
-	for i, push := range c.pushes {
-		_, suspect := gate.AccountTaint(q.accounts, push.By, gate.TaintPusher)
-		if push.Merge || !suspect && !push.Force || alone && i > 0 || c.byID[hashOf(push.After)] == nil {
-			continue
-		}
-		var err error
-		if idle[i], err = q.changesNothing(ctx, c, push); err != nil {
-			return nil, err
-		}
-	}
-	return idle, nil
-}
-
 // contribution describes a commit and its earlier copies.
 func (q *Inquiry) contribution(c *Case, versions []*commit, idle map[int]bool, notes record.Notes) gate.Contribution {
 	latest := versions[0]
 	made := gate.Contribution{Commits: idsOf(versions), Paths: pathsOf(versions...), Removed: latest.removed}
 	var pushes []int
 	for _, m := range versions {
-		pushes = with(pushes, m.pushes...)
+		pushes = with(pushes, only(m.pushes, func(i int) bool { return i >= c.reused || !m.foreign })...)
 		if m.foreign {
 			continue
 		}

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -9,7 +10,6 @@ import (
 
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
-	"github.com/taintgate/taintgate/internal/gitrepo"
 )
 
 const (
@@ -83,9 +83,9 @@ func (f *feed) activityOf(ctx context.Context, server GitHub, pull github.Pull, 
 	return a, err
 }
 
-// readActivity does not ask a followed fork if the gate's memo stands in for it.
-func (q *Inquiry) readActivity(ctx context.Context, c *Case, remembered bool) (activity, error) {
-	if c.PR.HeadRepo == "" || c.PR.Fork && remembered {
+// readActivity does not ask a followed fork in which the gate saw nothing.
+func (q *Inquiry) readActivity(ctx context.Context, c *Case, clean bool) (activity, error) {
+	if c.PR.HeadRepo == "" || c.PR.Fork && clean {
 		return activity{hidden: true}, nil
 	}
 	if !c.PR.Fork {
@@ -126,7 +126,9 @@ func (q *Inquiry) trace(ctx context.Context, c *Case) (err error) {
 	if err := q.readPushes(ctx, c); err != nil {
 		return err
 	}
-	if err := q.addRemoved(ctx, c, slices.Concat(c.pushes, c.dossier.ForcePushes)); err != nil {
+	// The first push after a merge replaces only what was merged.
+	recent := c.pushes[min(len(c.pushes), c.reused+min(c.reused, 1)):]
+	if err := q.addRemoved(ctx, c, slices.Concat(recent, c.dossier.ForcePushes)); err != nil {
 		return err
 	}
 	if err := q.addWitnessed(ctx, c); err != nil {
@@ -144,7 +146,7 @@ func (q *Inquiry) readPushes(ctx context.Context, c *Case) error {
 	}
 	last, judged := memoFor(memos, c.Number)
 	remembered := c.followed && judged && !last.Gap
-	a, err := q.readActivity(ctx, c, remembered)
+	a, err := q.readActivity(ctx, c, remembered && !last.Held)
 	if err != nil {
 		return err
 	}
@@ -166,7 +168,7 @@ func (q *Inquiry) readPushes(ctx context.Context, c *Case) error {
 		c.gap("GitHub has no record of who pushed the head")
 		c.Lagging = !a.hidden && q.github.Now().Sub(c.PR.UpdatedAt) < maxLag
 	}
-	c.pushes = q.sinceLastMerge(c, a)
+	c.pushes, c.reused = slices.Clone(a.pushes), q.sinceLastMerge(c, a)
 	if !c.Timeline.Complete {
 		c.pushes = append(c.pushes, forced...)
 	}
@@ -176,9 +178,8 @@ func (q *Inquiry) readPushes(ctx context.Context, c *Case) error {
 // landed reports whether the default branch already holds every commit.
 func (c *Case) landed() bool { return len(c.present()) == 0 && !c.Unscanned }
 
-// sinceLastMerge drops the pushes of a reused branch up to its last merge. The
-// pull request that was merged then answers for them.
-func (q *Inquiry) sinceLastMerge(c *Case, a activity) []gate.Push {
+// sinceLastMerge counts the pushes of a reused branch up to its last merge.
+func (q *Inquiry) sinceLastMerge(c *Case, a activity) int {
 	merged := maps.Clone(c.dossier.MergedHeads)
 	for _, other := range q.neighbours {
 		if other.Merged() && other.HeadRef == c.PR.HeadRef && other.HeadRepo == c.PR.HeadRepo && other.Number < c.Number {
@@ -188,17 +189,13 @@ func (q *Inquiry) sinceLastMerge(c *Case, a activity) []gate.Push {
 	for i, push := range slices.Backward(a.pushes) {
 		if number, found := merged[push.After]; found && number < c.Number {
 			c.earlier = append(c.earlier, number)
-			rest := slices.Clone(a.pushes[i+1:])
-			if len(rest) > 0 {
-				rest[0].Force = false
-			}
-			return rest
+			return i + 1
 		}
 	}
 	if a.cut {
 		c.gap("the branch has more pushes than the gate reads")
 	}
-	return a.pushes
+	return 0
 }
 
 // addWitnessed adds the pushes and commits that events told of, and that GitHub
@@ -212,7 +209,7 @@ func (q *Inquiry) addWitnessed(ctx context.Context, c *Case) error {
 	}
 	// What an agent pushed or marked is judged afresh while it can be read.
 	suspects := map[string]gate.Taint{}
-	for _, push := range c.pushes {
+	for _, push := range c.pushes[c.reused:] {
 		if taint, found := gate.AccountTaint(q.accounts, push.By, gate.TaintPusher); found && !push.Merge {
 			suspects[push.After] = taint
 		}
@@ -242,65 +239,23 @@ func (c *Case) placeCommits() {
 		}
 	}
 	for _, versions := range c.versions() {
-		var first time.Time
+		var first gate.Push
 		for _, m := range versions {
 			for _, i := range m.pushes {
-				if at := c.pushes[i].At; first.IsZero() || !at.IsZero() && at.Before(first) {
-					first = at
+				if push := c.pushes[i]; first.At.IsZero() || !push.At.IsZero() && push.At.Before(first.At) {
+					first = push
 				}
 			}
 		}
 		for _, m := range versions {
-			m.pushed = first
+			if m.pushed, m.pusher = first.At, first.By; !c.Timeline.Complete {
+				m.pusher = gate.Account{}
+			}
 		}
 	}
 }
 
 // arrival is when the pull request came to hold a commit.
 func (c *Case) arrival(m *commit) gate.Arrival {
-	return gate.Arrival{Pull: c.Number, Opened: c.PR.CreatedAt, Pushed: m.pushed, Merged: c.PR.Merged()}
-}
-
-// maxRestacked bounds the commits of one push that are compared one by one.
-const maxRestacked = 100
-
-// changesNothing reports whether a push left the change as it was.
-func (q *Inquiry) changesNothing(ctx context.Context, c *Case, push gate.Push) (bool, error) {
-	before, after := hashOf(push.Before), hashOf(push.After)
-	if !c.Timeline.Complete || before.IsZero() || after.IsZero() {
-		return false, nil
-	}
-	var spans [2]gitrepo.Span
-	for i, head := range []gitrepo.Hash{before, after} {
-		found, err := q.repo.Range(ctx, c.base, head)
-		if err != nil || len(found.MergeBases) != 1 {
-			return false, UnlessUnreadable(err)
-		}
-		spans[i] = gitrepo.Span{Base: found.MergeBases[0], Head: head}
-	}
-	if same, err := q.sameChange(ctx, spans[0], spans[1]); same || err != nil || !push.Force {
-		return same, err
-	}
-	// If the base was rewritten too, the former head holds its former commits.
-	former := map[string]*commit{}
-	for _, m := range c.broughtBy(gate.Push{Before: push.After, After: push.Before}) {
-		former[authorship(m.Commit.Commit)] = m
-	}
-	brought := c.broughtBy(push)
-	for _, m := range brought {
-		was := former[authorship(m.Commit.Commit)]
-		if was == nil || len(m.Parents) != 1 || len(was.Parents) != 1 || len(brought) > maxRestacked {
-			return false, nil
-		}
-		same, err := q.sameChange(ctx, gitrepo.Span{Base: was.Parents[0], Head: was.ID}, gitrepo.Span{Base: m.Parents[0], Head: m.ID})
-		if !same {
-			return false, err
-		}
-	}
-	return true, nil
-}
-
-func (q *Inquiry) sameChange(ctx context.Context, from, onto gitrepo.Span) (bool, error) {
-	differing, err := q.repo.Reapply(ctx, from, onto)
-	return err == nil && len(differing) == 0, UnlessUnreadable(err)
+	return gate.Arrival{Pull: c.Number, Opened: c.PR.CreatedAt, Pushed: m.pushed, Seen: cmp.Or(m.seen, c.PR.UpdatedAt), Merged: c.PR.Merged()}
 }

@@ -3,9 +3,11 @@ package evidence
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
 )
 
@@ -49,10 +51,10 @@ func (q *Inquiry) recall(ctx context.Context, sha string, all bool) ([]datedMemo
 }
 
 // memosOn returns all that was remembered of a pull request at one commit. If a
-// followed one was last seen to pass there, that status stands for the rest.
+// followed one was last seen to pass there, on its only base, that status stands for the rest.
 func (q *Inquiry) memosOn(ctx context.Context, c *Case, sha string) ([]datedMemo, error) {
 	facts, surveyed := q.commitFacts[sha]
-	enough := surveyed && (facts.Status.State == "" || c.followed && facts.Status.State == github.Success)
+	enough := surveyed && (facts.Status.State == "" || c.followed && facts.Status.State == github.Success && len(c.Timeline.BaseMoves) == 0)
 	memos, err := q.recall(ctx, sha, !enough)
 	return only(memos, func(m datedMemo) bool { return m.Number == c.Number }), err
 }
@@ -91,4 +93,28 @@ func (q *Inquiry) checkMemory(ctx context.Context, c *Case) error {
 // SameLink reports whether posting a link again would store what is stored already.
 func SameLink(stored, link string) bool {
 	return stored == link || stored != "" && decodeMemos(stored) == nil && strings.HasPrefix(link, stored)
+}
+
+// dateCommits lets our statuses stand in for a missing record of pushes, as a
+// private fork's is.
+func (q *Inquiry) dateCommits(ctx context.Context, c *Case) error {
+	if c.Timeline.Complete {
+		return nil
+	}
+	for _, head := range c.commits {
+		memos, err := q.recall(ctx, head.ID.String(), !c.followed && head.ID == c.head)
+		if err != nil {
+			return err
+		}
+		first := slices.IndexFunc(memos, func(m datedMemo) bool { return m.Number == c.Number })
+		if first < 0 {
+			continue
+		}
+		for _, m := range c.broughtBy(gate.Push{After: head.ID.String()}) {
+			if m.seen.IsZero() || memos[first].at.Before(m.seen) {
+				m.seen = memos[first].at
+			}
+		}
+	}
+	return nil
 }

@@ -125,6 +125,7 @@ func TestWhoHadTheWorkFirst(t *testing.T) {
 		"a branch cut from a long-lived one":   {came(1, 20, 30), came(2, 10, 40), false},
 		"a merged parent, pushed after":        {merged, came(2, 10, 40), true},
 		"a later copy of a fork out of sight":  {came(2, 30, 40), Arrival{Pull: 1, Opened: at(20)}, false},
+		"a fork out of sight takes it over":    {came(2, 30, 40), Arrival{Pull: 1, Opened: at(20), Seen: at(50)}, true},
 		"in the same second, the lower number": {came(1, 10, 20), came(2, 10, 20), true},
 	} {
 		if got := tc.a.Precedes(tc.b); got != tc.want {

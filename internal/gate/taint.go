@@ -23,7 +23,7 @@ const (
 	TaintRemembered TaintKind = "remembered"  // none
 	TaintUnknownBot TaintKind = "unknown-bot" // the login
 	TaintElsewhere  TaintKind = "elsewhere"   // the other branch
-	TaintRestored   TaintKind = "restored"    // the commit that a revert had undone
+	TaintRestored   TaintKind = "restored"    // the commit that is picked or restored
 	TaintReturned   TaintKind = "returned"    // the other pull request's number
 	TaintMerged     TaintKind = "merged"      // the other pull request's number
 )
@@ -95,7 +95,7 @@ func (t Taint) String() string {
 	case TaintMerged:
 		return fmt.Sprintf("it holds the merge of pull request %s, by %s", t.Source, agent)
 	case TaintRestored:
-		return fmt.Sprintf("it restores commit %s, by %s", Short(t.Source), agent)
+		return fmt.Sprintf("it repeats commit %s, by %s", Short(t.Source), agent)
 	case TaintElsewhere:
 		return fmt.Sprintf("%s first pushed its commits, to the branch %s", agent, t.Source)
 	case TaintUnknownBot:

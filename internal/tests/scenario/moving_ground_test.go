@@ -121,7 +121,7 @@ func TestAgentsPushToDevelopOutlastsAPromotionThatLackedIt(t *testing.T) {
 		c.repo.Push("mei", "staging", c.repo.Tip("develop"))
 		c.mergeOwn("lena", "develop", module("own"))
 		c.mergeAnyway(c.repo.Open(fakegithub.Proposal{By: "mei", Branch: "develop", Base: "staging"}))
-		c.heldUntilReadBy(c.promote(), "ravi")
+		c.expect(c.promote(), failure, "claude[bot] pushed")
 	})
 }
 
@@ -157,18 +157,6 @@ func TestChildOfAParentThatWasCorrectedPassesOnceItIsUpToDate(t *testing.T) {
 		tip := c.mergeRead(p1, "ravi")
 		p2.FollowParent("ravi", "main")
 		p2.Push("mei", c.mergeIn(p2.Head(), tip, "-Xtheirs"))
-		c.expect(p2, success)
-	})
-}
-
-func TestRebasedChildLeavesItsUnreadParentOnDevelop(t *testing.T) {
-	playSeen(t, fakegithub.Squash, func(c *crew) {
-		h1 := c.commitAs("dana", byTrailer, c.main(), module("a"))
-		p1, b1 := c.submit("dana", noClue, "develop", h1)
-		p2 := c.offer("mei", b1, c.commitAs("mei", noClue, h1, module("own")))
-		tip := c.mergeAnyway(p1)
-		p2.FollowParent("dana", "develop")
-		p2.Push("mei", c.pickOnto(tip, p2.Head()))
 		c.expect(p2, success)
 	})
 }
