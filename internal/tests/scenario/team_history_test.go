@@ -353,6 +353,7 @@ func (s *season) playMoves(count int) {
 // The seeds are fixed. For a longer search, pass -team-games and -team-moves. With
 // -v, each history is printed with its needless holds.
 func TestNoTeamHistoryPassesUnreadWork(t *testing.T) {
+	suite.SkipIfShort(t)
 	t.Parallel()
 	// The ceiling is generous, since the gate rightly holds some work that it
 	// cannot prove was read. A few verdicts say too little to hold against it.

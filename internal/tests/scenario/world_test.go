@@ -55,7 +55,7 @@ type door interface {
 // The shares of a run that is not the full one. -short plays one scenario in
 // shortShare. One in appShare also goes through the App, or with -short one in
 // shortAppShare, which is a multiple of both.
-const shortShare, appShare, shortAppShare = 6, 5, 30
+const shortShare, appShare, shortAppShare = 10, 5, 30
 
 // doors returns the Action and, for a scenario in the App's share, the App on
 // each database that is at hand.
