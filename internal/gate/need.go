@@ -40,8 +40,13 @@ type duty struct {
 type fileRule struct {
 	demands []policy.Demand
 	owners  [][]string
-	// key is equal for equal rules.
-	key string
+}
+
+func (r fileRule) equal(other fileRule) bool {
+	sameLists := func(a, b [][]string) bool { return slices.EqualFunc(a, b, slices.Equal) }
+	return sameLists(r.owners, other.owners) && slices.EqualFunc(r.demands, other.demands, func(a, b policy.Demand) bool {
+		return a.Approvals == b.Approvals && a.SelfApproval == b.SelfApproval && sameLists(a.Approvers, b.Approvers)
+	})
 }
 
 // rulebook works out the duties of a change's pieces.
@@ -91,24 +96,24 @@ func (f Facts) pathsOf(piece Piece) []string {
 // evidence about the change is missing.
 func (b rulebook) duties(piece Piece, gap bool) []duty {
 	var rules []fileRule
-	paths := map[string][]string{}
+	var paths [][]string
 	for _, path := range b.pathsOf(piece) {
 		file := policy.File{Path: path, Base: b.Base, Worst: b.Files[path], Gap: gap}
 		rule, known := b.rules[file]
 		if !known {
 			rule = fileRule{demands: b.Policy.Demands(file), owners: b.owners[path]}
-			rule.key = fmt.Sprint(rule.demands, rule.owners)
 			b.rules[file] = rule
 		}
-		if paths[rule.key] == nil {
-			rules = append(rules, rule)
+		i := slices.IndexFunc(rules, rule.equal)
+		if i < 0 {
+			i, rules, paths = len(rules), append(rules, rule), append(paths, nil)
 		}
-		paths[rule.key] = append(paths[rule.key], path)
+		paths[i] = append(paths[i], path)
 	}
 	var duties []duty
-	for _, rule := range rules {
+	for i, rule := range rules {
 		for _, demand := range rule.demands {
-			duties = append(duties, duty{demand, piece, paths[rule.key], rule.owners, b.coOwners[piece.Pull]})
+			duties = append(duties, duty{demand, piece, paths[i], rule.owners, b.coOwners[piece.Pull]})
 		}
 	}
 	return duties

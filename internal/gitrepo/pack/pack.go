@@ -149,8 +149,14 @@ func (p *Pack) entryAt(offset int64) (entry, error) {
 	return e, err
 }
 
-// buffers hold a type of reader for which the inflater has a fast path.
-var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 32<<10) }}
+// readers are what reading one entry takes. A scan reads thousands, so they are reused.
+type readers struct {
+	start     bytes.Reader
+	near, far io.SectionReader
+	buffered  *bufio.Reader // The inflater has a fast path for this type.
+}
+
+var spareReaders = sync.Pool{New: func() any { return &readers{buffered: bufio.NewReaderSize(nil, 32<<10)} }}
 
 // inflate returns the first n bytes of an entry. Packs are read and not mapped:
 // the system charges a process for every page near one that it touched, which in
@@ -158,15 +164,12 @@ var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 32<<10
 func (p *Pack) inflate(e entry, n int64) ([]byte, error) {
 	// Deflating hardly ever makes data longer, so the last part is seldom read.
 	from, likely := e.body+int64(len(e.start)), n+firstRead
-	body := buffers.Get().(*bufio.Reader)
-	defer buffers.Put(body)
-	defer body.Reset(nil)
-	body.Reset(io.MultiReader(
-		bytes.NewReader(e.start),
-		io.NewSectionReader(p.data, from, likely),
-		io.NewSectionReader(p.data, from+likely, math.MaxInt64),
-	))
-	z, err := Inflate(body)
+	r := spareReaders.Get().(*readers)
+	defer func() { *r = readers{buffered: r.buffered}; spareReaders.Put(r) }()
+	r.start.Reset(e.start)
+	r.near, r.far = *io.NewSectionReader(p.data, from, likely), *io.NewSectionReader(p.data, from+likely, math.MaxInt64)
+	r.buffered.Reset(io.MultiReader(&r.start, &r.near, &r.far))
+	z, err := Inflate(r.buffered)
 	if err != nil {
 		return nil, err
 	}
