@@ -121,7 +121,7 @@ func (q *Inquiry) takeShared(ctx context.Context, c, other *Case) error {
 				return r.Pull != other.Number && !outdated && how == gate.TaintReturned && (c.has(hashOf(r.Head)) || c.has(hashOf(r.Landing)))
 			})
 		}
-		unlisted := len(piece.Paths) == 0 && len(piece.Gaps) > 0 || c.Unscanned
+		unlisted := len(piece.Paths) == 0 && len(piece.Gaps) > 0 || c.Unscanned || other.Unscanned
 		piece.Paths = only(piece.Paths, func(path string) bool { return !among(absorbed, path) })
 		if piece.Paths, err = q.stillChanged(ctx, c, other, piece, shared); err != nil {
 			return err

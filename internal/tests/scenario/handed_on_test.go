@@ -95,3 +95,18 @@ func TestMovedFileOfUnreadWorkIsStillUnread(t *testing.T) {
 		c.comment(release, "lib/parse.js")
 	})
 }
+
+func TestRequesterOfAnUnscannedPullIsNoReaderOfItsRelease(t *testing.T) {
+	play(t, func(w *world) {
+		c := newCrew(w, fakegithub.Squash, viewLost)
+		// Merging each into the other leaves two merge bases.
+		left, right := c.byPerson(c.main(), module("left")), c.byPerson(c.main(), module("right"))
+		c.repo.Push("mei", "develop", c.updateBranch(left, right))
+		pr := c.offer("dana", "develop", c.write(c.updateBranch(right, left), draft{
+			message: "Write it" + agentMark + "\nCo-authored-by: " + askedByRavi, files: module("parser"),
+		}))
+		pr.Review("ravi", approved)
+		c.mergeAnyway(pr)
+		c.heldUntilReadBy(c.promote(), "lena")
+	})
+}
