@@ -125,7 +125,7 @@ func (q *Inquiry) readDossier(ctx context.Context, c *Case) error {
 	return nil
 }
 
-// survey looks up the commits of some cases, and those that their reviews name.
+// survey looks up the commits of some cases.
 func (q *Inquiry) survey(ctx context.Context, cases ...*Case) error {
 	var ids []string
 	for _, c := range cases {

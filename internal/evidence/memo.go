@@ -150,6 +150,13 @@ func (q *Inquiry) Current(ctx context.Context, pull github.Pull, glance github.G
 	return m.Print == q.fingerprint(pull, m.Held, reviewStates(glance.Reviews)), m.Held, nil
 }
 
+// Remembered reports whether a status's link has a memo on a pull request, and
+// whether that memo knows of an agent's work.
+func Remembered(link string, pull int) (tainted, found bool) {
+	m, found := memoFor(decodeMemos(link), pull)
+	return m.Tainted, found
+}
+
 func decodeMemos(link string) []memo {
 	_, text, _ := strings.Cut(link, memosPrefix)
 	var memos []memo

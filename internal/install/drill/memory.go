@@ -2,34 +2,13 @@ package drill
 
 import (
 	"context"
-	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"strings"
 
+	"github.com/taintgate/taintgate/internal/evidence"
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/install/doctor"
 )
-
-// readMemory reads what a status's link remembers of a pull request. Package
-// evidence writes that fragment, and the scenarios keep the two in step.
-func readMemory(link string, pull int) (tainted, found bool) {
-	_, text, _ := strings.Cut(link, "#taintgate-v1:")
-	var memos []struct {
-		Pull    int  `json:"n"`
-		Tainted bool `json:"t"`
-	}
-	data, err := base64.RawURLEncoding.DecodeString(text)
-	if err != nil || json.Unmarshal(data, &memos) != nil {
-		return false, false
-	}
-	for _, memo := range memos {
-		if memo.Pull == pull {
-			return memo.Tainted, true
-		}
-	}
-	return false, false
-}
 
 // checkMemory reads the status back in both of the ways that the gate does.
 func (d *drill) checkMemory(ctx context.Context) (bool, error) {
@@ -55,7 +34,7 @@ func (d *drill) checkMemory(ctx context.Context) (bool, error) {
 		d.answer(linkFragment, No, strings.TrimSpace(loss))
 	}
 
-	switch tainted, _ := readMemory(rest.TargetURL, d.pull.Number); {
+	switch tainted, _ := evidence.Remembered(rest.TargetURL, d.pull.Number); {
 	case d.lossIn("REST", rest.TargetURL) != "":
 		d.add(doctor.Stuck,
 			loss+"Without its memory the gate holds every pull request, a person's too, until it is approved.", reportIt)
@@ -74,7 +53,7 @@ func (d *drill) checkMemory(ctx context.Context) (bool, error) {
 // lossIn says, as a sentence and a space, what a link has lost. It is empty if
 // the link is whole.
 func (d *drill) lossIn(api, link string) string {
-	if _, found := readMemory(link, d.pull.Number); found {
+	if _, found := evidence.Remembered(link, d.pull.Number); found {
 		return ""
 	}
 	if !strings.Contains(link, "#") {

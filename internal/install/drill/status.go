@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/taintgate/taintgate/internal/evidence"
 	"github.com/taintgate/taintgate/internal/gate"
 	"github.com/taintgate/taintgate/internal/github"
 	"github.com/taintgate/taintgate/internal/gitrepo"
@@ -116,7 +117,7 @@ func (d *drill) checkAmend(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	// A failure is no proof by itself, as a policy can hold every pull request.
-	tainted, remembered := readMemory(status.TargetURL, d.pull.Number)
+	tainted, remembered := evidence.Remembered(status.TargetURL, d.pull.Number)
 	_, byAgent := gate.AccountTaint(d.installed.Policy.Classifier(), d.pull.Author, gate.TaintOpener)
 	switch named := strings.Contains(status.Description, gate.Short(d.marked.ID.String())); {
 	case named || tainted && !byAgent:
