@@ -31,6 +31,7 @@ func Compare(ctx context.Context, in Input) (Result, error) {
 		c.compareTriggers,
 		c.compareDependencies,
 		c.findConcealment,
+		c.nameJobs,
 	} {
 		if err := cmp.Or(ctx.Err(), pass(ctx)); err != nil {
 			return Result{}, err

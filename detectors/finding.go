@@ -19,8 +19,10 @@ type Finding struct {
 	Path     string         `json:"path"`
 	// Line and EndLine span the finding in the head's file, counting from 1.
 	// Both are 0 where the head has no line to show, as for a deleted file.
-	Line    int        `json:"line"`
-	EndLine int        `json:"end_line"`
+	Line    int `json:"line"`
+	EndLine int `json:"end_line"`
+	// Job is the job of a GitHub workflow in which Line lies, if any.
+	Job     string     `json:"job,omitempty"`
 	Runs    rules.When `json:"runs"`
 	Message string     `json:"message"`
 	Before  string     `json:"before"`

@@ -37,7 +37,7 @@ func Comment(p Pull) string {
 	visible, shown := p.visibleList(list, by)
 	findings := p.Scan.Findings
 	if len(list.files) == 0 {
-		findings = withoutRepeats(findings)
+		findings = foldCopies(findings)
 		shown, _ = head(notable(findings), visibleFindings)
 		if len(shown) > 0 {
 			visible = "**Runs later**\n" + bullets(shown, findingLine)
@@ -56,7 +56,7 @@ func Comment(p Pull) string {
 	rest := slices.DeleteFunc(slices.Clone(findings), func(f scan.Finding) bool { return slices.ContainsFunc(shown, sameFinding(f)) })
 	folded := rest
 	if len(list.files) > 0 {
-		folded = withoutRepeats(rest)
+		folded = foldCopies(rest)
 	}
 	more := "more finding"
 	if len(notable(rest)) == 0 {

@@ -44,41 +44,15 @@ func TestAnEditThatManyFilesShareIsShownOnce(t *testing.T) {
 	}
 }
 
-func TestAWorkflowEditIsShownOnceUnlessOneCopyNamesADanger(t *testing.T) {
+func TestJobsShareAFindingOnlyIfAllButTheirNamesIsTheSame(t *testing.T) {
 	var findings []scan.Finding
-	for i, message := range []string{
-		`new job "a" runs in CI with the release trigger`,
-		`changed job "b" runs in CI with write access to issues`,
-		`changed job "c" runs in CI with the release trigger, and is open to injection`,
-	} {
+	for i, ending := range []string{"issues", "issues", "contents", "issues, and is open to injection"} {
 		var f scan.Finding
-		f.Rule, f.Path, f.Message, f.After = "workflow-privileged-code", fmt.Sprint(i, ".yml"), message, "make"
+		f.Rule, f.Path, f.Job, f.After = "workflow-privileged-code", fmt.Sprint(i, ".yml"), fmt.Sprint("job", i), "make"
+		f.Message = fmt.Sprintf("changed job %q runs in CI with write access to %s", f.Job, ending)
 		findings = append(findings, f)
 	}
-	got := foldCopies(findings)
-	if len(got) != 2 || !strings.HasSuffix(got[0].Message, "the same in 1.yml, also with write access to issues") || got[1].Path != "2.yml" {
+	if got := foldCopies(findings); len(got) != 3 || !strings.HasSuffix(got[0].Message, "issues; the same in 1.yml") {
 		t.Errorf("got %+v", got)
-	}
-}
-
-func TestJobsThatGainDifferentPrivilegesStayApart(t *testing.T) {
-	var findings []scan.Finding
-	for _, scope := range []string{"issues", "contents"} {
-		var f scan.Finding
-		f.Rule, f.Path, f.After = "workflow-privileged-code", scope+".yml", "make"
-		f.Message = `changed job "a" runs in CI with write access to ` + scope + gained
-		findings = append(findings, f)
-	}
-	if got := foldCopies(findings); len(got) != 2 {
-		t.Errorf("got %+v", got)
-	}
-}
-
-func TestTheCommentKeepsWhatWasFoldedIntoAMessage(t *testing.T) {
-	var f scan.Finding
-	f.Message = `changed job "publish-to-the-registry" runs in CI with write access to pull-requests; the same in ` +
-		`.github/workflows/nightly.yml:17, .github/workflows/release.yml:40, also with write access to contents`
-	if line := (Pull{}).findingLine(f, "", nil); !strings.HasSuffix(line, "contents") {
-		t.Error(line)
 	}
 }

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -18,26 +17,29 @@ import (
 
 // The helpers here return repository text unescaped, for each format to escape.
 
-// occasion is the findings that run at the same time, worst first.
+// occasion is the findings that run at the same time, in entries, worst first.
 type occasion struct {
-	when     rules.When
-	findings []scan.Finding
+	when rules.When
+	rows []row
 }
 
 // byOccasion groups the findings above low, the group with the worst first.
 func byOccasion(findings []scan.Finding) (groups []occasion, low []scan.Finding) {
-	findings = withoutRepeats(findings)
-	for i, f := range findings {
+	running := map[rules.When][]scan.Finding{}
+	for _, f := range findings {
 		if f.Severity == rules.Low {
-			return groups, findings[i:]
+			low = append(low, f)
+			continue
 		}
-		at := slices.IndexFunc(groups, func(o occasion) bool { return o.when == f.Runs })
-		if at < 0 {
-			at, groups = len(groups), append(groups, occasion{when: f.Runs})
+		if running[f.Runs] == nil {
+			groups = append(groups, occasion{when: f.Runs})
 		}
-		groups[at].findings = append(groups[at].findings, f)
+		running[f.Runs] = append(running[f.Runs], f)
 	}
-	return groups, nil
+	for i, group := range groups {
+		groups[i].rows = entries(running[group.when])
+	}
+	return groups, foldCopies(low)
 }
 
 func (o occasion) title() string {

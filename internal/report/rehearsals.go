@@ -188,7 +188,7 @@ func RehearsalsMarkdown(w io.Writer, r Rehearsals) error {
 		b.WriteString(section)
 	}
 	markdownList(&b, "Skipped", skipped, func(one observed.Rehearsal) string {
-		return codePlace(one.Path, one.Line) + " " + inert.Markdown(one.Reason)
+		return "- " + codePlace(one.Path, one.Line) + " " + inert.Markdown(one.Reason)
 	})
 	_, err := io.WriteString(w, b.String())
 	return err

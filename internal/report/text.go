@@ -54,18 +54,23 @@ func Text(w io.Writer, s Scan, style Style) error {
 
 func (t terminal) findings(s Scan) {
 	by := s.authors()
+	if len(s.Commits) == 1 && !s.Worktree && !s.Tainted() {
+		// The lone commit made everything, and there is no agent to name.
+		s.Findings = each(s.Findings, func(f scan.Finding) scan.Finding {
+			f.Commits = nil
+			return f
+		})
+	}
 	groups, low := byOccasion(s.Findings)
 	for _, group := range groups {
-		shown, left := headed(t, group.title(), group.findings, findingsShown)
-		for i, f := range shown {
-			if i > 0 {
+		shown, left := gravest(group.rows, findingsShown)
+		t.blank()
+		t.line(0, span{bold, group.title()})
+		for i, r := range shown {
+			if i > 0 && r.lead == nil {
 				t.blank()
 			}
-			if len(s.Commits) == 1 && !s.Worktree && !s.Tainted() {
-				// The lone commit made everything, and there is no agent to name.
-				f.Commits = nil
-			}
-			t.finding(f, by)
+			t.finding(r, by)
 		}
 		t.more(left)
 	}
@@ -97,18 +102,25 @@ func (t terminal) agentEdits(edits []scan.Edit) {
 	t.more(left)
 }
 
-func (t terminal) finding(f scan.Finding, by authors) {
-	t.line(2, span{severityTone(f.Severity), padded(f.Severity.String(), severityWidth)},
-		span{bold, place(f.Path, f.Line)}, span{dim, f.Rule})
-	t.wrapped(detailIndent, span{plain, f.Message})
-	t.diff(detailIndent, excerpt(f, excerptWidth))
-	if len(f.Via) > 0 {
-		t.wrapped(detailIndent, span{dim, "via " + strings.Join(chain(f), " → ")})
+func (t terminal) finding(r row, by authors) {
+	indent, severity := detailIndent, span{severityTone(r.Severity), r.Severity.String()}
+	where, rule := span{bold, place(r.Path, r.Line)}, span{dim, r.Rule}
+	if r.lead == nil {
+		t.line(2, span{severity.tone, padded(severity.text, severityWidth)}, where, rule)
+		t.wrapped(indent, span{plain, r.Message})
+	} else {
+		t.line(indent, span{dim, "also"}, severity, where, rule)
+		indent += len("also  ")
+		t.wrapped(indent, span{plain, r.addition()})
 	}
-	if who, agent := by.of(f); agent {
-		t.line(detailIndent, span{purple, who})
+	t.diff(indent, r.quote())
+	if len(r.Via) > 0 {
+		t.wrapped(indent, span{dim, "via " + strings.Join(chain(r.Finding), " → ")})
+	}
+	if who, agent := r.madeBy(by); agent {
+		t.line(indent, span{purple, who})
 	} else if who != "" {
-		t.line(detailIndent, span{dim, who})
+		t.line(indent, span{dim, who})
 	}
 }
 

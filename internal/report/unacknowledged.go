@@ -16,7 +16,7 @@ func Unacknowledged(w io.Writer, commits []scan.Commit, committed, local []scan.
 		}
 		for _, f := range findings {
 			f.Local = false // The title has said so.
-			t.finding(f, by)
+			t.finding(row{Finding: f}, by)
 			t.blank()
 		}
 	}

@@ -181,7 +181,7 @@ func (j *job) code() trigger.Trigger {
 
 // read adds the job's triggers. inherited are the secrets that every job has.
 func (j *job) read(inherited []secret) {
-	j.add(trigger.Trigger{Kind: trigger.Link, Scope: j.scope, Terms: j.terms()})
+	j.add(trigger.Trigger{Kind: trigger.Link, Scope: j.scope, Job: j.node.Key, Line: j.node.Line, EndLine: j.node.EndLine, Terms: j.terms()})
 	j.readPermissions()
 	j.readSecrets(inherited)
 	if condition := j.node.Get("if").Value(); strings.Contains(condition, "refs/tags") || strings.Contains(condition, "'tag'") && strings.Contains(condition, "ref_type") {

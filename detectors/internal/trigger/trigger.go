@@ -78,6 +78,8 @@ type Trigger struct {
 	Lends rules.Severity
 	// Spurns lists how the privileges of a caller begin that do not reach this trigger.
 	Spurns []string
+	// Job is set on the Link that spans a workflow's job, and is its name.
+	Job string
 	// Terms are the tests that must all hold for a job to start. The job's Link has them,
 	// and so does its condition, unless to skip the job may let another run unchecked.
 	Terms []string

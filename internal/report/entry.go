@@ -1,0 +1,145 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/taintgate/taintgate/internal/scan"
+)
+
+// row is a finding as a person is shown it. Findings that are read together form an entry: its first row
+// is told in full, and the rest say only what they add.
+type row struct {
+	scan.Finding
+	// lead is the first finding of the entry, or nil if this is it.
+	lead *scan.Finding
+	// isQuoted is set if the entry has already shown each line of the excerpt.
+	isQuoted bool
+}
+
+// entries orders findings, which come worst first, into entries. An entry holds the findings of one job, or of
+// one file that has no jobs, with those in the files that their lines run, and the same edit elsewhere.
+func entries(findings []scan.Finding) []row {
+	findings = foldCopies(findings)
+	var groups [][]scan.Finding
+	index := map[int]int{}
+	for i, root := range connect(findings) {
+		if _, seen := index[root]; !seen {
+			index[root], groups = len(groups), append(groups, nil)
+		}
+		groups[index[root]] = append(groups[index[root]], findings[i])
+	}
+	var rows []row
+	for _, group := range groups {
+		slices.SortStableFunc(group, func(a, b scan.Finding) int {
+			return cmp.Or(cmp.Compare(b.Severity, a.Severity), len(a.Via)-len(b.Via))
+		})
+		shown := map[diffLine]bool{}
+		for i, f := range group {
+			r := row{Finding: f, isQuoted: !isCutShort(f)}
+			for _, line := range excerpt(f, excerptWidth) {
+				r.isQuoted = r.isQuoted && shown[line] && line.sign != ' '
+				shown[line] = true
+			}
+			if i > 0 {
+				r.lead = &group[0]
+			}
+			rows = append(rows, r)
+		}
+	}
+	return rows
+}
+
+// connect returns a number for each finding, which is the same for those of one entry.
+func connect(findings []scan.Finding) []int {
+	parent := make([]int, len(findings))
+	root := func(i int) int {
+		for parent[i] != i {
+			parent[i], i = parent[parent[i]], parent[i]
+		}
+		return i
+	}
+	type part struct{ path, job string }
+	parts, edits, firstJob, inFile := map[part]int{}, map[string]int{}, map[string]string{}, map[string][]int{}
+	for i, f := range findings {
+		parent[i], firstJob[f.Path] = i, cmp.Or(firstJob[f.Path], f.Job)
+	}
+	var originals []int
+	for i, f := range findings {
+		// A copy joins only its original, so that one shared edit does not tie unrelated jobs together.
+		if first, seen := edits[editOf(f)]; seen && f.After != "" {
+			parent[i] = first
+			continue
+		}
+		edits[editOf(f)], originals = i, append(originals, i)
+		// What a workflow sets for all its jobs, such as a trigger, is told with the first of them.
+		at := part{f.Path, cmp.Or(f.Job, firstJob[f.Path])}
+		if first, seen := parts[at]; seen {
+			parent[i] = first
+		} else {
+			parts[at] = i
+		}
+		inFile[f.Path] = append(inFile[f.Path], i)
+	}
+	for _, i := range originals {
+		for _, step := range findings[i].Via {
+			callers := inFile[step.Path]
+			if at := slices.IndexFunc(callers, func(k int) bool {
+				return findings[k].Line <= step.Line && step.Line <= findings[k].EndLine
+			}); at >= 0 {
+				parent[root(i)] = root(callers[at])
+			}
+		}
+	}
+	for i := range parent {
+		parent[i] = root(i)
+	}
+	return parent
+}
+
+// gravest returns the n gravest rows in their order, so that one entry's lesser rows push no other entry out of sight.
+func gravest(rows []row, n int) (shown []row, left int) {
+	if len(rows) <= n {
+		return rows, 0
+	}
+	order := make([]int, len(rows))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(rows[b].Severity, rows[a].Severity) })
+	slices.Sort(order[:n])
+	return each(order[:n], func(i int) row { return rows[i] }), len(rows) - n
+}
+
+// addition returns what a row says beyond its lead: its message without an ending, such as "runs in CI",
+// that the lead has too. The chain shows the caller.
+func (r row) addition() string {
+	for _, verb := range []string{" runs ", " takes effect "} {
+		start, ending, ok := strings.Cut(r.Message, verb)
+		when, _, _ := strings.Cut(ending, ", called by ")
+		if ok && !strings.Contains(ending, ";") && strings.Contains(r.lead.Message+",", verb+when+",") {
+			return strings.TrimSuffix(start, ", and")
+		}
+	}
+	return r.Message
+}
+
+// quote returns the excerpt, unless the entry has shown it.
+func (r row) quote() []diffLine {
+	if r.isQuoted {
+		return nil
+	}
+	return excerpt(r.Finding, excerptWidth)
+}
+
+// madeBy is [authors.of], unless the lead has said the same.
+func (r row) madeBy(by authors) (text string, agent bool) {
+	text, agent = by.of(r.Finding)
+	if r.lead != nil {
+		if said, _ := by.of(*r.lead); said == text {
+			return "", false
+		}
+	}
+	return text, agent
+}

@@ -1,0 +1,97 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/taintgate/taintgate/detectors"
+	"github.com/taintgate/taintgate/internal/scan"
+	"github.com/taintgate/taintgate/rules"
+)
+
+// highAt makes a finding on two lines of a file, which quotes its own place.
+func highAt(path string, line int, job string, via ...detectors.Step) scan.Finding {
+	return scan.Finding{Finding: detectors.Finding{
+		Rule: "rule", Severity: rules.High, Runs: rules.OnCI, Path: path, Line: line, EndLine: line + 1, Job: job,
+		Message: "changed", After: "quote of " + place(path, line), Via: via,
+	}}
+}
+
+func TestWhatFormsAnEntry(t *testing.T) {
+	from := func(path string, line int) detectors.Step { return detectors.Step{Path: path, Line: line} }
+	quoting := func(f scan.Finding, after, message string) scan.Finding {
+		f.After, f.Message = after, message
+		return f
+	}
+	for name, c := range map[string]struct {
+		findings []scan.Finding
+		want     string
+	}{
+		"one job":           {[]scan.Finding{highAt("w", 10, "a"), highAt("w", 20, "b"), highAt("w", 14, "a")}, "| w:10 w:14 | w:20"},
+		"a trigger":         {[]scan.Finding{highAt("w", 2, ""), highAt("w", 10, "a"), highAt("w", 20, "b")}, "| w:2 w:10 | w:20"},
+		"one name, 2 files": {[]scan.Finding{highAt("v", 10, "a"), highAt("w", 10, "a")}, "| v:10 | w:10"},
+		"a file's parts":    {[]scan.Finding{highAt("m", 1, ""), highAt("m", 9, ""), highAt("n", 1, "")}, "| m:1 m:9 | n:1"},
+		"a chain": {
+			[]scan.Finding{highAt("s", 1, "", from("w", 11), from("p", 5)), highAt("p", 5, "", from("w", 11)), highAt("w", 10, "a")},
+			"| w:10 p:5 s:1",
+		},
+		"an old step's script": {[]scan.Finding{highAt("s", 1, "", from("w", 12)), highAt("w", 10, "a")}, "| s:1 | w:10"},
+		"a copy ties no jobs": {
+			[]scan.Finding{
+				quoting(highAt("w", 10, "a"), "make", "with a key"), highAt("w", 12, "a"),
+				quoting(highAt("w", 20, "b"), "make", "with a token"), highAt("w", 22, "b"),
+			},
+			"| w:10 w:12 w:20 | w:22",
+		},
+	} {
+		got := ""
+		for _, r := range entries(c.findings) {
+			if r.lead == nil {
+				got += " |"
+			}
+			got += " " + place(r.Path, r.Line)
+		}
+		if got = strings.TrimSpace(got); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestAnEntrySaysEachThingOnceAndLosesNothing(t *testing.T) {
+	const runs = " runs in CI with the secret KEY"
+	code, grant, action, danger := highAt("w", 10, "a"), highAt("w", 12, "a"), highAt("w", 14, "a"), highAt("w", 16, "a")
+	code.Message, code.After = `new job "a"`+runs, "make\nenv.K: the key"
+	grant.Rule, grant.Message, grant.After = "grant", `job "a" gains the secret KEY`, "env.K: the key"
+	action.Message = "b/c is new, and" + runs
+	danger.Message = `changed job "a"` + runs + ", and is open to injection"
+	s := scanQuoting("x")
+	s.Findings = []scan.Finding{code, grant, action, danger}
+	for _, format := range []string{"text", "markdown"} {
+		out := rendered(t, format, s)
+		for text, want := range map[string]int{
+			"also ": 3, "env.K: the key": 1, runs: 2, "gains the secret KEY": 1, "b/c is new": 1, "open to injection": 1,
+			"quote of w:14": 1, "quote of w:16": 1,
+		} {
+			if got := strings.Count(out, text); got != want {
+				t.Errorf("%s has %q %d times, want %d:\n%s", format, text, got, want, out)
+			}
+		}
+	}
+}
+
+func TestLesserRowsPushNoGraverEntryOutOfSight(t *testing.T) {
+	s := scanQuoting("x")
+	s.Findings = []scan.Finding{highAt("first", 1, ""), highAt("second", 1, "")}
+	for i := range markdownShown {
+		lesser := highAt("first", 10+i, "")
+		lesser.Severity = rules.Medium
+		s.Findings = append(s.Findings, lesser)
+	}
+	for format, shown := range map[string]int{"text": findingsShown, "markdown": markdownShown} {
+		out := rendered(t, format, s)
+		if !strings.Contains(out, "quote of second:1") || !strings.Contains(out, fmt.Sprintf("and %d more", len(s.Findings)-shown)) {
+			t.Errorf("%s:\n%s", format, out)
+		}
+	}
+}
