@@ -257,9 +257,10 @@ func (p *hazardPass) record(ctx context.Context, v view, hazards []hazard.Hazard
 		n := p.place(ctx, v, h)
 		found := p.found[n.Path]
 		recent := found[max(0, len(found)-maxCompared):]
-		// A lesser hazard on a line that has a graver one adds nothing.
+		// A lesser hazard on a line that has a graver one adds nothing, and nor does the same text on its way to one more script.
 		i := slices.IndexFunc(recent, func(other *named) bool {
-			return other.Line == n.Line && (other.Severity != n.Severity || other.Rule == n.Rule && other.After == n.After)
+			return other.Line == n.Line && (other.Severity != n.Severity || other.Rule == n.Rule &&
+				(other.After == n.After || other.Message == n.Message))
 		})
 		if i < 0 {
 			p.found[n.Path] = append(found, n)

@@ -15,3 +15,37 @@ func TestAFindingInAWorkflowNamesItsJob(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestAFindingNamesThePrivilegeThatItsStepHas(t *testing.T) {
+	const file, notify = ".github/workflows/a.yml", "      - run: notify ${{ secrets.SLACK_WEBHOOK }}\n"
+	const other, own = "      - run: ship ${{ secrets.OTHER }}\n", "        env: {K: '${{ secrets.OWN }}'}\n"
+	for want, c := range map[string]struct{ job, after string }{
+		"the secret OWN":           {"    env: {K: '${{ secrets.SHARED }}'}\n", own + other + notify},
+		"the secret SHARED":        {"    env: {K: '${{ secrets.SHARED }}'}\n    permissions: {contents: write}\n", other + notify},
+		"write access to id-token": {"    permissions: {id-token: write, issues: write}\n", other + notify},
+		"the secret OTHER":         {"    permissions: {issues: write}\n", other + notify},
+		"the secret SLACK_WEBHOOK": {"", notify},
+	} {
+		with := func(command string) files {
+			return files{file: "on: push\njobs:\n  a:\n" + c.job + "    steps:\n      - run: " + command + "\n" + c.after}
+		}
+		found := compare(t, input(t, with("old"), with("new"))).Findings
+		if len(found) != 1 || found[0].Message != `changed job "a" runs in CI with `+want {
+			t.Errorf("want %s, got %+v", want, found)
+		}
+	}
+}
+
+func TestOneOutsidersTextInManyScriptsIsOneFinding(t *testing.T) {
+	const workflow = "on: pull_request\njobs:\n  a:\n    steps:\n      - id: s\n        run: echo \"v=${{ github.head_ref }}\" >> $GITHUB_OUTPUT\n" +
+		"      - run: one ${{ steps.s.outputs.v }}\n      - run: two ${{ steps.s.outputs.v }}\n"
+	injections := 0
+	for _, f := range compare(t, input(t, nil, files{".github/workflows/a.yml": workflow})).Findings {
+		if f.Rule == "workflow-injection" {
+			injections++
+		}
+	}
+	if injections != 1 {
+		t.Errorf("got %d injections", injections)
+	}
+}

@@ -80,6 +80,7 @@ func (c *comparison) compareTriggers(ctx context.Context) error {
 	for i, v := range views {
 		judged[i] = c.dropIgnored(v.path, c.judge(v))
 	}
+	c.lowerRestated(views, judged)
 	if err := c.lowerPrecedented(ctx, views, judged); err != nil {
 		return err
 	}

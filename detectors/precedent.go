@@ -152,7 +152,7 @@ func leastFor(t *trigger.Trigger) rules.Severity {
 
 // mark returns text that a file with the same trigger holds, however it is laid out.
 func (s sought) mark() string {
-	source := s.added.Value
+	source := s.added.Source()
 	switch s.added.Kind {
 	case trigger.Reference:
 		return source
@@ -252,7 +252,7 @@ func (c *comparison) lower(s sought, file string, old reading) bool {
 		}
 		if severity := max(s.least, reuseSeverity(t.Version, s.added.Version)); severity < s.severity {
 			reused := *s.added
-			reused.Message = s.added.Value + " is added here; " + file + " already has it"
+			reused.Message = s.added.Source() + " is added here; " + file + " already has it"
 			if s.added.Kind == trigger.Command {
 				reused.Message = ""
 				reused.Effect = cmp.Or(reused.Effect, "runs "+s.runs.Phrase()) + ", as it does in " + file

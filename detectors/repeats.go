@@ -48,27 +48,26 @@ func withoutRepeats(differences []difference) []difference {
 	// A high finding covers its job, or the inputs of its action.
 	jobs, actions := map[string]*difference{}, map[[2]string]*difference{}
 	for i, w := range differences {
-		switch {
-		case w.severity != rules.High || w.Op != trigger.Added:
-		case w.isPlain():
-			jobs[w.Label] = &differences[i]
-		case w.Kind == trigger.Reference:
+		if w.severity == rules.High && w.Op == trigger.Added && w.Kind == trigger.Reference {
 			actions[[2]string{w.Scope, strings.ToLower(w.Value)}] = &differences[i]
 		}
 	}
-	for i := range differences {
-		w := &differences[i]
-		if w.severity != rules.Medium || !w.isPlain() {
-			continue
-		}
+	for i, w := range differences {
 		_, name, _ := strings.Cut(w.Key, " ")
-		switch job, action := jobs[w.Label], actions[[2]string{w.Scope, name}]; {
-		case job != nil:
+		action := actions[[2]string{w.Scope, name}]
+		// An input with a danger or a script of its own is more than a detail of its action.
+		isDetail := w.isPlain() && w.severity <= rules.High && len(w.Calls) == 0 && !strings.Contains(w.Effect, ", and ")
+		if action != nil && isDetail && strings.Count(action.Text+w.Text, "\n") < mostTelling-1 {
+			t := action.edit()
+			t.Text, t.EndLine, differences[i].severity = t.Text+"\n"+w.Text, max(t.EndLine, w.EndLine), 0
+		} else if w.severity == rules.High && w.isPlain() {
+			jobs[w.Label] = &differences[i]
+		}
+	}
+	for i := range differences {
+		if w, job := &differences[i], jobs[differences[i].Label]; job != nil && w.severity == rules.Medium && w.isPlain() {
 			w.rule, w.severity, w.runs, w.route, w.via = job.rule, job.severity, job.runs, job.route, job.via
 			w.edit().Effect = job.Effect
-		case action != nil && strings.Count(action.Text, "\n") < mostTelling-1:
-			t := action.edit()
-			t.Text, t.EndLine, w.severity = t.Text+"\n"+w.Text, max(t.EndLine, w.EndLine), 0
 		}
 	}
 	return slices.DeleteFunc(differences, func(w difference) bool { return w.severity == 0 })

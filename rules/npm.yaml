@@ -81,11 +81,14 @@
   paths: [package.json]
   except: ["node_modules/**"]
   watch:
-    - {keys: packageManager, kind: reference, label: package manager}
+    - {keys: packageManager, value: &known '^(npm|pnpm|yarn|bun)@\d+\.\d+\.\d+(\+sha\d+\.[0-9a-f]+)?$', kind: reference, severity: medium, label: package manager}
+    - {keys: packageManager, unless: *known, kind: reference, label: package manager}
     - {keys: "devEngines.{packageManager,runtime}.name", kind: reference, version: version, label: development engine}
-    - {keys: [trustedDependencies, pnpm.onlyBuiltDependencies, publishConfig.registry], kind: setting, shared: true}
-    - {keys: ["{,lavamoat.}allowScripts", pnpm.allowBuilds, "dependenciesMeta.*.built"], kind: setting, unless: "^false$", shared: true}
-    - keys: ["{,pnpm.}{patchedDependencies,packageExtensions}", "pnpm.{onlyBuiltDependenciesFile,configDependencies}", config.node_gyp]
+    - {keys: [trustedDependencies, publishConfig.registry], kind: setting, shared: true}
+    - {keys: ["{,lavamoat.}allowScripts", "dependenciesMeta.*.built"], kind: setting, unless: "^false$", shared: true}
+    - {keys: "pnpm.{allowBuilds,onlyBuiltDependencies}", kind: setting, unless: "^false$", shared: true, means: pnpm builds}
+    - {keys: pnpm.patchedDependencies, kind: setting, means: pnpm patches}
+    - keys: [patchedDependencies, "{,pnpm.}packageExtensions", "pnpm.{onlyBuiltDependenciesFile,configDependencies}", config.node_gyp]
       kind: setting
     - {keys: [pnpm.dangerouslyAllowAllBuilds, gypfile], kind: setting, unless: "^false$"}
     - {keys: ["pnpm.{neverBuiltDependencies,ignoredBuiltDependencies}"], kind: guard}

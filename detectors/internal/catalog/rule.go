@@ -52,6 +52,7 @@ type Clause struct {
 	IfNot    map[string]*Pattern `yaml:"if_not"`
 	Rest     bool
 	Shared   bool
+	Means    string
 	Used     string
 	Key      string
 	Scope    string

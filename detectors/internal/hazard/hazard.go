@@ -149,6 +149,7 @@ func (b *Budget) Worse(dialect Dialect, path string, base, head Files) ([]Hazard
 	}
 	if len(before.jobs) > 0 && len(after.jobs) > 0 {
 		worse = append(worse, widenedTrigger(before.jobs[0].workflow, after.jobs[0].workflow)...)
+		worse = append(worse, lostAttestation(before.jobs, after.jobs)...)
 	}
 	if !after.spend(0) {
 		return worse, ErrTooLarge

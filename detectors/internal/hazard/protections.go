@@ -106,6 +106,28 @@ func lostProtections(old, j *job, paired []*doc.Node) []Hazard {
 	return found
 }
 
+// lostAttestation reports a file that no longer has any step or job that signs what it builds.
+func lostAttestation(base, head []*job) []Hazard {
+	attesting := func(jobs []*job) *doc.Node {
+		for _, j := range jobs {
+			if n := first(append(slices.Clip(j.steps()), j.node), func(n *doc.Node) bool {
+				return mentions(strings.ToLower(n.Get("uses").Value()), "/attest slsa-framework/ sigstore/")
+			}); n != nil {
+				return n
+			}
+		}
+		return nil
+	}
+	was := attesting(base)
+	if was == nil || attesting(head) != nil {
+		return nil
+	}
+	return []Hazard{{
+		Rule: ruleProtection, Severity: rules.Medium, Before: quote(was.Get("uses")), Sites: []Site{{Path: head[0].path}},
+		What: "loses " + actionOf(was) + ", so what it builds may no longer be signed or attested",
+	}}
+}
+
 func permissionInput(with *doc.Node) *doc.Node {
 	return first(with.Items(), func(input *doc.Node) bool { return strings.HasPrefix(inputName(input), "permission-") })
 }

@@ -83,6 +83,13 @@ func (s *step) onRelease(input *doc.Node) expression.Truth {
 	})
 }
 
+// StartsOnTags reports whether a push event asks for tags. A list of exclusions alone, such as "!**", matches none.
+func StartsOnTags(push *doc.Node) bool {
+	patterns := push.Get("tags").Strings()
+	return push.Get("tags") != nil &&
+		(len(patterns) == 0 || slices.ContainsFunc(patterns, func(p string) bool { return !strings.HasPrefix(p, "!") }))
+}
+
 func (w *workflow) releaseEvent() string {
 	if slices.ContainsFunc(w.events, func(event *doc.Node) bool { return event.Key == "release" }) {
 		return "release"
@@ -95,7 +102,7 @@ func (j *job) reportCaches() {
 	releases, tests := mentions(j.node.Get("if").Value(), "refs/tags 'tag' 'release'"), false
 	for _, event := range j.events {
 		isRelease := event.Key == "release" || event.Key == "push" &&
-			(event.Get("tags") != nil || strings.Contains(event.Get("branches").Canonical(), "release") && j.publishes)
+			(StartsOnTags(event) || strings.Contains(event.Get("branches").Canonical(), "release") && j.publishes)
 		releases = releases || isRelease
 		tests = tests || strings.HasPrefix(event.Key, "pull_request") || event.Key == "push" && (!isRelease ||
 			event.Get("branches") != nil)

@@ -118,8 +118,13 @@ func anchor(p string) string {
 // splitVersion cuts "name@version", "name==version" or "image:tag@digest".
 func splitVersion(reference string) (name, version string) {
 	for _, separator := range []string{"?ref=", "&ref=", "?version=", "==", ">=", "~=", "#"} {
-		if name, version, ok := strings.Cut(reference, separator); ok && !strings.Contains(version, "/") {
-			return strings.TrimSpace(name), strings.TrimSpace(version)
+		if name, version, ok := strings.Cut(reference, separator); ok {
+			if tag, isTag := strings.CutPrefix(strings.TrimPrefix(version, "refs/"), "tags/"); isTag {
+				version = tag
+			}
+			if !strings.Contains(version, "/") {
+				return strings.TrimSpace(name), strings.TrimSpace(version)
+			}
 		}
 	}
 	name = reference

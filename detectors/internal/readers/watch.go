@@ -153,6 +153,9 @@ func (f *file) watchNode(c *catalog.Clause, m catalog.Match) {
 		}
 		t := at(template, leaf)
 		t.Key = cmp.Or(c.Key, t.Key)
+		if c.Means != "" {
+			t.Means = meaning(c, leaf)
+		}
 		if c.Scope != "" {
 			t.Scope = f.expand(c.Scope, leaf)
 			t.Key = strings.Replace(t.Key, t.Scope+".", "", 1)

@@ -47,6 +47,19 @@ func (f *file) isUsed(c *catalog.Clause, m catalog.Match) bool {
 	return f.picked.words[f.expand(c.Used, m)]
 }
 
+// meaning returns what a setting does, in words that do not depend on its key or its file.
+// A list of names means the same as a map from those names to true.
+func meaning(c *catalog.Clause, leaf catalog.Match) string {
+	switch key := leaf.Node.Key; {
+	case key == "":
+		return c.Means + " " + leaf.Node.Text
+	case leaf.Node.Text == "true":
+		return c.Means + " " + key
+	default:
+		return c.Means + " " + key + " " + leaf.Node.Text
+	}
+}
+
 // parts cuts a value as the clause's "each" directs.
 func parts(c *catalog.Clause, value string) []string {
 	if c.Each == nil {

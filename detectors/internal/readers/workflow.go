@@ -9,6 +9,7 @@ import (
 	"github.com/taintgate/taintgate/detectors/internal/catalog"
 	"github.com/taintgate/taintgate/detectors/internal/doc"
 	"github.com/taintgate/taintgate/detectors/internal/expression"
+	"github.com/taintgate/taintgate/detectors/internal/hazard"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 	"github.com/taintgate/taintgate/rules"
 )
@@ -39,8 +40,8 @@ var permissionScopes = []string{
 // readWorkflow reads a GitHub Actions workflow.
 func readWorkflow(f *file) {
 	for _, root := range f.documents() {
-		events := f.readEvents(root.Get("on"))
 		isEveryday := runsOnEveryChange(root.Get("on"))
+		events := f.readEvents(root.Get("on"), isEveryday && !slices.ContainsFunc(root.Get("jobs").Items(), mayShip))
 		executed, bypassed := executedNames(root), f.bypassedJobs(root)
 		shared := job{file: f, label: "workflow environment", executed: executed}
 		// The signal workflow only tells the gate of a review, but the gate depends on it.
@@ -81,7 +82,8 @@ func Pipeline(name string, data []byte, isGitLab bool) ([]*doc.Node, string) {
 }
 
 // readEvents adds what starts a workflow, and returns the privileges that gives.
-func (f *file) readEvents(on *doc.Node) (privileges []string) {
+// A tag or a release gives none to a workflow that only checks.
+func (f *file) readEvents(on *doc.Node, onlyChecks bool) (privileges []string) {
 	events := on.Items()
 	if on != nil && on.Kind == doc.String {
 		events = []*doc.Node{on}
@@ -94,12 +96,13 @@ func (f *file) readEvents(on *doc.Node) (privileges []string) {
 		t := trigger.Trigger{Scope: "on " + name, Key: "on", Value: name, Text: "on: " + name, Line: event.Line, Label: "workflow trigger", Effect: "starts CI"}
 		filters := t
 		t.Inert = true
-		if tags := event.Get("tags"); name == "push" && tags != nil {
+		if tags := event.Get("tags"); name == "push" && hazard.StartsOnTags(event) {
 			f.add(t)
 			name, t.Value, t.Text, t.Line = "tag", "tag", "on: push.tags", tags.Line
 		}
-		if name == "tag" || slices.Contains(privilegedEvents, name) {
-			privileges = append(privileges, "the "+name+" trigger")
+		privilege := "the " + name + " trigger"
+		if (name == "tag" || slices.Contains(privilegedEvents, name)) && (!onlyChecks || !isReleaseTrigger(privilege)) {
+			privileges = append(privileges, privilege)
 			t.Rule, t.Message = rulePrivilege, "workflow gains the privileged "+name+" trigger"
 		}
 		f.add(t)
@@ -150,7 +153,10 @@ type job struct {
 	scope, label string
 	// privileges are phrases such as "the secret NPM_TOKEN".
 	privileges []string
-	runsGate   bool
+	// secrets are the uses of those that are secrets, and step is the step that is being read.
+	secrets  []secret
+	step     *doc.Node
+	runsGate bool
 	// isEveryday is set if the job's workflow runs for pull requests.
 	isEveryday bool
 	// isBypassed is set if a job that waits for this one may run though it was skipped.
@@ -171,7 +177,7 @@ func (j *job) plain() trigger.Trigger {
 func (j *job) code() trigger.Trigger {
 	t := j.plain()
 	if len(j.privileges) > 0 {
-		t.Rule, t.Effect = rulePrivilegedCode, "runs in CI with "+j.privileges[len(j.privileges)-1]
+		t.Rule, t.Effect = rulePrivilegedCode, "runs in CI with "+j.gravestPrivilege()
 		if j.onlyComments() {
 			t.Lends = rules.Medium
 		}
@@ -243,7 +249,7 @@ func (j *job) gain(privilege, text string, line int) {
 	j.add(trigger.Trigger{
 		Rule: rulePrivilege, Scope: j.scope, Key: "privilege", Value: privilege, Text: text, Line: line,
 		Label: "privilege of " + j.label, Message: j.label + " gains " + privilege,
-		Inherited: line < j.node.Line || line > j.node.EndLine,
+		Within: broaderThan(privilege), Inherited: line < j.node.Line || line > j.node.EndLine,
 	})
 }
 
@@ -256,11 +262,7 @@ func (j *job) readPermissions() {
 		Rule: rulePrivilege, Kind: trigger.Guard, Scope: j.scope, Key: "permissions", Text: "permissions: " + show(permissions),
 		Line: permissions.Line, Label: "limit on the permissions of " + j.label,
 	})
-	// A finding names a job's last privilege.
-	byWeight := func(a, b *doc.Node) int {
-		return slices.Index(weightyScopes, a.Key) - slices.Index(weightyScopes, b.Key)
-	}
-	for _, scope := range slices.SortedStableFunc(slices.Values(permissions.Items()), byWeight) {
+	for _, scope := range permissions.Items() {
 		if strings.EqualFold(scope.Text, "write") {
 			j.privileges = append(j.privileges, "write access to "+scope.Key)
 			j.gain("write access to "+scope.Key, scope.Key+": write", scope.Line)
@@ -290,6 +292,9 @@ func (j *job) readSecrets(inherited []secret) {
 	}
 	seen := map[string]bool{}
 	for _, s := range secrets {
+		if j.isPrivilege(s) && len(j.secrets) < maxPrivileges {
+			j.secrets = append(j.secrets, s)
+		}
 		if !seen[s.privilege] {
 			seen[s.privilege] = true
 			if j.isPrivilege(s) {

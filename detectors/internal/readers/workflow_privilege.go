@@ -23,7 +23,50 @@ var cacheTokens = []string{
 }
 
 // weightyScopes are the permissions that can do most, the gravest last.
-var weightyScopes = []string{"actions", "packages", "contents", "id-token"}
+var weightyScopes = []string{"actions", "packages", "contents", "id-token", "everything"}
+
+// gravestPrivilege returns the privilege that a finding names: a secret that the step is handed, then one that
+// every step has, a weighty permission, another step's secret, and last what can only write about the code.
+func (j *job) gravestPrivilege() string {
+	steps := j.node.Get("steps")
+	within := func(n *doc.Node, line int) bool { return n != nil && n.Line <= line && line <= n.EndLine }
+	const otherSteps, permission, everyStep, ownStep = 2, 3, 10, 11
+	gravest, most := "", 0
+	weigh := func(privilege string, weight int) {
+		if weight >= most {
+			gravest, most = privilege, weight
+		}
+	}
+	for _, privilege := range j.privileges {
+		scope, isScope := strings.CutPrefix(privilege, "write access to ")
+		if i := slices.Index(weightyScopes, scope); isScope && i >= 0 {
+			weigh(privilege, permission+i)
+		} else {
+			weigh(privilege, 0)
+		}
+	}
+	for _, s := range j.secrets {
+		switch {
+		case text.ContainsOne(s.privilege, "WEBHOOK", "SLACK", "DISCORD"):
+			weigh(s.privilege, 1)
+		case within(j.step, s.line):
+			weigh(s.privilege, ownStep)
+		case within(steps, s.line):
+			weigh(s.privilege, otherSteps)
+		default:
+			weigh(s.privilege, everyStep)
+		}
+	}
+	return gravest
+}
+
+// broaderThan returns the privilege that includes another, or "".
+func broaderThan(privilege string) string {
+	if strings.HasPrefix(privilege, "the secret ") {
+		return "every secret"
+	}
+	return ""
+}
 
 // isPrivilege reports whether a secret makes the job's code worth a closer look.
 func (j *job) isPrivilege(s secret) bool {
@@ -47,15 +90,16 @@ func isReleaseTrigger(privilege string) bool {
 }
 
 // outOfReach returns how those privileges of a calling workflow begin that add nothing to a job. It has only
-// the secrets that it names, and the permissions that it sets. A job that may ship is held to all of them.
+// the secrets that it names, and the permissions that it sets. What a job ships may be used with its caller's, though.
 func (j *job) outOfReach() []string {
-	switch {
-	case len(j.privileges) > 0 && !j.onlyComments():
+	if len(j.privileges) > 0 && !j.onlyComments() {
 		return []string{""} // What it holds itself says more than what its caller does.
-	case mayShip(j.node):
-		return nil
 	}
-	starts := []string{"the secret ", "every secret", "the tag trigger", "the release trigger"}
+	starts := []string{"the secret ", "every secret"}
+	if mayShip(j.node) {
+		return starts
+	}
+	starts = append(starts, "the tag trigger", "the release trigger")
 	if j.node.Get("permissions") != nil || j.root.Get("permissions") != nil {
 		starts = append(starts, "write access to ")
 	}

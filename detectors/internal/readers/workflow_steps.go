@@ -79,6 +79,7 @@ func executedNames(root *doc.Node) map[string]bool {
 func (j *job) steps(steps *doc.Node) {
 	j.session = script.Session{CallsOnly: j.callsOnly}
 	for _, step := range hazard.Steps(steps) {
+		j.step = step
 		for _, field := range step.Items() {
 			switch field.Key {
 			case "id":

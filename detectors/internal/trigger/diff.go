@@ -59,8 +59,16 @@ func Diff(base, head []Trigger) []Delta {
 		return Regoverned, true
 	})
 
+	lost := map[string]bool{}
+	for _, t := range d.base {
+		lost[identity(t.Scope, t.Key, t.Value)] = true
+	}
 	for _, t := range d.head {
-		if t.Kind != Guard && t.Kind != Minimum {
+		if t.Within != "" && lost[identity(t.Scope, t.Key, t.Within)] {
+			narrowed := *t
+			narrowed.Message = t.Label + " narrows from " + t.Within + " to " + t.Value
+			d.deltas = append(d.deltas, Delta{Op: Added, Trigger: &narrowed, Mild: true})
+		} else if t.Kind != Guard && t.Kind != Minimum {
 			d.deltas = append(d.deltas, Delta{Op: Added, Trigger: t})
 		}
 	}

@@ -111,7 +111,7 @@ var (
 		`\b(?:install|i|ci|add|sync|publish)\b`)
 	// precaution matches a switch or a pin that leaves a package manager less to choose or to run.
 	precaution = memo.Regexp(` --(?:locked|frozen-lockfile|frozen|immutable|require-hashes|ignore-scripts|provenance)(?: |$)|` +
-		`\b(?:@|==)\d+\.\d+(?:\.\d+)?(?: |$)`)
+		`\b(?:@|==)\d+(?:\.\d+){0,2}(?: |$)`)
 )
 
 // mayTakeValue reports whether a command ends in an option that may want a value. A switch put
@@ -127,6 +127,7 @@ func withoutPrecautions(t *Trigger) (rest string, taken []string) {
 	if !installer().MatchString(command) || strings.Contains(command, "://") {
 		return "", nil
 	}
+	command = strings.TrimSpace(strings.ReplaceAll(command+" ", "@latest ", " "))
 	for at := precaution().FindStringIndex(command); at != nil && len(taken) < maxCandidates; {
 		word := command[strings.LastIndexByte(command[:at[0]+1], ' ')+1 : at[1]]
 		if command[at[0]] == ' ' && at[1] < len(command) && command[at[1]] != '-' && mayTakeValue(command[:at[0]]) {

@@ -76,6 +76,10 @@ type Trigger struct {
 	Inherited bool
 	// Lends, if set, replaces Severity for the files that the trigger calls.
 	Lends rules.Severity
+	// Within, if set, is a Value that includes this one. A scope that had that gains nothing.
+	Within string
+	// Means, if set, is equal for Settings that do the same in other words, or in another file of their folder.
+	Means string
 	// Spurns lists how the privileges of a caller begin that do not reach this trigger.
 	Spurns []string
 	// Job is set on the Link that spans a workflow's job, and is its name.
