@@ -112,8 +112,12 @@ func (sh *shell) quotedCommands(statement string, starts bool) trigger.Danger {
 // join returns line, after the lines of the statement that it continues.
 func (t *taint) join(line string) string {
 	end := t.open[max(0, len(t.open)-1):]
-	if len(t.open) < maxStatement && t.open != "" && (strings.HasPrefix(line, ".") || strings.Contains(`([=+\|`, end) || end == "," && strings.Contains(t.open, "(")) {
+	switch {
+	case t.open == "" || len(t.open) >= maxStatement:
+	case strings.HasPrefix(line, ".") || strings.Contains(`([=+\|`, end) || end == "," && strings.Contains(t.open, "("):
 		line = t.open + line
+	case continuesPowerShell(t.open, line):
+		line = strings.TrimSuffix(t.open, "`") + " " + line
 	}
 	t.open = line
 	return line
@@ -270,10 +274,4 @@ func (t *taint) leading(arguments string) trigger.Danger {
 		break
 	}
 	return trigger.Danger{}
-}
-
-// isPowerShell reports whether a command that parsed as shell may be meant for
-// PowerShell, whose assignments and calls look like unknown commands.
-func isPowerShell(name, source string) bool {
-	return strings.EqualFold(name, "iex") || strings.EqualFold(name, "invoke-expression") || name == "" && strings.HasPrefix(source, "$")
 }
