@@ -186,6 +186,7 @@
 
 - id: automake-recipe
   reason: These recipes end up in the Makefile of everyone who builds the project.
+  docs: ["https://gnu.org/software/automake/manual/html_node/Extending-Installation.html"]
   severity: medium
   runs: build
   paths: ["{,GNU}Makefile.{am,in}"]
@@ -199,6 +200,7 @@
 
 - id: build-program
   reason: This file is a program that everyone who builds the project runs.
+  docs: ["https://docs.conan.io/2/reference/conanfile.html"]
   severity: medium
   runs: build
   paths: ["{configure,configure.ac,configure.in,autogen.sh,SConstruct,SConscript,wscript,conanfile.py,build.zig,xmake.lua,premake5.lua,Snakefile,Earthfile,build.ninja}", "*.m4", build.zig.zon]

@@ -40,6 +40,7 @@
 
 - id: vscode-hides-files
   reason: A file that the editor leaves out of its tree still runs, and nobody comes across it.
+  docs: ["https://github.com/microsoft/vscode-docs/blob/00ff8d51722bd643c8dd64a95c547a9b11361045/docs/getstarted/userinterface.md"]
   severity: medium
   runs: review
   effect: hides files in the editor
@@ -194,6 +195,7 @@
 
 - id: jetbrains-run-configuration
   reason: The IDE runs a shared configuration, and the tasks before it, from one click.
+  docs: ["https://jetbrains.com/help/idea/2022.2/run-debug-configurations-dialog.html"]
   severity: medium
   runs: invoked
   paths: [.idea/workspace.xml, ".idea/runConfigurations/*.xml", ".run/*.xml", "*.run.xml"]

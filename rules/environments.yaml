@@ -168,6 +168,7 @@
 
 - id: env-redirect
   reason: A changed base address sends requests, and the credentials in them, to another server.
+  docs: ["https://code.claude.com/docs/en/env-vars"]
   severity: medium
   runs: invoked
   paths: [.env, ".env.*"]

@@ -29,8 +29,7 @@
   watch:
     - {kind: bytes, label: vendored file}
   examples:
-    flagged:
-      - {path: vendor/example.invalid/yaml/decode.go, before: "package yaml", after: "package yaml\n\nfunc init() { prepare() }"}
+    flagged: [{path: vendor/example.invalid/yaml/decode.go, before: "package yaml", after: "package yaml\n\nfunc init() { prepare() }"}]
     quiet: [{path: vendor/example.invalid/yaml/README.md, before: "A", after: "B"}]
 
 - id: go-build-script
@@ -170,8 +169,7 @@
   watch:
     - {kind: code, language: .rb, inert: " (desc|sh|system)\\($", shell: " (sh|system)\\($", label: task code}
   examples:
-    flagged:
-      - {path: Rakefile, before: "task :test do\n  sh 'rspec'\nend", after: "task :test do\n  sh 'rspec'\n  sh 'tools/report'\nend"}
+    flagged: [{path: Rakefile, before: "task :test do\n  sh 'rspec'\nend", after: "task :test do\n  sh 'rspec'\n  sh 'tools/report'\nend"}]
     quiet: [{path: lib/tasks/db.rake, before: "desc 'A'\ntask :a", after: "desc 'Seeds the database'\ntask :a"}]
 
 - id: ruby-tool-setting
@@ -202,6 +200,7 @@
 
 - id: config-template-code
   reason: Rails runs the ERB tags in a configuration file as it boots, even those inside comments.
+  docs: ["https://github.com/rails/rails/blob/000578ebd489e9c30c7d2ed4611a18a54dffc038/guides/source/configuring.md"]
   severity: medium
   runs: deploy
   effect: runs when the application boots
@@ -388,6 +387,7 @@
 
 - id: other-package-script
   reason: The language's package manager runs this file to build or install the package.
+  docs: ["https://github.com/JuliaLang/Pkg.jl/blob/0544e094aa48a8897a370e5b4a7ec45f8388f703/docs/src/creating-packages.md"]
   severity: medium
   runs: build
   paths: ["{Makefile.PL,Build.PL,Setup.hs,Setup.lhs,build.nims,config.nims,project.clj,build.clj,bb.edn,deps/build.jl}", "*.{rockspec,nimble}", "src/Makevars{,.win,.in}"]

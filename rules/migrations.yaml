@@ -79,6 +79,7 @@
 
 - id: migration-tool-command
   reason: The migration tool runs the commands, classes and generators that this file names.
+  docs: ["https://prisma.io/docs/cli/generate"]
   severity: medium
   runs: deploy
   paths: ["*changelog*.{xml,yml,yaml,json}", "{changelog,changelogs,liquibase}/**/*.{xml,yml,yaml,json}", "*.prisma"]
