@@ -107,9 +107,10 @@
   paths: [Cartfile.resolved]
   changed_only: true
   watch:
-    - {lines: '^(\w+ +"[^"]+"(?: +"[0-9a-f]{40}")?)', kind: setting, label: locked source}
+    - {lines: '^(\w+ +"[^"]+") +"v?\d+(?:\.\d+)+"$|^(\w+ +".*)', kind: setting, label: locked source}
   examples:
     flagged:
       - {path: Cartfile.resolved, before: 'github "shop/Pad" "1.0.0"', after: 'github "someone/Pad" "1.0.0"'}
+      - {path: Cartfile.resolved, before: 'github "shop/Pad" "1.0.0"', after: 'github "shop/Pad" "next"'}
     quiet:
       - {path: Cartfile.resolved, before: 'github "shop/Pad" "1.0.0"', after: 'github "shop/Pad" "1.1.0"'}

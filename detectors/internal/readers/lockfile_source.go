@@ -24,6 +24,7 @@ var publisherSegments = map[string]int{
 	"github.com": 2, "gitlab.com": 2,
 	"bitbucket.org": 2, "codeberg.org": 2, "ghcr.io": 2, "conda.anaconda.org": 1, "prefix.dev": 1, "repo.prefix.dev": 1,
 	"storage.googleapis.com": 1, "s3.amazonaws.com": 1, "deno.land": 2, "esm.sh": 0, "cdn.jsdelivr.net": 0, "unpkg.com": 0,
+	"registry-1.docker.io": 1, "docker.io": 1, "quay.io": 1, "public.ecr.aws": 1,
 }
 
 var registries = []string{
@@ -31,6 +32,7 @@ var registries = []string{
 	"registry.npmjs.org", "jsr.io", "npm.jsr.io", "deno.land/std", "bcr.bazel.build", "cdn.cocoapods.org",
 	"github.com/cocoapods/specs", "github.com/nixos/nixpkgs", "releases.nixos.org", "nodejs.org", "dl.google.com", "go.dev",
 	"static.rust-lang.org", "releases.hashicorp.com", "cloud.r-project.org", "cran.r-project.org", "dl.k8s.io", "get.helm.sh",
+	"static.crates.io",
 }
 
 // sourceOf returns who publishes at an address: the part that stays the same from one version to the next.
@@ -41,8 +43,12 @@ func sourceOf(address string) (string, standing) {
 	} else if rest, ok := strings.CutPrefix(address, "git@"); ok {
 		address = "https://" + strings.Replace(rest, ":", "/", 1)
 	}
+	if folder, ok := strings.CutPrefix(address, "file://"); ok && !path.IsAbs(folder) {
+		return address, registry // Helm names a folder of the repository so.
+	}
 	if !strings.Contains(address, "://") {
-		name, _ := splitVersion(strings.Replace(address, ":", "/", 1))
+		name, _, _ := strings.Cut(address, "@sha256:")
+		name, _ = splitVersion(strings.Replace(name, ":", "/", 1))
 		return name, registry
 	}
 	for _, twin := range []string{"api.github.com/repos", "codeload.github.com", "raw.githubusercontent.com"} {
@@ -65,7 +71,7 @@ func sourceOf(address string) (string, standing) {
 		}
 	}
 	switch {
-	case parsed.Scheme != "https" && parsed.Scheme != "ssh":
+	case parsed.Scheme != "https" && parsed.Scheme != "ssh" && parsed.Scheme != "oci":
 		return parsed.Scheme + "://" + source, unknownHost
 	case slices.Contains(registries, source):
 		return source, registry

@@ -1,0 +1,79 @@
+package readers
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/taintgate/taintgate/detectors/internal/doc"
+	"github.com/taintgate/taintgate/detectors/internal/trigger"
+)
+
+// These read the parts of lockfiles that do not have the common shape.
+
+// pods reads Podfile.lock, which spreads each entry over several sections.
+func (l lockfile) pods(root *doc.Node) {
+	entries := map[string]pin{}
+	for _, item := range root.Get("PODS").Items() {
+		written := item.Text
+		if len(item.Children) > 0 {
+			written = item.Children[0].Key
+		}
+		name, version, _ := strings.Cut(strings.TrimSuffix(written, ")"), " (")
+		name, _, _ = strings.Cut(name, "/")
+		entries[name] = pin{name: name, version: version, released: true}
+		l.list(entries[name], item)
+	}
+	entry := func(name string) pin { return cmp.Or(entries[name], pin{name: name}) }
+	for _, repo := range root.Get("SPEC REPOS").Items() {
+		for _, pod := range repo.Items() {
+			l.source(entry(pod.Text), "git", &doc.Node{Key: pod.Text, Text: repo.Key, Line: pod.Line})
+		}
+	}
+	for _, pod := range slices.Concat(root.Get("EXTERNAL SOURCES").Items(), root.Get("CHECKOUT OPTIONS").Items()) {
+		external := entry(pod.Key)
+		// A pod from git keeps the version in its podspec from one commit to the next.
+		external.version = fieldOf(pod, []string{"tag"})
+		l.once(trigger.Trigger{Kind: trigger.Link, Scope: external.scope()})
+		if tag := external.version; tag != "" {
+			l.list(pin{name: pod.Key + " from git", version: tag}, pod)
+		}
+		for _, field := range pod.Items() {
+			if strings.Contains(field.Text, "://") || field.Key == ":git" {
+				l.source(external, "git", field)
+				l.hold(entry(pod.Key), "address", field, field.Key)
+			} else if field.Key == ":commit" {
+				l.list(pin{name: pod.Key + " from git", version: field.Text, released: true}, field)
+				l.hold(external, "commit", field, "")
+			}
+		}
+	}
+	for _, sum := range root.Get("SPEC CHECKSUMS").Items() {
+		// The checksum of a local podspec changes with the machine that evaluates it.
+		if root.Get("EXTERNAL SOURCES", sum.Key) == nil {
+			l.hold(entry(sum.Key), "checksum", sum, "")
+		}
+	}
+}
+
+// repositories reads the downloads that Bazel's extensions have chosen. Bazel does not ask them again.
+func (l lockfile) repositories(extensions *doc.Node) {
+	for _, extension := range extensions.Items() {
+		for _, platform := range extension.Items() {
+			for _, repository := range platform.Get("generatedRepoSpecs").Items() {
+				attributes := repository.Get("attributes")
+				address := fieldOf(attributes, []string{"url", "urls", "remote"})
+				if address == "" {
+					continue
+				}
+				_, version, _ := splitAtVersion(address)
+				entry := pin{name: repository.Key, version: version, released: true}
+				if version != "" {
+					entry.name = strings.ReplaceAll(entry.name, version, "")
+				}
+				l.list(entry, repository)
+				l.walk(attributes, platform.Key, entry)
+			}
+		}
+	}
+}
