@@ -11,9 +11,12 @@ import (
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
 
-// maxOpenGlobs bounds the patterns with a wildcard in their directory that one
-// file is tried against.
-const maxOpenGlobs = 256
+// Every file may be tried against freeGlobs patterns with a wildcard in their directory.
+// Tries beyond those are counted, and one pass over the tree may make maxExtraTries.
+const (
+	freeGlobs     = 256
+	maxExtraTries = 10_000_000
+)
 
 // pendingGlob is a call that waits for the wave's one pass over the tree.
 type pendingGlob struct {
@@ -32,10 +35,13 @@ type globSet struct {
 	// under the directory that precedes their first wildcard.
 	in, below map[string][]glob
 	// dir is the directory last asked about, and lists are its patterns.
-	dir     string
-	lists   [][]glob
-	crowded bool
+	dir   string
+	lists [][]glob
+	// open counts those of them that are in below, and extra the tries so far.
+	open, extra int
 }
+
+func (s *globSet) crowded() bool { return s.extra > maxExtraTries }
 
 func (s *globSet) add(pattern string) {
 	g, dir := glob{pattern, pattern[strings.LastIndexAny(pattern, `/*?]}\`)+1:]}, path.Dir(pattern)
@@ -49,16 +55,14 @@ func (s *globSet) add(pattern string) {
 
 func (s *globSet) matching(dir, name string) (found []string) {
 	if dir = cmp.Or(strings.TrimSuffix(dir, "/"), "."); dir != s.dir {
-		s.dir, s.lists = dir, append(s.lists[:0], s.in[dir])
-		open := 0
+		s.dir, s.lists, s.open = dir, append(s.lists[:0], s.in[dir]), 0
 		for above := range dirAndParents(dir) {
 			if list := s.below[above]; list != nil {
-				s.lists, open = append(s.lists, list), open+len(list)
+				s.lists, s.open = append(s.lists, list), s.open+len(list)
 			}
 		}
-		s.crowded = s.crowded || open > maxOpenGlobs
 	}
-	if s.crowded {
+	if s.extra += max(0, s.open-freeGlobs); s.crowded() {
 		return nil
 	}
 	for _, list := range s.lists {
@@ -86,11 +90,12 @@ func (w *walker) expandGlobs(ctx context.Context) error {
 		waiting[g.pattern] = append(waiting[g.pattern], g)
 	}
 	files, err := w.Head.Files(ctx, func(dir, name string, _ Mode) bool { return set.matching(dir, name) != nil })
-	if set.crowded {
+	if set.crowded() {
 		w.stepsLeft = -1
+		return err
 	}
 	for _, file := range files {
-		w.head.entries[file.Path] = file
+		w.head.entries[file.Path], set.extra = file, 0 // Its tries were counted above.
 		for _, pattern := range set.matching(path.Split(file.Path)) {
 			for _, g := range waiting[pattern] {
 				if err := w.arriveAtFirst(ctx, g.from, g.to, g.call, []string{file.Path}); err != nil || w.exhausted() {

@@ -167,13 +167,19 @@ func TestEveryKindOfChainIsShortened(t *testing.T) {
 	}
 }
 
-func TestTooManyOpenPatternsAreAFinding(t *testing.T) {
+func TestOpenPatternsAreFollowedUntilTheyCostTooMuch(t *testing.T) {
 	var hook strings.Builder
-	for i := range 300 {
+	for i := range 3000 {
 		fmt.Fprintf(&hook, "sh */%d.sh\n", i)
 	}
-	found := compare(t, flatInput(files{".husky/pre-push": hook.String()}, files{"README.md": "Hello"})).Findings
-	if len(found) != 1 || found[0].Rule != "unreadable-file" || found[0].Path != ".husky/pre-push" {
-		t.Errorf("got %+v, want the limit", found)
+	for others, want := range map[int]string{10: "reached-file", 4000: "unreadable-file"} {
+		base := files{".husky/pre-push": hook.String()}
+		for i := range others {
+			base[fmt.Sprintf("docs/%d.txt", i)] = "Hello"
+		}
+		found := compare(t, flatInput(base, files{"tools/7.sh": "work"})).Findings
+		if len(found) != 1 || found[0].Rule != want {
+			t.Errorf("%d files: got %+v, want %s", others, found, want)
+		}
 	}
 }

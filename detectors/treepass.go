@@ -61,7 +61,9 @@ func (c *comparison) inspectTree(ctx context.Context) error {
 		return err
 	}
 	for _, link := range links {
-		c.inspectLink(link.Path)
+		if err := c.inspectLink(ctx, link.Path); err != nil {
+			return err
+		}
 	}
 	return c.findCollisions(ctx)
 }
@@ -153,11 +155,15 @@ func (c *comparison) isBareRepository(ctx context.Context, dir string) (bool, er
 	return has["objects"] && has["refs"] || has["commondir"], nil
 }
 
-func (c *comparison) inspectLink(link string) {
+func (c *comparison) inspectLink(ctx context.Context, link string) error {
 	content := c.head.contents[link]
 	target := linkTarget(link, content)
 	f := Finding{Rule: ruleSymlink, Path: link, After: string(content.Data)}
 	watching := append(catalog.For(link), catalog.For(target)...)
+	found, err := c.head.resolve(ctx, link)
+	if err != nil {
+		return err
+	}
 	switch {
 	case content.Truncated:
 		f.Message = "symlink has a target that is too long to read"
@@ -165,9 +171,18 @@ func (c *comparison) inspectLink(link string) {
 		f.Message = "symlink leads out of the repository"
 	case lookalike(target) != "":
 		f.Message = "symlink leads into .git"
+	case len(catalog.For(link)) > 0 && !found.Exists() && strings.Contains(target, "\n"):
+		f.Severity, f.Message = rules.Medium, "symlink holds lines of text in place of a path, and leads nowhere"
+		if err := c.readLinkAsFile(ctx, link); err != nil {
+			return err
+		}
 	case len(watching) > 0:
 		rule := slices.MaxFunc(watching, func(a, b *catalog.Rule) int { return int(a.Severity - b.Severity) })
 		f.Severity, f.Runs, f.Message = rule.Severity, rule.Runs, "symlink gives a watched file a second name"
+		if !found.Exists() {
+			// The file may be ignored by git, be made later, or be written through the link.
+			f.Message = "symlink leads to no file of the repository, and whatever appears there has a watched name"
+		}
 		if hasExtension(link, proseExtensions) && hasExtension(target, proseExtensions) || c.movedWithTarget(link, target) {
 			f.Severity = rules.Low
 		} else if slices.Equal(catalog.For(link), catalog.For(target)) {
@@ -177,9 +192,28 @@ func (c *comparison) inspectLink(link string) {
 	case isHiddenAndWatched(link) || isHiddenAndWatched(target):
 		f.Message = "symlink gives a watched directory a second name"
 	default:
-		return
+		return nil
 	}
 	c.report(f)
+	return nil
+}
+
+// readLinkAsFile has a link's own text compared as the file's. A checkout without symlinks, as
+// is usual on Windows, makes it that.
+func (c *comparison) readLinkAsFile(ctx context.Context, link string) error {
+	for _, s := range []*side{c.base, c.head} {
+		found, err := s.resolve(ctx, link)
+		if err != nil {
+			return err
+		}
+		if content, isLink := s.contents[link]; isLink && !found.Exists() {
+			for _, v := range []view{{path: link, as: link}, {path: link, as: link, language: changedOnly}} {
+				r := s.parse(v, content)
+				s.readings[v] = &r
+			}
+		}
+	}
+	return nil
 }
 
 func isHiddenAndWatched(dir string) bool {
