@@ -103,7 +103,7 @@ func (c *comparison) result() Result {
 	for i := range result.Findings {
 		f := &result.Findings[i]
 		f.Before, f.After = focus(changedLines(f.Before, f.After))
-		f.Message, f.Before, f.After = clip(f.Message), bound(f.Before), bound(f.After)
+		f.Message, f.About, f.Before, f.After = clip(f.Message), clip(f.About), bound(f.Before), bound(f.After)
 		f.EndLine = max(f.EndLine, f.Line)
 		f.Via = append([]Step{}, f.Via...)
 	}

@@ -49,3 +49,18 @@ func TestOneOutsidersTextInManyScriptsIsOneFinding(t *testing.T) {
 		t.Errorf("got %d injections", injections)
 	}
 }
+
+func TestAFindingNamesTheOneThingThatIsNew(t *testing.T) {
+	const file, start = ".github/workflows/a.yml", "on: push\njobs:\n  a:\n    steps:\n      - run: make\n"
+	for want, head := range map[string]files{
+		"someone/tool":     {file: start + "      - uses: someone/tool@v1\n"},
+		"":                 {file: start + "      - uses: someone/tool@v1\n      - uses: other/tool@v1\n"},
+		"the secret KEY":   {file: start + "        env: {K: '${{ secrets.KEY }}'}\n"},
+		"org/net/aws":      {file: start, "main.tf": "module \"a\" {\n  source = \"org/net/aws//modules/vpc\"\n}\n"},
+		"web/node_modules": {file: start, "web/node_modules/pad/a.js": "a()"},
+	} {
+		if found := compare(t, input(t, files{file: start}, head)).Findings; len(found) == 0 || found[0].About != want {
+			t.Errorf("want %q, got %+v", want, found)
+		}
+	}
+}

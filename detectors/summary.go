@@ -108,6 +108,7 @@ func gravest(differences []difference) []difference {
 func describe(file string, group []difference, base, head []*trigger.Trigger) Finding {
 	w := group[0]
 	f := Finding{Rule: w.rule, Severity: w.severity, Path: file, Runs: w.runs, Via: w.via, Message: message(group, len(base) > 0)}
+	f.About = about(file, group)
 	var before, after lineSet
 	show := func(text string, line, end int) {
 		if after.add(text); f.Line == 0 || line < f.Line {
@@ -164,6 +165,19 @@ func describe(file string, group []difference, base, head []*trigger.Trigger) Fi
 	}
 	f.Before, f.After = before.String(), after.String()
 	return f
+}
+
+// about returns [Finding.About]: the one source or secret that all of the differences add, if there is one.
+func about(file string, group []difference) string {
+	w := group[0]
+	if at := strings.LastIndex(file, "node_modules/"); at >= 0 && w.rule == "vendored-package-code" {
+		return file[:at] + "node_modules"
+	}
+	isNamed := w.Kind == trigger.Reference || w.Within != ""
+	if !isNamed || slices.ContainsFunc(group, func(other difference) bool { return other.Op != trigger.Added || other.Value != w.Value }) {
+		return ""
+	}
+	return w.Source()
 }
 
 func missingFacts(from, in *trigger.Trigger) []trigger.Fact {

@@ -18,8 +18,7 @@ type row struct {
 	isQuoted bool
 }
 
-// entries orders findings, which come worst first, into entries. An entry holds the findings of one job, or of
-// one file that has no jobs, with those in the files that their lines run, and the same edit elsewhere.
+// entries orders findings, which come worst first, into entries.
 func entries(findings []scan.Finding) []row {
 	findings = foldCopies(findings)
 	var groups [][]scan.Finding
@@ -49,53 +48,6 @@ func entries(findings []scan.Finding) []row {
 		}
 	}
 	return rows
-}
-
-// connect returns a number for each finding, which is the same for those of one entry.
-func connect(findings []scan.Finding) []int {
-	parent := make([]int, len(findings))
-	root := func(i int) int {
-		for parent[i] != i {
-			parent[i], i = parent[parent[i]], parent[i]
-		}
-		return i
-	}
-	type part struct{ path, job string }
-	parts, edits, firstJob, inFile := map[part]int{}, map[string]int{}, map[string]string{}, map[string][]int{}
-	for i, f := range findings {
-		parent[i], firstJob[f.Path] = i, cmp.Or(firstJob[f.Path], f.Job)
-	}
-	var originals []int
-	for i, f := range findings {
-		// A copy joins only its original, so that one shared edit does not tie unrelated jobs together.
-		if first, seen := edits[editOf(f)]; seen && f.After != "" {
-			parent[i] = first
-			continue
-		}
-		edits[editOf(f)], originals = i, append(originals, i)
-		// What a workflow sets for all its jobs, such as a trigger, is told with the first of them.
-		at := part{f.Path, cmp.Or(f.Job, firstJob[f.Path])}
-		if first, seen := parts[at]; seen {
-			parent[i] = first
-		} else {
-			parts[at] = i
-		}
-		inFile[f.Path] = append(inFile[f.Path], i)
-	}
-	for _, i := range originals {
-		for _, step := range findings[i].Via {
-			callers := inFile[step.Path]
-			if at := slices.IndexFunc(callers, func(k int) bool {
-				return findings[k].Line <= step.Line && step.Line <= findings[k].EndLine
-			}); at >= 0 {
-				parent[root(i)] = root(callers[at])
-			}
-		}
-	}
-	for i := range parent {
-		parent[i] = root(i)
-	}
-	return parent
 }
 
 // gravest returns the n gravest rows in their order, so that one entry's lesser rows push no other entry out of sight.

@@ -24,6 +24,10 @@ func TestWhatFormsAnEntry(t *testing.T) {
 		f.After, f.Message = after, message
 		return f
 	}
+	adding := func(f scan.Finding, about string) scan.Finding {
+		f.About = about
+		return f
+	}
 	for name, c := range map[string]struct {
 		findings []scan.Finding
 		want     string
@@ -42,7 +46,19 @@ func TestWhatFormsAnEntry(t *testing.T) {
 				quoting(highAt("w", 10, "a"), "make", "with a key"), highAt("w", 12, "a"),
 				quoting(highAt("w", 20, "b"), "make", "with a token"), highAt("w", 22, "b"),
 			},
-			"| w:10 w:12 w:20 | w:22",
+			"| w:10 w:12 | w:20 w:22",
+		},
+		"a job with only a copy": {
+			[]scan.Finding{quoting(highAt("v", 10, "a"), "make", "with a key"), quoting(highAt("w", 20, "b"), "make", "with a token")},
+			"| v:10 w:20",
+		},
+		"one new action": {
+			[]scan.Finding{adding(highAt("u", 1, "a"), "o/one"), adding(highAt("v", 1, "a"), "o/two"), adding(highAt("w", 1, "a"), "o/one")},
+			"| u:1 w:1 | v:1",
+		},
+		"a named file": {
+			[]scan.Finding{highAt("patches/a", 1, ""), highAt("patches/b", 1, ""), quoting(highAt("w", 1, ""), "a: patches/a", "new")},
+			"| patches/a:1 w:1 | patches/b:1",
 		},
 	} {
 		got := ""
