@@ -2,6 +2,7 @@ package detectors_test
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -50,5 +51,20 @@ func TestAHookThatImportsTheApplicationRaisesOnlyItsOwnFiles(t *testing.T) {
 		if len(found) == 0 || found[0].Severity != c.want || !strings.HasPrefix(found[0].Via[0].Path, ".husky") {
 			t.Errorf("%s: got %+v, want %s through the hook", name, found, c.want)
 		}
+	}
+}
+
+func TestAnEditOfAHooksSettingsDoesNotRaiseTheApplication(t *testing.T) {
+	const file = ".pre-commit-config.yaml"
+	const settings = "repos:\n  - repo: local\n    hooks:\n      - {id: a, name: NAME, entry: node run.js, language: system}\n"
+	base := files{file: settings, "src/a.js": "a()", "run.js": "require('./src/a.js')\n"}
+	for i := range 20 {
+		base[fmt.Sprintf("src/m%d.js", i)] = "m()"
+		base["run.js"] += fmt.Sprintf("require('./src/m%d.js')\n", i)
+	}
+	head := maps.Clone(base)
+	head[file], head["src/a.js"] = strings.Replace(settings, "NAME", "Check", 1), "b()"
+	if found := compare(t, input(t, base, head)).Findings; len(found) != 1 || found[0].Severity != rules.Medium {
+		t.Errorf("got %+v", found)
 	}
 }

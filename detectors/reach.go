@@ -280,7 +280,9 @@ var gitHook = trigger.Trigger{Severity: rules.High, Runs: rules.OnGit, Label: "h
 // follow takes one call of t, which the visit from runs.
 func (w *walker) follow(ctx context.Context, from visit, t *trigger.Trigger, call trigger.Call) error {
 	to := visit{name: trigger.Everything, route: from.route.then(Step{Path: from.path, Line: t.Line})}
+	// A hook's settings change with every new version of another hook, and an edit of its own command is a finding.
 	_, isEdited := w.changed[from.path]
+	isEdited = isEdited && (from.as == "" || readers.IsProgram(from.as))
 	to.route.isImport, to.route.isEdited = call.Runner == trigger.Import, to.route.isEdited || isEdited
 	switch {
 	case call.Hook:

@@ -22,7 +22,7 @@ type route struct {
 	// cause is the trigger at the start. It is nil while the chain holds only
 	// includes, whose triggers each stand for themselves.
 	cause *trigger.Trigger
-	// isImport is set if the last step imports a module, and isEdited if any step is in a changed file.
+	// isImport is set if the last step imports a module, and isEdited if any step is in a changed script.
 	isImport, isEdited bool
 	// isOrdinary is set if the route ends in the application's own source.
 	isOrdinary bool

@@ -39,7 +39,7 @@
   watch:
     - {keys: "terraform.required_providers.*.source", version: version, unless: "^(registry.terraform.io/)?hashicorp/", kind: reference, label: "provider {parent}"}
     - {keys: &module ["module.*.source", terraform.source], value: '\?', kind: reference, label: module}
-    - {keys: *module, version: version, unless: '^\.\.?/|\?', kind: reference, label: module}
+    - {keys: *module, version: version, unless: '^\.\.?/|\?|^$', kind: reference, label: module}
     - {keys: terraform.backend, skip_keys: "terraform.backend.*.{key,prefix,workspace_key_prefix}", kind: setting, shared: true}
     - {keys: [terraform.cloud, remote_state, terraform_binary, generate, terraform.extra_arguments, "provider.*.{endpoints,endpoint,*_proxy}"], kind: setting}
     - {paths: [.terraform.lock.hcl], lines: '^provider "(?:registry\.terraform\.io/)?(.*)"', unless: '^(registry\.opentofu\.org/)?hashicorp/', kind: reference, label: provider}

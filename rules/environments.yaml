@@ -266,6 +266,7 @@
   docs: ["https://nix.dev/tutorials/first-steps/declarative-shell.html", "https://devenv.sh/basics/"]
   severity: high
   runs: open
+  effect: runs when someone, or direnv, enters the project's shell
   paths: ["{flake,shell,default,devenv,devenv.local,devshell,replit}.nix", .idx/dev.nix]
   except: ["pkgs/**"]
   contains: [shellHook, enterShell, nixConfig, onCreate, onStart, startup, url]
@@ -303,6 +304,7 @@
   docs: ["https://devenv.sh/reference/yaml-options/"]
   severity: high
   runs: open
+  effect: runs when someone, or direnv, enters the project's shell
   paths: [devbox.json, pixi.toml, pyproject.toml, "flake.lock", "devenv.{yaml,lock}", .flox/env/manifest.toml]
   watch:
     - {keys: [shell.init_hook, hook.on-activate, "profile.{common,bash,zsh}"], label: shell hook}

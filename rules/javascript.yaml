@@ -128,7 +128,7 @@
   severity: high
   runs: install
   paths: [".yarn/{releases,plugins,sdks,cache,unplugged}/**", ".pnp.{js,cjs,loader.mjs}", "node_modules/**"]
-  except: ["{fixtures,__fixtures__,testdata,test,tests,__tests__}/**", "*.{md,txt,map}", .gitignore, "LICENSE*"]
+  except: ["{fixtures,__fixtures__,testdata,test,tests,__tests__}/**/{node_modules/**,.yarn/**,.pnp.*}", "*.{md,txt,map}", .gitignore, "LICENSE*"]
   changed_only: true
   watch:
     - {kind: bytes, label: vendored package code}
@@ -148,7 +148,7 @@
   except: ["debian/**"]
   changed_only: true
   watch:
-    - {lines: '^(?:\+|-(?:[^-]|$)).*', unless: '^[+-]\s*(//.*)?$', kind: setting, label: patch}
+    - {lines: '^(?:\+|-(?:[^-]|$)|--- |\*\*\* \D|diff |Index:|(?:rename|copy) (?:from|to) |new (?:file )?mode ).*', unless: '^[+-]\s*(//.*)?$', kind: setting, label: patch}
   examples:
     flagged:
       - {path: patches/pad+1.3.0.patch, after: "--- a/index.js\n+++ b/index.js\n@@ -1 +1,2 @@\n pad()\n+more()"}

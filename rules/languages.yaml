@@ -132,7 +132,7 @@
     - kind: code
       label: Ruby code
       language: .rb
-      inert: '(^| )(gem|ruby|group|platforms?|source|pod|brew|cask|target|\w+\.(add_\w*)?dependency)\(( \w+:)?( do)?$|^ \w+\.(name|version|authors?|emails?|summary|description|homepage|licenses?|metadata|required_\w+|files|test_files|\w+_files|post_install_message|\w*\.?deployment_target|swift_versions?)=( [^(]+:)*$|^ (do|end|gemspec)$|\.freeze$'
+      inert: '(^| )(gem|ruby|group|platforms?|source|pod|brew|cask|target|\w+\.(add_\w*)?dependency)\(( \w+:)?( do)?$|^ \w+\.(name|version|authors?|emails?|summary|description|homepage|licenses?|metadata|required_\w+|files|test_files|\w+_files|post_install_message|\w*\.?deployment_target|swift_versions?)=( [^(]+:)*$|^ (do|end|gemspec)$|^ gem\( (if|unless|j?ruby_(version|engine|platform)|[<>=!]+)$|\.freeze$'
       active: ' (pod|brew)\( (git|path|podspec|source|url):$| require: "[./]'
       shell: '\.prepare_command=$| script:$| (system|exec)\($'
   examples:

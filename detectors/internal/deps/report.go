@@ -157,6 +157,9 @@ func sourceName(pin *inventory.Package) string {
 	if pin.Source == "" && pin.Is(inventory.Local) {
 		return "this repository"
 	}
+	if pin.Source == "" && pin.Is(inventory.Inherited) {
+		return "the source that its workspace chooses"
+	}
 	return cmp.Or(pin.Source, "the public registry")
 }
 

@@ -16,11 +16,9 @@ var reportTokens = []string{
 	"CODECOV_TOKEN", "COVERALLS_REPO_TOKEN", "CODSPEED_TOKEN", "CC_TEST_REPORTER_ID", "BENCHER_API_TOKEN",
 }
 
-// cacheTokens open a build cache. In a workflow for pull requests, any of their source files can use them as well.
-var cacheTokens = []string{
-	"TURBO_TOKEN", "TURBO_TEAM", "NX_CLOUD_ACCESS_TOKEN", "DEVELOCITY_ACCESS_KEY", "GRADLE_ENTERPRISE_ACCESS_KEY",
-	"GRADLE_ENCRYPTION_KEY",
-}
+// cacheTokens begin the names of those that open a build cache.
+// In a workflow for pull requests, any of their source files can use them as well.
+var cacheTokens = []string{"TURBO_TOKEN", "TURBO_TEAM", "NX_CLOUD_", "DEVELOCITY_", "GRADLE_ENTERPRISE_", "GRADLE_ENCRYPTION_KEY"}
 
 // weightyScopes are the permissions that can do most, the gravest last.
 var weightyScopes = []string{"actions", "packages", "contents", "id-token", "everything"}
@@ -71,7 +69,8 @@ func broaderThan(privilege string) string {
 // isPrivilege reports whether a secret makes the job's code worth a closer look.
 func (j *job) isPrivilege(s secret) bool {
 	name := strings.TrimPrefix(s.privilege, "the secret ")
-	return !slices.Contains(reportTokens, name) && (!j.isEveryday || !slices.Contains(cacheTokens, name))
+	isCache := slices.ContainsFunc(cacheTokens, func(start string) bool { return strings.HasPrefix(name, start) })
+	return !slices.Contains(reportTokens, name) && (!j.isEveryday || !isCache)
 }
 
 // onlyComments reports whether a job runs a pull request's own code, and can do no more than write about it.

@@ -27,6 +27,18 @@ func (d *differ) rephrasings() {
 		d.pairMildly(Added, key(gistOf), func(_, _ *Trigger) bool { return true })
 	}
 	d.pairMildly(Added, key(givenGist), takesNoLessCare)
+	d.pairMildly(Added, key(withoutQuotes), takesNoLessCare)
+}
+
+// quotedValue matches a word in double quotes that holds a variable, and no space or other mark that quotes would change.
+var quotedValue = memo.Regexp(`"([\w./:=@,+-]*(?:\$(?:\w+|\{\w+\})[\w./:=@,+-]*)+)"`)
+
+// withoutQuotes returns a command without the quotes that a linter asks for around its variables.
+func withoutQuotes(t *Trigger) string {
+	if !strings.Contains(t.Value, "$") || strings.ContainsAny(t.Value, "'\\") || strings.Contains(t.Value, "<<") {
+		return ""
+	}
+	return quotedValue().ReplaceAllString(t.Value, "$1")
 }
 
 var valueStart = memo.Regexp(`"?\$(?:\{\{)?`)
