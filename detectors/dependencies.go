@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/taintgate/taintgate/detectors/internal/deps"
+	"github.com/taintgate/taintgate/rules"
 )
 
 // compareDependencies reports on manifests and lockfiles. It follows the passes
@@ -27,8 +28,12 @@ func (c *comparison) compareDependencies(ctx context.Context) error {
 		}
 	}
 	for _, f := range report.Findings {
+		found := Finding{Rule: string(f.Rule), Path: f.Path, Line: f.Line, Message: f.Message, Before: f.Before, After: f.After, Limit: f.Limit}
+		if f.Mild {
+			found.Severity = rules.Medium
+		}
 		if f.Rule != deps.Unreadable || !unreadable[f.Path] {
-			c.report(Finding{Rule: string(f.Rule), Path: f.Path, Line: f.Line, Message: f.Message, Before: f.Before, After: f.After, Limit: f.Limit})
+			c.report(found)
 		}
 	}
 	c.dependencies = slices.Grow(c.dependencies, len(report.Rows))

@@ -2,6 +2,7 @@ package detectors_test
 
 import (
 	"maps"
+	"strings"
 	"testing"
 )
 
@@ -62,5 +63,17 @@ func TestAFindingNamesTheOneThingThatIsNew(t *testing.T) {
 		if found := compare(t, input(t, files{file: start}, head)).Findings; len(found) == 0 || found[0].About != want {
 			t.Errorf("want %q, got %+v", want, found)
 		}
+	}
+}
+
+func TestACalledJobIsNotSaidToHaveASecretThatItDoesNotName(t *testing.T) {
+	base := files{
+		".github/workflows/a.yml": "on: release\njobs:\n  call:\n    uses: ./.github/workflows/b.yml\n    secrets: inherit\n",
+		".github/workflows/b.yml": "on: workflow_call\njobs:\n  build:\n    steps:\n      - run: sh build.sh\n      - uses: actions/upload-artifact@v4\n",
+		"build.sh":                "old",
+	}
+	found := compare(t, input(t, base, files{"build.sh": "new"})).Findings
+	if len(found) != 1 || !strings.Contains(found[0].Message, "runs in CI with the release trigger") {
+		t.Errorf("got %+v", found)
 	}
 }

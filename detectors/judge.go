@@ -28,6 +28,8 @@ const (
 type changedView struct {
 	// via leads to a file that is watched under another name.
 	via []Step
+	// isIncluded is set if another file leads to this one, whether or not that makes it graver.
+	isIncluded bool
 	// routes holds the gravest route to each trigger. The key nil is the whole file.
 	routes map[*trigger.Trigger]*route
 }
@@ -121,7 +123,7 @@ func (c *comparison) judge(v view) []difference {
 	for _, t := range base.triggers {
 		known[t.Danger] = max(known[t.Danger], t.Severity)
 	}
-	conditions, isStored := conditionsOf(base), v.isStored()
+	conditions, isStored := conditionsOf(base), v.isStored() || v.isSample() && !s.isIncluded
 	var differences []difference
 	for _, d := range deltas {
 		w := difference{Delta: d, rule: d.Rule, severity: d.Severity, runs: d.Runs, via: s.via, base: base, head: head}

@@ -43,7 +43,7 @@ func (w *walker) locate(ctx context.Context, from, to visit, call trigger.Call) 
 	}
 	target := place(trigger.Join(to.dir, call.Path), from.path)
 	names := candidates(target, from)
-	if rest, unknown := strings.CutPrefix(target, trigger.Unknown); unknown && call.Runner == "" && path.Ext(rest) != "" {
+	if rest, unknown := strings.CutPrefix(target, trigger.Unknown); unknown && call.Runner == "" && !call.Installed && path.Ext(rest) != "" {
 		var err error
 		if names, err = w.widen(ctx, names, rest); err != nil {
 			return err

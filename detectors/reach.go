@@ -81,7 +81,7 @@ func (c *comparison) reach(ctx context.Context) error {
 		return err
 	}
 	for _, r := range c.roots {
-		if !readers.MayCall(r.as) || r.isStored() {
+		if !readers.MayCall(r.as) || r.isStored() || r.isVendored() {
 			continue
 		}
 		v := visit{view: r.view, entry: r.view, name: trigger.Everything, dir: path.Dir(r.as)}
@@ -187,6 +187,7 @@ func (w *walker) run(ctx context.Context, v visit) error {
 	if _, ok := w.changed[v.path]; ok {
 		s = w.changedView(v.view)
 		s.reached(nil, v.route)
+		s.isIncluded = s.isIncluded || v.route != nil
 		if v.route.severity() == 0 && s.via == nil && v.as != v.path {
 			s.via = v.route.steps()
 		}
@@ -196,11 +197,13 @@ func (w *walker) run(ctx context.Context, v visit) error {
 		if v.route != nil && !t.Inherits(v.route.cause) {
 			continue // It is followed from its own file.
 		}
+		from := v
+		from.route = v.route.into(t)
 		if w.stepsLeft -= len(t.Calls); s != nil {
-			s.reached(t, v.route)
+			s.reached(t, from.route)
 		}
 		for _, call := range t.Calls {
-			if err := w.follow(ctx, v, t, call); err != nil || w.exhausted() {
+			if err := w.follow(ctx, from, t, call); err != nil || w.exhausted() {
 				return err
 			}
 		}

@@ -3,6 +3,7 @@ package detectors
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 	"github.com/taintgate/taintgate/rules"
@@ -24,6 +25,8 @@ type route struct {
 	cause *trigger.Trigger
 	// isImport is set if the last step imports a module, and isEdited if any step is in a changed script.
 	isImport, isEdited bool
+	// held, if set, is the privilege of the cause that reaches the route's end, where others do not.
+	held string
 	// isOrdinary is set if the route ends in the application's own source.
 	isOrdinary bool
 }
@@ -32,12 +35,32 @@ type route struct {
 func (r *route) then(step Step) *route {
 	next := &route{step: step, before: r, length: 1}
 	if r != nil {
-		next.length, next.start, next.isEdited = r.length+1, r.start, r.isEdited
+		next.length, next.start, next.isEdited, next.held = r.length+1, r.start, r.isEdited, r.held
 	}
 	if next.length <= endSteps {
 		next.start = next
 	}
 	return next
+}
+
+// privilege returns the privilege that the route's end runs with, or "".
+func (r *route) privilege() string {
+	_, named, _ := strings.Cut(r.cause.Effect, "runs in CI with ")
+	return cmp.Or(r.held, named)
+}
+
+// into returns the route as it enters t, whose job may lack some of its caller's privileges.
+func (r *route) into(t *trigger.Trigger) *route {
+	if r.severity() == 0 || r.privilege() == "" || !t.IsSpurning(r.privilege()) {
+		return r
+	}
+	narrowed := *r
+	for _, privilege := range r.cause.Place {
+		if !t.IsSpurning(privilege) {
+			narrowed.held = privilege
+		}
+	}
+	return &narrowed
 }
 
 // steps returns the chain from its start, without the middle of a long one.

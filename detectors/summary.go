@@ -205,7 +205,7 @@ func message(group []difference, existed bool) string {
 	if w.route == nil {
 		effect = cmp.Or(w.Effect, effect)
 	} else {
-		if _, privilege, ok := strings.Cut(w.route.cause.Effect, "runs in CI with "); ok {
+		if privilege := w.route.privilege(); privilege != "" {
 			effect += " with " + privilege
 		}
 		effect += ", called by " + w.route.cause.Label

@@ -47,7 +47,7 @@
   watch:
     - {keys: "scripts.*", skip_keys: ["scripts.{//*,pre*,post*}"], label: "{key} script", name: "{key}", shared: true}
     # These run around another script, so a command that moves into one is new.
-    - {keys: "scripts.{pre,post}*", label: "{key} script", name: "{key}", place: "{key}"}
+    - {keys: "scripts.{pre,post}*", label: "{key} script", name: "{key}", place: "{key}", shared: true}
     - {keys: wireit.*.dependencies, kind: call, label: "{parent} script", name: "{parent}"}
     - {keys: "wireit.*.command", label: "{parent} script", name: "{parent}"}
   examples:

@@ -86,6 +86,8 @@ type Finding struct {
 	Message, Before, After string
 	// Limit is set when the file is unread because of a limit.
 	Limit bool
+	// Mild is set when the finding deserves no more than medium, whatever its rule.
+	Mild bool
 }
 
 // Row is one changed dependency. Change is one of the words of the JSON report.

@@ -72,6 +72,7 @@ type group struct {
 	path   string
 	rule   Rule
 	direct bool
+	mild   bool
 }
 
 func summarise(changes []*change) Report {
@@ -85,7 +86,7 @@ func summarise(changes []*change) Report {
 		if ch.rule == removed || ch.ignored {
 			continue
 		}
-		g := group{rule: ch.rule, direct: ch.direct || !isRoutine(ch.rule)}
+		g := group{rule: ch.rule, direct: ch.direct || !isRoutine(ch.rule), mild: ch.linksWorkspace()}
 		if g.path, _ = ch.location(); groups[g] == nil {
 			order = append(order, g)
 		}
@@ -153,6 +154,12 @@ func (ch *change) title() string {
 
 func label(name, version string) string { return strings.TrimSpace(name + " " + version) }
 
+// linksWorkspace reports whether a manifest now takes a package from its own workspace, whose code a review shows.
+func (ch *change) linksWorkspace() bool {
+	return ch.rule == Redirected && !ch.pair.isLock() && ch.to != nil && ch.to.Is(inventory.Local) && ch.to.Source == "" &&
+		!ch.to.Is(inventory.Override)
+}
+
 func sourceName(pin *inventory.Package) string {
 	if pin.Source == "" && pin.Is(inventory.Local) {
 		return "this repository"
@@ -195,6 +202,7 @@ func (ch *change) toFinding() Finding {
 		f.Before, f.After = label(f.Before, hashesNotIn(ch.from, ch.to)), label(f.After, hashesNotIn(ch.to, ch.from))
 	}
 	f.Path, f.Line = ch.location()
+	f.Mild = ch.linksWorkspace()
 	return f
 }
 
@@ -283,7 +291,7 @@ func merged(g group, members []*change) Finding {
 			before = append(before, f.Before)
 		}
 	}
-	f := Finding{Rule: g.rule, Path: g.path, Before: strings.Join(before, ", "), After: listed(after, len(members))}
+	f := Finding{Rule: g.rule, Path: g.path, Mild: g.mild, Before: strings.Join(before, ", "), After: listed(after, len(members))}
 	_, f.Line = members[0].location()
 	happened, move := fmt.Sprintf(plural(g.rule), kind), members[0].move()
 	if move != "" && g.rule != Foreign && !slices.ContainsFunc(members, func(ch *change) bool { return ch.move() != move }) {

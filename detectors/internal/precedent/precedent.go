@@ -35,6 +35,13 @@ func IsSample(file string) bool {
 	})
 }
 
+// IsVendored reports whether a file lies in a copy of a package, such as vendor/github.com/owner/name.
+func IsVendored(file string) bool {
+	rest, isGo := strings.CutPrefix(file, "vendor/")
+	host, _, _ := strings.Cut(rest, "/")
+	return isGo && strings.Contains(host, ".") || strings.Contains("/"+file, "/node_modules/")
+}
+
 // Counts reports whether the file from can be a precedent for the file to. One
 // that is set aside, such as an example or a fixture, counts only for its like.
 func Counts(from, to string) bool {

@@ -152,10 +152,7 @@ func (f *file) watchNode(c *catalog.Clause, m catalog.Match) {
 			value += " " + commandLine(args)
 		}
 		t := at(template, leaf)
-		t.Key = cmp.Or(c.Key, t.Key)
-		if c.Means != "" {
-			t.Means = meaning(c, leaf)
-		}
+		t.Key, t.Means = cmp.Or(c.Key, t.Key), meaning(c, leaf)
 		if c.Scope != "" {
 			t.Scope = f.expand(c.Scope, leaf)
 			t.Key = strings.Replace(t.Key, t.Scope+".", "", 1)

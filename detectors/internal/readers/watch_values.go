@@ -51,6 +51,8 @@ func (f *file) isUsed(c *catalog.Clause, m catalog.Match) bool {
 // A list of names means the same as a map from those names to true.
 func meaning(c *catalog.Clause, leaf catalog.Match) string {
 	switch key := leaf.Node.Key; {
+	case c.Means == "":
+		return ""
 	case key == "":
 		return c.Means + " " + leaf.Node.Text
 	case leaf.Node.Text == "true":

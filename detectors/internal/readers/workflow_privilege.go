@@ -24,7 +24,7 @@ var cacheTokens = []string{"TURBO_TOKEN", "TURBO_TEAM", "NX_CLOUD_", "DEVELOCITY
 var weightyScopes = []string{"actions", "packages", "contents", "id-token", "everything"}
 
 // gravestPrivilege returns the privilege that a finding names: a secret that the step is handed, then one that
-// every step has, a weighty permission, another step's secret, and last what can only write about the code.
+// every step has, a weighty permission, another step's secret, and last what only names an account or sends messages.
 func (j *job) gravestPrivilege() string {
 	steps := j.node.Get("steps")
 	within := func(n *doc.Node, line int) bool { return n != nil && n.Line <= line && line <= n.EndLine }
@@ -45,7 +45,7 @@ func (j *job) gravestPrivilege() string {
 	}
 	for _, s := range j.secrets {
 		switch {
-		case text.ContainsOne(s.privilege, "WEBHOOK", "SLACK", "DISCORD"):
+		case text.ContainsOne(s.privilege, "WEBHOOK", "SLACK", "DISCORD") || strings.HasSuffix(s.privilege, "_ID"):
 			weigh(s.privilege, 1)
 		case within(j.step, s.line):
 			weigh(s.privilege, ownStep)

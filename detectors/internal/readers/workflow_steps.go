@@ -208,7 +208,11 @@ func (j *job) values(holder *doc.Node, key string) {
 		case isCode && key == "with" && name != "ref" && name != "repository", (key == "env" || key == "strategy") && j.executed[name]:
 			t = at(j.code(), leaf)
 			t.Line = leaf.Node.TextLine
-			j.add(j.session.Shell(t, leaf.Node.Text, trigger.Root)...)
+			commands := j.session.Shell(t, leaf.Node.Text, trigger.Root)
+			if name == "args" && holder.Get("with", "entrypoint") == nil {
+				dropData(commands)
+			}
+			j.add(commands...)
 		case isCode:
 			t = at(j.code(), leaf)
 			t.Danger = dangerIn(t.Value)
@@ -226,6 +230,16 @@ func (j *job) values(holder *doc.Node, key string) {
 			j.add(t)
 		}
 	})
+}
+
+// dropData takes from an action's arguments the calls of what is no script, as a linter's "**/*.md" is not.
+func dropData(commands []trigger.Trigger) {
+	for i := range commands {
+		commands[i].Calls = slices.DeleteFunc(slices.Clone(commands[i].Calls), func(call trigger.Call) bool {
+			isData := slices.Contains([]string{".md", ".mdx", ".rst", ".txt", ".html", ".json", ".yml", ".yaml", ".toml", ".xml"}, path.Ext(call.Path))
+			return isData && call.Runner == "" && call.Language == ""
+		})
+	}
 }
 
 func isVersion(s string) bool {

@@ -102,7 +102,7 @@ func (sh *shell) interpreterFlag(it interpreter, flag, value string, rest []stri
 		sh.runPowerShell(strings.Join(rest, " "), in)
 	case it.language == ".py" && flag == "-m":
 		module := strings.ReplaceAll(value, ".", "/")
-		sh.call(trigger.Call{Path: module + "{.py,/__main__.py}", Language: ".py"})
+		sh.call(trigger.Call{Path: module + "{.py,/__main__.py}", Language: ".py", Installed: among(commonModules, value)})
 		if among("pip pipx uv coverage", value) {
 			sh.command(rest, in)
 		}
@@ -116,6 +116,9 @@ func (sh *shell) interpreterFlag(it interpreter, flag, value string, rest []stri
 	}
 	return true
 }
+
+// commonModules are those that "python -m" most often finds installed.
+const commonModules = "venv pip pytest unittest build coverage mypy tox nox twine virtualenv uv ensurepip site"
 
 func (sh *shell) runFile(it interpreter, file string) {
 	switch content := sh.contentOf(file); {

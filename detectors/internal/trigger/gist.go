@@ -119,11 +119,11 @@ func withoutCommitter(t *Trigger) string {
 }
 
 var (
-	installer = memo.Regexp(`^(?:sudo )?(?:npm|pnpm|yarn|bun|pip3?|pipx|python3? -m pip|uv|cargo|gem) [^|;&/:]*` +
+	installer = memo.Regexp(`^(?:sudo )?(?:npm|pnpm|yarn|bun|pip3?|pipx|python3? -m pip|uv|cargo|gem|go) [^|;&/:]*` +
 		`\b(?:install|i|ci|add|sync|publish)\b`)
 	// precaution matches a switch or a pin that leaves a package manager less to choose or to run.
 	precaution = memo.Regexp(` --(?:locked|frozen-lockfile|frozen|immutable|require-hashes|ignore-scripts|provenance)(?: |$)|` +
-		`\b(?:@|==)\d+(?:\.\d+){0,2}(?: |$)`)
+		`\b(?:@v?|==)\d+(?:\.\d+){0,2}(?: |$)`)
 )
 
 // mayTakeValue reports whether a command ends in an option that may want a value. A switch put

@@ -13,7 +13,7 @@ import (
 const (
 	checksumLength = 64
 	// addressStart is a host, with or without a scheme, and its first folder, which often names the publisher.
-	addressStart = `://[^/\s]*/?[^/\s]*|(?:^|[\s"'=@])[\w.:-]*\.[\w.:-]+/[^/\s:@]*`
+	addressStart = `://[^/\s|]*/?[^/\s|]*|(?:^|[\s"'=@])[\w.:-]*\.[\w.:-]+/[^/\s:@]*`
 )
 
 var (

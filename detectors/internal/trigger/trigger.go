@@ -110,9 +110,12 @@ func (t *Trigger) Inherits(cause *Trigger) bool {
 	if len(t.Spurns) == 0 || cause == nil || len(cause.Place) == 0 {
 		return true
 	}
-	return slices.ContainsFunc(cause.Place, func(privilege string) bool {
-		return !slices.ContainsFunc(t.Spurns, func(start string) bool { return strings.HasPrefix(privilege, start) })
-	})
+	return slices.ContainsFunc(cause.Place, func(privilege string) bool { return !t.IsSpurning(privilege) })
+}
+
+// IsSpurning reports whether a caller's privilege does not reach t.
+func (t *Trigger) IsSpurning(privilege string) bool {
+	return slices.ContainsFunc(t.Spurns, func(start string) bool { return strings.HasPrefix(privilege, start) })
 }
 
 // Fact is one line of a trigger's context.
