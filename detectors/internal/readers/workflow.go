@@ -193,6 +193,9 @@ func (j *job) read(inherited []secret) {
 	if condition := j.node.Get("if").Value(); strings.Contains(condition, "refs/tags") || strings.Contains(condition, "'tag'") && strings.Contains(condition, "ref_type") {
 		j.privileges = append([]string{"the tag trigger"}, j.privileges...)
 	}
+	if j.callsForRelease() {
+		j.privileges = append([]string{partInRelease}, j.privileges...)
+	}
 	j.spurns = j.outOfReach()
 	for _, field := range j.node.Items() {
 		switch field.Key {

@@ -1,6 +1,7 @@
 package readers
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -88,6 +89,16 @@ func isReleaseTrigger(privilege string) bool {
 	return privilege == "the tag trigger" || privilege == "the release trigger"
 }
 
+// partInRelease is what a called job has whose product its caller may publish.
+const partInRelease = "a part in a release"
+
+// callsForRelease reports whether a privileged job calls a workflow, and its names say that this is for a release.
+func (j *job) callsForRelease() bool {
+	called := j.node.Get("uses").Value()
+	return len(j.privileges) > 0 && called != "" &&
+		text.ContainsOne(strings.ToLower(path.Base(j.name)+" "+j.node.Key+" "+path.Base(called)), "release", "publish", "deploy")
+}
+
 // outOfReach returns how those privileges of a calling workflow begin that add nothing to a job. It has only
 // the secrets that it names, and the permissions that it sets. What a job ships may be used with its caller's, though.
 func (j *job) outOfReach() []string {
@@ -98,7 +109,7 @@ func (j *job) outOfReach() []string {
 	if mayShip(j.node) {
 		return starts
 	}
-	starts = append(starts, "the tag trigger", "the release trigger")
+	starts = append(starts, "the tag trigger", "the release trigger", partInRelease)
 	if j.node.Get("permissions") != nil || j.root.Get("permissions") != nil {
 		starts = append(starts, "write access to ")
 	}
