@@ -11,11 +11,11 @@ import (
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
 
-// Every file may be tried against freeGlobs patterns with a wildcard in their directory.
-// Tries beyond those are counted, and one pass over the tree may make maxExtraTries.
+// One file may be tried against maxOpenGlobs patterns with a wildcard in their directory.
+// A pattern that its ending dismisses counts for a dismissedPart of a try.
 const (
-	freeGlobs     = 256
-	maxExtraTries = 10_000_000
+	maxOpenGlobs  = 256
+	dismissedPart = 32
 )
 
 // pendingGlob is a call that waits for the wave's one pass over the tree.
@@ -35,13 +35,10 @@ type globSet struct {
 	// under the directory that precedes their first wildcard.
 	in, below map[string][]glob
 	// dir is the directory last asked about, and lists are its patterns.
-	dir   string
-	lists [][]glob
-	// open counts those of them that are in below, and extra the tries so far.
-	open, extra int
+	dir     string
+	lists   [][]glob
+	crowded bool
 }
-
-func (s *globSet) crowded() bool { return s.extra > maxExtraTries }
 
 func (s *globSet) add(pattern string) {
 	g, dir := glob{pattern, pattern[strings.LastIndexAny(pattern, `/*?]}\`)+1:]}, path.Dir(pattern)
@@ -55,20 +52,28 @@ func (s *globSet) add(pattern string) {
 
 func (s *globSet) matching(dir, name string) (found []string) {
 	if dir = cmp.Or(strings.TrimSuffix(dir, "/"), "."); dir != s.dir {
-		s.dir, s.lists, s.open = dir, append(s.lists[:0], s.in[dir]), 0
+		s.dir, s.lists = dir, append(s.lists[:0], s.in[dir])
 		for above := range dirAndParents(dir) {
 			if list := s.below[above]; list != nil {
-				s.lists, s.open = append(s.lists, list), s.open+len(list)
+				s.lists = append(s.lists, list)
 			}
 		}
 	}
-	if s.extra += max(0, s.open-freeGlobs); s.crowded() {
-		return nil
-	}
-	for _, list := range s.lists {
+	work := 0
+	for i, list := range s.lists {
 		for _, g := range list {
-			if strings.HasSuffix(name, g.ending) && doublestar.MatchUnvalidated(g.pattern, path.Join(dir, name)) {
-				found = append(found, g.pattern)
+			cost := 1
+			if s.crowded {
+				return nil
+			}
+			if strings.HasSuffix(name, g.ending) {
+				if cost = dismissedPart; doublestar.MatchUnvalidated(g.pattern, path.Join(dir, name)) {
+					found = append(found, g.pattern)
+				}
+			}
+			if i > 0 {
+				work += cost
+				s.crowded = work > maxOpenGlobs*dismissedPart
 			}
 		}
 	}
@@ -90,12 +95,12 @@ func (w *walker) expandGlobs(ctx context.Context) error {
 		waiting[g.pattern] = append(waiting[g.pattern], g)
 	}
 	files, err := w.Head.Files(ctx, func(dir, name string, _ Mode) bool { return set.matching(dir, name) != nil })
-	if set.crowded() {
+	if set.crowded {
 		w.stepsLeft = -1
 		return err
 	}
 	for _, file := range files {
-		w.head.entries[file.Path], set.extra = file, 0 // Its tries were counted above.
+		w.head.entries[file.Path] = file
 		for _, pattern := range set.matching(path.Split(file.Path)) {
 			for _, g := range waiting[pattern] {
 				if err := w.arriveAtFirst(ctx, g.from, g.to, g.call, []string{file.Path}); err != nil || w.exhausted() {

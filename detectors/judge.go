@@ -123,7 +123,8 @@ func (c *comparison) judge(v view) []difference {
 	for _, t := range base.triggers {
 		known[t.Danger] = max(known[t.Danger], t.Severity)
 	}
-	conditions, isStored := conditionsOf(base), v.isStored() || v.isSample() && !s.isIncluded
+	conditions, isStored := conditionsOf(base), v.isStored()
+	isSample := v.isSample() && !s.isIncluded
 	var differences []difference
 	for _, d := range deltas {
 		w := difference{Delta: d, rule: d.Rule, severity: d.Severity, runs: d.Runs, via: s.via, base: base, head: head}
@@ -134,7 +135,7 @@ func (c *comparison) judge(v view) []difference {
 		if severity, old := known[d.Danger]; d.Op != trigger.Removed && (!old || severity < d.Severity) {
 			w.escalate()
 		}
-		if d.Mild || conditions.narrowedBy(d) || isStored && w.route == nil {
+		if d.Mild || conditions.narrowedBy(d) || w.route == nil && (isStored || isSample && !w.danger) {
 			w.severity = min(w.severity, rules.Medium)
 		}
 		if w.severity != 0 {

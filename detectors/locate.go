@@ -9,6 +9,7 @@ import (
 
 	"github.com/taintgate/taintgate/detectors/internal/catalog"
 	"github.com/taintgate/taintgate/detectors/internal/readers"
+	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
 
@@ -43,13 +44,18 @@ func (w *walker) locate(ctx context.Context, from, to visit, call trigger.Call) 
 	}
 	target := place(trigger.Join(to.dir, call.Path), from.path)
 	names := candidates(target, from)
-	if rest, unknown := strings.CutPrefix(target, trigger.Unknown); unknown && call.Runner == "" && !call.Installed && path.Ext(rest) != "" {
+	likely := len(names)
+	if rest, unknown := strings.CutPrefix(target, trigger.Unknown); unknown && call.Runner == "" && path.Ext(rest) != "" {
 		var err error
 		if names, err = w.widen(ctx, names, rest); err != nil {
 			return err
 		}
 	}
-	for _, name := range names {
+	for i, name := range names {
+		if i == likely && call.Installed {
+			guess := *to.route
+			guess.isOrdinary, to.route = true, &guess
+		}
 		if strings.Contains(name, trigger.Unknown) {
 			// An unknown part stands for any name, but only beside a known one.
 			if name = strings.ReplaceAll(name, trigger.Unknown, "*"); strings.Trim(path.Base(name), "*") == "" {
@@ -171,6 +177,11 @@ func (w *walker) arriveAtFirst(ctx context.Context, from, to visit, call trigger
 		if !isFile(file) {
 			continue
 		}
+		if call.Argument {
+			if runs, err := w.isMadeToRun(ctx, file); !runs {
+				return err
+			}
+		}
 		if _, relinked := w.changed[name]; relinked && name != file.Path {
 			w.arrive(from, to, call, name, name)
 		}
@@ -178,6 +189,16 @@ func (w *walker) arriveAtFirst(ctx context.Context, from, to visit, call trigger
 		return nil
 	}
 	return nil
+}
+
+// isMadeToRun reports whether a file is executable, or is changed and starts with a shebang.
+func (w *walker) isMadeToRun(ctx context.Context, file Entry) (bool, error) {
+	if _, changed := w.changed[file.Path]; !changed || file.Mode == ModeExecutable {
+		return file.Mode == ModeExecutable, nil
+	}
+	err := w.head.load(ctx, []Entry{file})
+	content := w.head.contents[file.Path]
+	return err == nil && (content.Truncated || strings.HasPrefix(strings.TrimPrefix(text.View(content.Data), "\uFEFF"), "#!")), err
 }
 
 // arrive visits file, which the call knows as name.

@@ -22,7 +22,8 @@ func (c *comparison) lowerRestated(views []view, judged [][]difference) {
 	}
 	for i, v := range views {
 		for j, w := range judged[i] {
-			if file := had[setting{path.Dir(v.path), w.Means}]; file != "" && w.Op == trigger.Added && !w.danger {
+			dir := path.Dir(v.path)
+			if file := had[setting{dir, w.Means}]; file != "" && had[setting{dir, w.Means + " false"}] == "" && w.Op == trigger.Added && !w.danger {
 				judged[i][j].severity = rules.Low
 				judged[i][j].edit().Message = w.Label + " says what " + file + " said before"
 			}

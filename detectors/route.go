@@ -27,7 +27,7 @@ type route struct {
 	isImport, isEdited bool
 	// held, if set, is the privilege of the cause that reaches the route's end, where others do not.
 	held string
-	// isOrdinary is set if the route ends in the application's own source.
+	// isOrdinary is set if the route ends in the application's own source, or in an unlikely guess.
 	isOrdinary bool
 }
 

@@ -168,18 +168,15 @@ func TestEveryKindOfChainIsShortened(t *testing.T) {
 }
 
 func TestOpenPatternsAreFollowedUntilTheyCostTooMuch(t *testing.T) {
-	var hook strings.Builder
-	for i := range 3000 {
-		fmt.Fprintf(&hook, "sh */%d.sh\n", i)
-	}
-	for others, want := range map[int]string{10: "reached-file", 4000: "unreadable-file"} {
-		base := files{".husky/pre-push": hook.String()}
-		for i := range others {
-			base[fmt.Sprintf("docs/%d.txt", i)] = "Hello"
+	for pattern, want := range map[string]string{"sh */%d.sh\n": "reached-file", "sh */%d.*\n": "unreadable-file"} {
+		var hook strings.Builder
+		for i := range 900 {
+			fmt.Fprintf(&hook, pattern, i)
 		}
+		base := files{".husky/pre-push": hook.String()}
 		found := compare(t, flatInput(base, files{"tools/7.sh": "work"})).Findings
 		if len(found) != 1 || found[0].Rule != want {
-			t.Errorf("%d files: got %+v, want %s", others, found, want)
+			t.Errorf("%q: got %+v, want %s", pattern, found, want)
 		}
 	}
 }

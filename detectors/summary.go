@@ -173,7 +173,7 @@ func about(file string, group []difference) string {
 	if at := strings.LastIndex(file, "node_modules/"); at >= 0 && w.rule == "vendored-package-code" {
 		return file[:at] + "node_modules"
 	}
-	isNamed := w.Kind == trigger.Reference || w.Within != ""
+	isNamed := w.Kind == trigger.Reference || w.Key == "privilege" && strings.HasPrefix(w.Value, "the secret ")
 	if !isNamed || slices.ContainsFunc(group, func(other difference) bool { return other.Op != trigger.Added || other.Value != w.Value }) {
 		return ""
 	}

@@ -171,11 +171,6 @@ func (c *comparison) inspectLink(ctx context.Context, link string) error {
 		f.Message = "symlink leads out of the repository"
 	case lookalike(target) != "":
 		f.Message = "symlink leads into .git"
-	case len(catalog.For(link)) > 0 && !found.Exists() && strings.Contains(target, "\n"):
-		f.Severity, f.Message = rules.Medium, "symlink holds lines of text in place of a path, and leads nowhere"
-		if err := c.readLinkAsFile(ctx, link); err != nil {
-			return err
-		}
 	case len(watching) > 0:
 		rule := slices.MaxFunc(watching, func(a, b *catalog.Rule) int { return int(a.Severity - b.Severity) })
 		f.Severity, f.Runs, f.Message = rule.Severity, rule.Runs, "symlink gives a watched file a second name"
@@ -195,24 +190,6 @@ func (c *comparison) inspectLink(ctx context.Context, link string) error {
 		return nil
 	}
 	c.report(f)
-	return nil
-}
-
-// readLinkAsFile has a link's own text compared as the file's. A checkout without symlinks, as
-// is usual on Windows, makes it that.
-func (c *comparison) readLinkAsFile(ctx context.Context, link string) error {
-	for _, s := range []*side{c.base, c.head} {
-		found, err := s.resolve(ctx, link)
-		if err != nil {
-			return err
-		}
-		if content, isLink := s.contents[link]; isLink && !found.Exists() {
-			for _, v := range []view{{path: link, as: link}, {path: link, as: link, language: changedOnly}} {
-				r := s.parse(v, content)
-				s.readings[v] = &r
-			}
-		}
-	}
 	return nil
 }
 

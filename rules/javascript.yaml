@@ -44,8 +44,8 @@
     - {keys: test.preload, kind: file, severity: medium, runs: build}
     - {keys: [preload, run.preload, plugins.path, pnpmfile, globalPnpmfile, scriptShell], kind: file}
     - {keys: "scripts.*"}
-    - {keys: [allowBuilds, onlyBuiltDependencies], kind: setting, unless: "^(false|)$", shared: true, means: pnpm builds}
-    - {keys: patchedDependencies, kind: setting, value: ., means: pnpm patches}
+    - {paths: &pnpm [pnpm-workspace.yaml], keys: [allowBuilds, onlyBuiltDependencies], kind: setting, unless: "^(false|)$", shared: true, means: pnpm builds}
+    - {paths: *pnpm, keys: patchedDependencies, kind: setting, value: ., means: pnpm patches}
     - keys: [onlyBuiltDependenciesFile, dangerouslyAllowAllBuilds, configDependencies, nodeOptions, nodeDownloadMirrors,
         "{,named}registries", "**.{registry,npmRegistryServer,npmPublishRegistry}", install.scopes, install.security.scanner, "{http,https}Proxy", "{httpsC,c}aFilePath", "install.ca{,file}",
         trustPolicyIgnoreAfter, unsafeHttpWhitelist, approvedGitRepositories, injectEnvironmentFiles, enableScripts, serve.static.plugins]

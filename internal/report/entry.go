@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ type row struct {
 	scan.Finding
 	// lead is the first finding of the entry, or nil if this is it.
 	lead *scan.Finding
-	// isQuoted is set if the entry has already shown each line of the excerpt.
+	// isQuoted is set if the entry has already shown each line of the excerpt, for the same job or file.
 	isQuoted bool
 }
 
@@ -34,12 +35,12 @@ func entries(findings []scan.Finding) []row {
 		slices.SortStableFunc(group, func(a, b scan.Finding) int {
 			return cmp.Or(cmp.Compare(b.Severity, a.Severity), len(a.Via)-len(b.Via))
 		})
-		shown := map[diffLine]bool{}
+		shown := map[string]bool{}
 		for i, f := range group {
 			r := row{Finding: f, isQuoted: !isCutShort(f)}
 			for _, line := range excerpt(f, excerptWidth) {
-				r.isQuoted = r.isQuoted && shown[line] && line.sign != ' '
-				shown[line] = true
+				key := fmt.Sprint(f.Path, "\x00", f.Job, "\x00", line)
+				r.isQuoted, shown[key] = r.isQuoted && shown[key] && line.sign != ' ', true
 			}
 			if i > 0 {
 				r.lead = &group[0]
@@ -59,9 +60,17 @@ func gravest(rows []row, n int) (shown []row, left int) {
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(rows[b].Severity, rows[a].Severity) })
+	slices.SortStableFunc(order, func(a, b int) int { return rows[b].rank() - rows[a].rank() })
 	slices.Sort(order[:n])
 	return each(order[:n], func(i int) row { return rows[i] }), len(rows) - n
+}
+
+// rank orders rows by severity, and at each puts the first of an entry above the rest.
+func (r row) rank() int {
+	if r.lead == nil {
+		return 2*int(r.Severity) + 1
+	}
+	return 2 * int(r.Severity)
 }
 
 // addition returns what a row says beyond its lead: its message without an ending, such as "runs in CI",
@@ -70,7 +79,8 @@ func (r row) addition() string {
 	for _, verb := range []string{" runs ", " takes effect "} {
 		start, ending, ok := strings.Cut(r.Message, verb)
 		when, _, _ := strings.Cut(ending, ", called by ")
-		if ok && !strings.Contains(ending, ";") && strings.Contains(r.lead.Message+",", verb+when+",") {
+		word, _, _ := strings.Cut(ending, " ")
+		if ok && slices.Contains([]string{"in", "on", "when"}, word) && !strings.Contains(ending, ";") && strings.Contains(r.lead.Message+",", verb+when+",") {
 			return strings.TrimSuffix(start, ", and")
 		}
 	}

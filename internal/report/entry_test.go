@@ -81,12 +81,15 @@ func TestAnEntrySaysEachThingOnceAndLosesNothing(t *testing.T) {
 	grant.Rule, grant.Message, grant.After = "grant", `job "a" gains the secret KEY`, "env.K: the key"
 	action.Message = "b/c is new, and" + runs
 	danger.Message = `changed job "a"` + runs + ", and is open to injection"
+	fetch, again, script := highAt("p", 1, ""), highAt("p", 5, ""), highAt("s", 1, "", detectors.Step{Path: "w", Line: 10})
+	fetch.Message, again.Message = "one downloads code and runs it in CI", "two downloads code and runs it in CI"
+	script.After = "make"
 	s := scanQuoting("x")
-	s.Findings = []scan.Finding{code, grant, action, danger}
+	s.Findings = []scan.Finding{code, grant, action, danger, fetch, again, script}
 	for _, format := range []string{"text", "markdown"} {
 		out := rendered(t, format, s)
 		for text, want := range map[string]int{
-			"also ": 3, "env.K: the key": 1, runs: 2, "gains the secret KEY": 1, "b/c is new": 1, "open to injection": 1,
+			"also ": 5, "and runs it in CI": 2, "make": 2, "env.K: the key": 1, runs: 2, "gains the secret KEY": 1, "b/c is new": 1, "open to injection": 1,
 			"quote of w:14": 1, "quote of w:16": 1,
 		} {
 			if got := strings.Count(out, text); got != want {
@@ -96,14 +99,13 @@ func TestAnEntrySaysEachThingOnceAndLosesNothing(t *testing.T) {
 	}
 }
 
-func TestLesserRowsPushNoGraverEntryOutOfSight(t *testing.T) {
+func TestALongEntryPushesNoOtherOutOfSight(t *testing.T) {
 	s := scanQuoting("x")
-	s.Findings = []scan.Finding{highAt("first", 1, ""), highAt("second", 1, "")}
+	s.Findings = nil
 	for i := range markdownShown {
-		lesser := highAt("first", 10+i, "")
-		lesser.Severity = rules.Medium
-		s.Findings = append(s.Findings, lesser)
+		s.Findings = append(s.Findings, highAt("first", 1+i, ""))
 	}
+	s.Findings = append(s.Findings, highAt("second", 1, ""))
 	for format, shown := range map[string]int{"text": findingsShown, "markdown": markdownShown} {
 		out := rendered(t, format, s)
 		if !strings.Contains(out, "quote of second:1") || !strings.Contains(out, fmt.Sprintf("and %d more", len(s.Findings)-shown)) {

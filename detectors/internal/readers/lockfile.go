@@ -96,10 +96,13 @@ func (l lockfile) scalar(n *doc.Node, key string, entry pin) {
 	case entry.name == "" || n.Text == "":
 	case name == "url" && entry.part == "" && path.Base(l.name) == "renv.lock": // It is the package's home page.
 	case slices.Contains(identityKeys, name):
-		l.once(trigger.Trigger{
-			Kind: trigger.Guard, Scope: entry.name, Key: entry.name + " " + name, Value: n.Text, Label: "locked identity",
-			Text: n.Key + ": " + n.Text, Line: n.Line, Message: entry.name + " keeps its name, but its " + name + " changes or goes",
-		})
+		// The package must keep it through a new version, and so must each version that stays.
+		for _, scope := range []string{entry.name, entry.scope()} {
+			l.once(trigger.Trigger{
+				Kind: trigger.Guard, Scope: scope, Key: scope + " " + name, Value: n.Text, Label: "locked identity",
+				Text: n.Key + ": " + n.Text, Line: n.Line, Message: entry.name + " keeps its name, but its " + name + " changes or goes",
+			})
+		}
 	case slices.Contains(addressKeys, name):
 		l.source(entry, name, n)
 		if entry.file == "" {

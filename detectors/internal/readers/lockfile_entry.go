@@ -71,7 +71,7 @@ func entryAt(n *doc.Node, key string) pin {
 	}
 	entry := pin{
 		name: cmp.Or(name, key), version: version, released: n.Get("ref") == nil && n.Get("repo") == nil,
-		moves: namesCommit().MatchString(address), local: strings.HasPrefix(address, ".") || n.Get("source").Value() == "local",
+		moves: namesCommit().MatchString(address), local: strings.HasPrefix(address, ".") || strings.HasPrefix(n.Get("repo_url").Value(), "_local/") && !strings.Contains(address, "://"),
 	}
 	// An "@" that begins a scope, as in npm:@shop/pad, is part of the name.
 	for at := 1; at < len(entry.name) && !strings.Contains(entry.name, "://"); at++ {

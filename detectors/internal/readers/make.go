@@ -73,32 +73,6 @@ func readMakefile(f *file) {
 		m.read(l)
 	}
 	m.detachPathLists(first)
-	m.clearLookUps(first)
-}
-
-// clearLookUps takes the danger from a variable that picks something out of a download, as a
-// version is looked up, unless another line of the file runs that download.
-func (m *makefile) clearLookUps(first int) {
-	isLookUp := func(t *trigger.Trigger) bool {
-		_, value, _ := strings.Cut(t.Value, "=")
-		commands := functionCalls(value, "shell")
-		return t.Danger.Rule == trigger.DownloadAndRun && strings.Contains(strings.ToUpper(t.Key), "VERSION") &&
-			len(commands) == 1 && strings.Contains(commands[0], "|") && dangerIn(": "+m.expand(value, 0)).Rule == ""
-	}
-	var lookUps []*trigger.Trigger
-	run := map[trigger.Danger]bool{}
-	for i := first; i < len(m.triggers); i++ {
-		if t := &m.triggers[i]; isLookUp(t) {
-			lookUps = append(lookUps, t)
-		} else {
-			run[t.Danger] = true
-		}
-	}
-	for _, t := range lookUps {
-		if !run[t.Danger] {
-			t.Danger = trigger.Danger{}
-		}
-	}
 }
 
 // uses reports whether some line may mention a variable.

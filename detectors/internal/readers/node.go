@@ -3,6 +3,7 @@ package readers
 import (
 	"crypto/sha256"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -119,8 +120,9 @@ func anchor(p string) string {
 func splitVersion(reference string) (name, version string) {
 	for _, separator := range []string{"?ref=", "&ref=", "?version=", "==", ">=", "~=", "#"} {
 		if name, version, ok := strings.Cut(reference, separator); ok {
-			if tag, isTag := strings.CutPrefix(strings.TrimPrefix(version, "refs/"), "tags/"); isTag {
-				version = tag
+			// "tags/" stays with the name, since without it the same word may mean a branch or a commit.
+			if folder, tag := path.Split(version); (folder == "tags/" || folder == "refs/tags/") && isVersion(tag) && strings.Contains(tag, ".") {
+				return name + separator + folder, tag
 			}
 			if !strings.Contains(version, "/") {
 				return strings.TrimSpace(name), strings.TrimSpace(version)

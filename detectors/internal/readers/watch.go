@@ -161,11 +161,7 @@ func (f *file) watchNode(c *catalog.Clause, m catalog.Match) {
 			return
 		}
 		if !wanted(c, value) {
-			if c.Kind == "guard" {
-				// This is what the guard became, for the report to show.
-				t.Kind = trigger.Link
-				f.add(t)
-			}
+			f.passOver(c, t)
 			return
 		}
 		f.picked.pending = append(f.picked.pending, leaf.Node)
@@ -180,6 +176,15 @@ func (f *file) watchNode(c *catalog.Clause, m catalog.Match) {
 			f.emit(c, t, part, dir)
 		}
 	})
+}
+
+// passOver keeps an unwanted value that still says something: what a guard became, for
+// the report to show, or a refusal that a restated setting must not undo.
+func (f *file) passOver(c *catalog.Clause, t trigger.Trigger) {
+	if c.Kind == "guard" || c.Means != "" {
+		t.Kind = trigger.Link
+		f.add(t)
+	}
 }
 
 // emit adds the triggers for one value, according to the clause's kind.

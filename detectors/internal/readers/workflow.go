@@ -40,8 +40,8 @@ var permissionScopes = []string{
 // readWorkflow reads a GitHub Actions workflow.
 func readWorkflow(f *file) {
 	for _, root := range f.documents() {
+		events := f.readEvents(root.Get("on"))
 		isEveryday := runsOnEveryChange(root.Get("on"))
-		events := f.readEvents(root.Get("on"), isEveryday && !slices.ContainsFunc(root.Get("jobs").Items(), mayShip))
 		executed, bypassed := executedNames(root), f.bypassedJobs(root)
 		shared := job{file: f, label: "workflow environment", executed: executed}
 		// The signal workflow only tells the gate of a review, but the gate depends on it.
@@ -82,8 +82,7 @@ func Pipeline(name string, data []byte, isGitLab bool) ([]*doc.Node, string) {
 }
 
 // readEvents adds what starts a workflow, and returns the privileges that gives.
-// A tag or a release gives none to a workflow that only checks.
-func (f *file) readEvents(on *doc.Node, onlyChecks bool) (privileges []string) {
+func (f *file) readEvents(on *doc.Node) (privileges []string) {
 	events := on.Items()
 	if on != nil && on.Kind == doc.String {
 		events = []*doc.Node{on}
@@ -100,9 +99,8 @@ func (f *file) readEvents(on *doc.Node, onlyChecks bool) (privileges []string) {
 			f.add(t)
 			name, t.Value, t.Text, t.Line = "tag", "tag", "on: push.tags", tags.Line
 		}
-		privilege := "the " + name + " trigger"
-		if (name == "tag" || slices.Contains(privilegedEvents, name)) && (!onlyChecks || !isReleaseTrigger(privilege)) {
-			privileges = append(privileges, privilege)
+		if name == "tag" || slices.Contains(privilegedEvents, name) {
+			privileges = append(privileges, "the "+name+" trigger")
 			t.Rule, t.Message = rulePrivilege, "workflow gains the privileged "+name+" trigger"
 		}
 		f.add(t)
@@ -157,6 +155,8 @@ type job struct {
 	secrets  []secret
 	step     *doc.Node
 	runsGate bool
+	// readsSecret is set if it names any, be it only a token for reports.
+	readsSecret bool
 	// isEveryday is set if the job's workflow runs for pull requests.
 	isEveryday bool
 	// isBypassed is set if a job that waits for this one may run though it was skipped.
@@ -252,7 +252,7 @@ func (j *job) gain(privilege, text string, line int) {
 	j.add(trigger.Trigger{
 		Rule: rulePrivilege, Scope: j.scope, Key: "privilege", Value: privilege, Text: text, Line: line,
 		Label: "privilege of " + j.label, Message: j.label + " gains " + privilege,
-		Within: broaderThan(privilege), Inherited: line < j.node.Line || line > j.node.EndLine,
+		Within: j.broaderThan(privilege), Inherited: line < j.node.Line || line > j.node.EndLine,
 	})
 }
 
@@ -294,6 +294,7 @@ func (j *job) readSecrets(inherited []secret) {
 		secrets = append(secrets, secret{"every secret", "secrets: inherit", inherit.Line})
 	}
 	seen := map[string]bool{}
+	j.readsSecret = len(secrets) > 0
 	for _, s := range secrets {
 		if j.isPrivilege(s) && len(j.secrets) < maxPrivileges {
 			j.secrets = append(j.secrets, s)

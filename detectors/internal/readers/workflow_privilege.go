@@ -17,9 +17,11 @@ var reportTokens = []string{
 	"CODECOV_TOKEN", "COVERALLS_REPO_TOKEN", "CODSPEED_TOKEN", "CC_TEST_REPORTER_ID", "BENCHER_API_TOKEN",
 }
 
-// cacheTokens begin the names of those that open a build cache.
-// In a workflow for pull requests, any of their source files can use them as well.
-var cacheTokens = []string{"TURBO_TOKEN", "TURBO_TEAM", "NX_CLOUD_", "DEVELOCITY_", "GRADLE_ENTERPRISE_", "GRADLE_ENCRYPTION_KEY"}
+// cacheTokens open a build cache. In a workflow for pull requests, any of their source files can use them as well.
+var cacheTokens = []string{
+	"TURBO_TOKEN", "TURBO_TEAM", "NX_CLOUD_ACCESS_TOKEN", "NX_CLOUD_READ_TOKEN", "NX_CLOUD_READ_WRITE_TOKEN",
+	"DEVELOCITY_ACCESS_KEY", "GRADLE_ENTERPRISE_ACCESS_KEY", "GRADLE_ENCRYPTION_KEY",
+}
 
 // weightyScopes are the permissions that can do most, the gravest last.
 var weightyScopes = []string{"actions", "packages", "contents", "id-token", "everything"}
@@ -59,9 +61,9 @@ func (j *job) gravestPrivilege() string {
 	return gravest
 }
 
-// broaderThan returns the privilege that includes another, or "".
-func broaderThan(privilege string) string {
-	if strings.HasPrefix(privilege, "the secret ") {
+// broaderThan returns the privilege that includes another, for a job that hands secrets to a workflow.
+func (j *job) broaderThan(privilege string) string {
+	if strings.HasPrefix(privilege, "the secret ") && j.node.Get("uses") != nil {
 		return "every secret"
 	}
 	return ""
@@ -70,8 +72,7 @@ func broaderThan(privilege string) string {
 // isPrivilege reports whether a secret makes the job's code worth a closer look.
 func (j *job) isPrivilege(s secret) bool {
 	name := strings.TrimPrefix(s.privilege, "the secret ")
-	isCache := slices.ContainsFunc(cacheTokens, func(start string) bool { return strings.HasPrefix(name, start) })
-	return !slices.Contains(reportTokens, name) && (!j.isEveryday || !isCache)
+	return !slices.Contains(reportTokens, name) && (!j.isEveryday || !slices.Contains(cacheTokens, name))
 }
 
 // onlyComments reports whether a job runs a pull request's own code, and can do no more than write about it.
@@ -100,12 +101,16 @@ func (j *job) callsForRelease() bool {
 }
 
 // outOfReach returns how those privileges of a calling workflow begin that add nothing to a job. It has only
-// the secrets that it names, and the permissions that it sets. What a job ships may be used with its caller's, though.
+// the secrets that it names, and the permissions that it sets. What it ships may go into its caller's release, though.
 func (j *job) outOfReach() []string {
 	if len(j.privileges) > 0 && !j.onlyComments() {
 		return []string{""} // What it holds itself says more than what its caller does.
 	}
-	starts := []string{"the secret ", "every secret"}
+	starts := []string{"every secret"}
+	// A caller that lists secrets may pass any of them under the name that the job reads.
+	if !j.readsSecret || !mayShip(j.node) {
+		starts = append(starts, "the secret ")
+	}
 	if mayShip(j.node) {
 		return starts
 	}

@@ -210,7 +210,7 @@ func (j *job) values(holder *doc.Node, key string) {
 			t.Line = leaf.Node.TextLine
 			commands := j.session.Shell(t, leaf.Node.Text, trigger.Root)
 			if name == "args" && holder.Get("with", "entrypoint") == nil {
-				dropData(commands)
+				markArguments(commands)
 			}
 			j.add(commands...)
 		case isCode:
@@ -232,13 +232,13 @@ func (j *job) values(holder *doc.Node, key string) {
 	})
 }
 
-// dropData takes from an action's arguments the calls of what is no script, as a linter's "**/*.md" is not.
-func dropData(commands []trigger.Trigger) {
-	for i := range commands {
-		commands[i].Calls = slices.DeleteFunc(slices.Clone(commands[i].Calls), func(call trigger.Call) bool {
-			isData := slices.Contains([]string{".md", ".mdx", ".rst", ".txt", ".html", ".json", ".yml", ".yaml", ".toml", ".xml"}, path.Ext(call.Path))
-			return isData && call.Runner == "" && call.Language == ""
-		})
+// markArguments marks the documents at the start of an action's arguments, such as a linter's "**/*.md".
+func markArguments(commands []trigger.Trigger) {
+	documents := []string{".md", ".mdx", ".rst", ".txt", ".html", ".json", ".yml", ".yaml", ".toml", ".xml"}
+	for _, command := range commands {
+		for i, call := range command.Calls {
+			command.Calls[i].Argument = call.Runner == "" && call.Language == "" && slices.Contains(documents, path.Ext(call.Path))
+		}
 	}
 }
 

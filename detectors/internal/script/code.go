@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
 
@@ -53,18 +52,13 @@ func (s *Session) Program(template trigger.Trigger, src, language, dir string) [
 	sh := s.start(dir)
 	template.Kind = trigger.Code
 	var statement string
-	// A generator's templates hold the imports of the files that it writes.
-	runsText := language != ".py" || runsOwnText().MatchString(src)
 	for _, line := range Lines(src, language) {
 		t := template
 		t.Line, t.EndLine, t.Text, t.Value = line.Number, line.Number, strings.TrimSpace(line.Code), line.Value
 		sh.current = trigger.Trigger{}
 		sh.programLine(t.Text, language)
 		// The names that Python imports may stand on lines of their own.
-		if t.Calls = sh.current.Calls; runsText || !line.isText {
-			t.Calls = append(imports(statement+t.Text, language), t.Calls...)
-		}
-		if language == ".py" {
+		if t.Calls = append(imports(statement+t.Text, language), sh.current.Calls...); language == ".py" {
 			statement = openImport(statement, t.Text)
 		}
 		if s.CallsOnly && len(t.Calls) == 0 {
@@ -79,9 +73,6 @@ func (s *Session) Program(template trigger.Trigger, src, language, dir string) [
 	}
 	return found
 }
-
-// runsOwnText matches the ways in which Python hands a string to itself.
-var runsOwnText = memo.Regexp(`(?:^|[^.\w])(?:exec|eval|compile)\b|["']-c["']| -c |timeit|doctest|runpy`)
 
 // Loads returns the files that a variable such as NODE_OPTIONS makes programs load.
 func Loads(variable, value, dir string) []trigger.Call {

@@ -42,7 +42,12 @@ func (sh *shell) inline(code string) {
 	for _, line := range text.Lines(code) {
 		sh.foreign.trackString(line)
 		for _, statement := range statements(line) {
-			sh.foreignStatement(sh.foreign.join(strings.TrimSpace(statement)), statement)
+			alone := strings.TrimSpace(statement)
+			// What stands in PowerShell's brackets may be statements of their own.
+			if open := sh.foreign.open; open != "" && continuesPowerShell(open, alone) {
+				sh.foreignStatement(alone, "")
+			}
+			sh.foreignStatement(sh.foreign.join(alone), statement)
 		}
 	}
 }

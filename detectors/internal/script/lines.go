@@ -14,8 +14,6 @@ type Line struct {
 	Code   string
 	// Value is Code without the spacing and quoting that mean nothing.
 	Value string
-	// isText is set if all of the line lies inside a string.
-	isText bool
 }
 
 // comments says how a language marks what it ignores.
@@ -67,9 +65,8 @@ func Lines(src, language string) []Line {
 		if hasDocstrings && s.quote == "" && opensDocstring(lines, raw) {
 			docstring = len(lines)
 		}
-		isText := len(s.quote) == len(`"""`) && !strings.Contains(raw, s.quote) && !strings.Contains(raw, "{")
 		if code, value := s.scan(raw, c); value != "" && len(lines) < trigger.Max {
-			lines = append(lines, Line{number, code, value, isText})
+			lines = append(lines, Line{number, code, value})
 		}
 		if docstring >= 0 && s.quote == "" {
 			if isDocstring(lines[docstring:]) {

@@ -15,7 +15,7 @@ const (
 	number1, number2 = `v?\d+(?:\.\d+){0,2}`, `v?\d+(?:\.\d+){1,2}`
 	wordEnd          = `(?:[\s"';)]|$)`
 	// packagePin is "tool@1.2" or "tool==1.2".
-	packagePin = `([\w./-]+)(?:@|==)(?:refs/tags/)?(` + number1 + `(?:(?:a|b|rc)\d+|-(?:alpha|beta|rc)\.\d+)?)` + wordEnd
+	packagePin = `([\w./-]+)(?:@|==)(?:refs/tags/)?(` + number1 + `)` + wordEnd
 	// namedPin is "--version 1.2" or "TOOL_VERSION=1.2".
 	namedPin = `(\w*(?:VERSION|version)|--version)[= ]["']?(` + number1 + `)` + wordEnd
 	// imagePin is "image:1.2", with or without a build's number and a digest.

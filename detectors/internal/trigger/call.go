@@ -59,8 +59,10 @@ type Call struct {
 	// Language is the extension, such as ".sh", that the caller takes the file to
 	// have. It is empty when the file speaks for itself.
 	Language string
-	// Installed is set for a name that means an installed program, unless the working directory has such a file.
+	// Installed is set for a name that most often means an installed program.
 	Installed bool
+	// Argument is set for a word that is most often a program's argument, and runs only a file that is made to be run.
+	Argument bool
 	// Hook is set when the caller installs the file as a git hook.
 	Hook bool
 	// Indirect is set for a command that a program in another language starts.

@@ -119,7 +119,7 @@ func withoutCommitter(t *Trigger) string {
 }
 
 var (
-	installer = memo.Regexp(`^(?:sudo )?(?:npm|pnpm|yarn|bun|pip3?|pipx|python3? -m pip|uv|cargo|gem|go) [^|;&/:]*` +
+	installer = memo.Regexp(`^go install |^(?:sudo )?(?:npm|pnpm|yarn|bun|pip3?|pipx|python3? -m pip|uv|cargo|gem) [^|;&/:]*` +
 		`\b(?:install|i|ci|add|sync|publish)\b`)
 	// precaution matches a switch or a pin that leaves a package manager less to choose or to run.
 	precaution = memo.Regexp(` --(?:locked|frozen-lockfile|frozen|immutable|require-hashes|ignore-scripts|provenance)(?: |$)|` +
@@ -159,6 +159,6 @@ func (d *differ) precautions() {
 	}), func(old, now *Trigger) bool {
 		_, before := withoutPrecautions(old)
 		_, after := withoutPrecautions(now)
-		return !slices.ContainsFunc(before, func(taken string) bool { return !slices.Contains(after, taken) })
+		return strings.Count(now.Value, "@latest") <= strings.Count(old.Value, "@latest") && !slices.ContainsFunc(before, func(taken string) bool { return !slices.Contains(after, taken) })
 	})
 }

@@ -8,7 +8,8 @@ func (t *Trigger) Source() string {
 	if at := strings.Index(t.Value, "://"); at >= 0 {
 		start = at + len("://")
 	}
-	if at := strings.Index(t.Value[start:], "//"); at > 0 && t.Label == "module" && !strings.Contains(t.Value, "?") {
+	if at := strings.Index(t.Value[start:], "//"); at > 0 && t.Label == "module" &&
+		strings.Count(t.Value[start:start+at], "/") >= 2 && !strings.Contains(t.Value, "?") && !strings.Contains(t.Value, "..") {
 		return t.Value[:start+at]
 	}
 	return t.Value

@@ -108,6 +108,8 @@ func (f *File) npmSpec(name, spec string) Pin {
 		pin.Version = spec
 	case protocol == "npm":
 		return npmAlias(name, rest)
+	case protocol == "workspace" && strings.HasPrefix(rest, "."):
+		return f.atPath(pin, rest)
 	case protocol == "workspace":
 		pin.Traits = Local
 	case protocol == "catalog":
