@@ -67,8 +67,8 @@ Exit codes: 0 nothing at the --fail-on level, 1 something at or above it,
 }
 
 func (o scanOptions) run(ctx context.Context, env Env) error {
+	heap.Reserve()
 	// Finding the change leaves a core idle.
-	go heap.Reserve()
 	go detectors.Prepare()
 	advisor, err := o.advisor(env)
 	if err != nil {

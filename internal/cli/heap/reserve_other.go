@@ -2,5 +2,5 @@
 
 package heap
 
-// Reserve does nothing on this system.
-func Reserve() {}
+// useLargePages does nothing on this system.
+func useLargePages(int) {}
