@@ -16,6 +16,7 @@ import (
 	"github.com/taintgate/taintgate/internal/report"
 	"github.com/taintgate/taintgate/internal/scan"
 	"github.com/taintgate/taintgate/internal/scorecard"
+	"github.com/taintgate/taintgate/provenance"
 	"github.com/taintgate/taintgate/rules"
 )
 
@@ -69,7 +70,10 @@ Exit codes: 0 nothing at the --fail-on level, 1 something at or above it,
 func (o scanOptions) run(ctx context.Context, env Env) error {
 	heap.Reserve()
 	// Finding the change leaves a core idle.
-	go detectors.Prepare()
+	go func() {
+		provenance.NewClassifier(nil, nil) // The first one parses the agents' marks.
+		detectors.Prepare()
+	}()
 	advisor, err := o.advisor(env)
 	if err != nil {
 		return err
