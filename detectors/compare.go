@@ -14,10 +14,15 @@ import (
 // does, when ctx ends, or with [ErrTooLarge]: a file that is unreadable, or over
 // a limit, is a finding.
 func Compare(ctx context.Context, in Input) (Result, error) {
-	c := newComparison(in)
-	if len(in.Changes) == 0 && in.Local == nil {
+	return newComparison(in).compare(ctx)
+}
+
+func (c *comparison) compare(ctx context.Context) (Result, error) {
+	if len(c.Changes) == 0 && c.Local == nil {
 		return c.result(), nil
 	}
+	// Nothing may read a tree once the caller is free to close it.
+	defer func() { _ = c.presearch.running.Wait() }()
 	for _, pass := range []func(context.Context) error{
 		c.checkSize,
 		c.survey,
@@ -26,6 +31,7 @@ func Compare(ctx context.Context, in Input) (Result, error) {
 		c.readAhead,
 		c.selectChanged,
 		c.selectLoaded,
+		c.startPresearch,
 		c.reach,
 		c.followMoves,
 		c.compareTriggers,
@@ -60,7 +66,8 @@ type comparison struct {
 	// changedViews are the views of changed files, with what reaches them.
 	changedViews map[view]*changedView
 	// origins holds, by the path of a new file, the deleted one that it likely came from.
-	origins map[string]string
+	origins   map[string]string
+	presearch presearch
 
 	findings     []Finding
 	dependencies []Dependency
@@ -71,7 +78,7 @@ func newComparison(in Input) *comparison {
 	c := &comparison{
 		Input: in, base: newSide(in.Base), head: newSide(in.Head), changedViews: map[view]*changedView{},
 		changed: make(map[string]Change, len(in.Changes)), folded: make(map[string]string, len(in.Changes)),
-		origins: findOrigins(in.Changes),
+		origins: findOrigins(in.Changes), presearch: presearch{limit: maxPresearched},
 	}
 	for _, change := range in.Changes {
 		c.changed[change.Path], c.folded[catalog.Fold(change.Path)] = change, change.Path

@@ -52,17 +52,15 @@ type hidden struct{ invisible, padded, undecoded []conceal.Hit }
 // findConcealment searches every changed file for what a diff would not show. It
 // reads a file's base only if its head hides something.
 func (c *comparison) findConcealment(ctx context.Context) error {
+	if err := c.presearch.finish(c.head); err != nil {
+		return err
+	}
 	uses := c.uses()
 	// found and names hold, by the path of a base, what its head hides and where that lies.
 	found, names := map[string]hidden{}, map[string]string{}
-	var heads, bases []Entry
-	for _, change := range c.Changes {
-		if isFile(change.Head) && (change.Head.ID == "" || change.Head.ID != change.Base.ID) {
-			heads = append(heads, change.Head)
-		}
-	}
-	err := c.head.examine(ctx, heads, maxSearched, func(file Entry, content Content) func() {
-		h := search(file.Path, content.Data, uses[file.Path])
+	var bases []Entry
+	err := c.head.examine(ctx, c.changedHeads(), maxSearched, func(file Entry, content Content) func() {
+		h := c.presearch.search(file.Path, content.Data, uses[file.Path])
 		return func() {
 			c.inspectContent(file, content, uses[file.Path])
 			switch base := c.formerSelf(file.Path, uses[file.Path]); {
@@ -83,6 +81,16 @@ func (c *comparison) findConcealment(ctx context.Context) error {
 		h = hidden{conceal.Added(old.invisible, h.invisible), conceal.Added(old.padded, h.padded), conceal.Added(old.undecoded, h.undecoded)}
 		c.reportHidden(name, h, uses[name])
 	})
+}
+
+// changedHeads returns the head's files whose content may have changed.
+func (c *comparison) changedHeads() (heads []Entry) {
+	for _, change := range c.Changes {
+		if isFile(change.Head) && (change.Head.ID == "" || change.Head.ID != change.Base.ID) {
+			heads = append(heads, change.Head)
+		}
+	}
+	return heads
 }
 
 func (c *comparison) uses() map[string]use {
