@@ -1,10 +1,11 @@
 package catalog
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
-	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/internal/wildcard"
 	"go.yaml.in/yaml/v3"
 )
@@ -19,7 +20,7 @@ type glob []string
 // UnmarshalYAML implements [yaml.Unmarshaler].
 func (g *Globs) UnmarshalYAML(node *yaml.Node) error {
 	var patterns Strings
-	if err := node.Decode(&patterns); err != nil {
+	if err := patterns.UnmarshalYAML(node); err != nil {
 		return err
 	}
 	*g = compileGlobs(patterns)
@@ -28,28 +29,40 @@ func (g *Globs) UnmarshalYAML(node *yaml.Node) error {
 
 // Match reports whether any of the globs matches path.
 func (g Globs) Match(path string) bool {
-	parts := strings.Split(Fold(path), "/")
+	if len(g) == 0 {
+		return false
+	}
+	parts := appendSplit(make([]string, 0, 16), Fold(path), '/')
 	return slices.ContainsFunc(g, func(pattern glob) bool { return pattern.match(parts) })
 }
 
 func compileGlobs(patterns []string) Globs {
-	var globs Globs
-	for _, pattern := range patterns {
-		pattern, rooted := strings.CutPrefix(pattern, "/")
-		if !rooted {
-			pattern = "**/" + pattern
+	whole := make([]string, len(patterns))
+	for i, pattern := range patterns {
+		pattern, rooted := strings.CutPrefix(Fold(pattern), "/")
+		if whole[i] = pattern; !rooted {
+			whole[i] = "**/" + pattern
 		}
-		for _, plain := range expandBraces(Fold(pattern)) {
-			if strings.HasSuffix(plain, "/**") {
-				plain += "/*"
-			}
-			globs = append(globs, strings.Split(plain, "/"))
+	}
+	globs := expand[glob](whole, '/')
+	for i, g := range globs {
+		if len(g) > 1 && g[len(g)-1] == "**" {
+			globs[i] = append(g, "*")
 		}
 	}
 	return globs
 }
 
 func (g glob) match(parts []string) bool {
+	// What follows the last "**" has only one place, and dismisses most paths.
+	for ; len(g) > 0 && g[len(g)-1] != "**"; g, parts = g[:len(g)-1], parts[:len(parts)-1] {
+		if len(parts) == 0 || !matchSegment(g[len(g)-1], parts[len(parts)-1]) {
+			return false
+		}
+	}
+	if len(g) == 1 {
+		return true
+	}
 	states := start(g)
 	for _, part := range parts {
 		if states = step(g, states, part); states == 0 {
@@ -59,18 +72,20 @@ func (g glob) match(parts []string) bool {
 	return states&(1<<len(g)) != 0
 }
 
+func matchSegment(segment, name string) bool {
+	return wildcard.Match(segment, name) || segment == envSegment && LoadsCode(name)
+}
+
 // start and step run a list of segments as an automaton, which keeps "**"
 // linear. Bit i of a state says that the first i segments have matched.
 func start(segments []string) uint64 { return skipEmpty(segments, 1) }
 
 func step(segments []string, states uint64, name string) uint64 {
 	var next uint64
-	for i, segment := range segments {
-		switch {
-		case states&(1<<i) == 0:
-		case segment == "**":
+	for states &= 1<<len(segments) - 1; states != 0; states &= states - 1 {
+		if i := bits.TrailingZeros64(states); segments[i] == "**" {
 			next |= 1 << i
-		case segment == envSegment && LoadsCode(name), wildcard.Match(segment, name):
+		} else if matchSegment(segments[i], name) {
 			next |= 1 << (i + 1)
 		}
 	}
@@ -78,8 +93,8 @@ func step(segments []string, states uint64, name string) uint64 {
 }
 
 func skipEmpty(segments []string, states uint64) uint64 {
-	for i, segment := range segments {
-		if states&(1<<i) != 0 && segment == "**" {
+	for i := bits.TrailingZeros64(states); i < len(segments) && states>>i != 0; i++ {
+		if states&(1<<i) != 0 && segments[i] == "**" {
 			states |= 1 << (i + 1)
 		}
 	}
@@ -88,42 +103,15 @@ func skipEmpty(segments []string, states uint64) uint64 {
 
 // Fold returns name as a case-insensitive file system sees it.
 func Fold(name string) string {
-	if !text.IsASCII(name) {
-		name = strings.ToUpper(name) // This folds the long s as well.
-	}
-	return strings.ToLower(name)
-}
-
-func expandBraces(pattern string) []string {
-	return appendExpanded(nil, make([]byte, 0, 128), pattern, "")
-}
-
-// appendExpanded adds done followed by each expansion of pattern and then rest.
-// Every scan expands thousands of globs, so it makes few strings besides those.
-func appendExpanded(all []string, done []byte, pattern, rest string) []string {
-	open := strings.IndexByte(pattern, '{')
-	switch {
-	case open < 0 && rest == "":
-		return append(all, string(append(done, pattern...)))
-	case open < 0:
-		return appendExpanded(all, append(done, pattern...), rest, "")
-	}
-	choices, depth, from := make([]string, 0, 16), 1, open+1
-	for i := from; i < len(pattern) && depth > 0; i++ {
-		c := pattern[i]
-		if depth == 1 && (c == ',' || c == '}') {
-			choices, from = append(choices, pattern[from:i]), i+1
+	hasUpper := false
+	for i := range len(name) {
+		if name[i] >= utf8.RuneSelf {
+			return strings.ToLower(strings.ToUpper(name)) // This folds the long s as well.
 		}
-		switch c {
-		case '{':
-			depth++
-		case '}':
-			depth--
-		}
+		hasUpper = hasUpper || name[i]-'A' <= 'Z'-'A'
 	}
-	done, rest = append(done, pattern[:open]...), pattern[from:]+rest
-	for _, choice := range choices {
-		all = appendExpanded(all, done, choice, rest)
+	if hasUpper {
+		return strings.ToLower(name)
 	}
-	return all
+	return name
 }

@@ -115,8 +115,8 @@ type directory struct {
 
 var load = sync.OnceValue(func() *index {
 	entries := ruleindex.Entries()
-	x := newIndex()
-	x.byID, x.changedOnly = make(map[string]func() *Rule, len(entries)), newIndex()
+	x := newIndex(len(entries))
+	x.byID, x.changedOnly = make(map[string]func() *Rule, len(entries)), newIndex(len(entries))
 	for i, entry := range entries {
 		rule := sync.OnceValue(func() *Rule { return parse(entry) })
 		x.rules, x.byID[entry.ID] = append(x.rules, rule), rule
@@ -132,9 +132,10 @@ var load = sync.OnceValue(func() *index {
 	return x
 })
 
-func newIndex() *index {
+func newIndex(rules int) *index {
+	const namesPerRule = 4
 	return &index{
-		byName: map[string][]candidate{}, byDirectory: map[string][]candidate{},
+		byName: make(map[string][]candidate, namesPerRule*rules), byDirectory: map[string][]candidate{},
 		byExtension: map[string][]candidate{}, directories: map[string]bool{},
 	}
 }
@@ -163,7 +164,7 @@ func (x *index) add(c candidate) {
 func (x *index) directory(dir string) *directory {
 	d := &directory{}
 	if dir != "" {
-		d.parts = strings.Split(dir, "/")
+		d.parts = appendSplit(make([]string, 0, 8), dir, '/')
 	}
 	var named []string
 	for _, part := range d.parts {

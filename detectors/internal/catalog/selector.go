@@ -28,7 +28,7 @@ type Match struct {
 // UnmarshalYAML implements [yaml.Unmarshaler].
 func (s *Selectors) UnmarshalYAML(node *yaml.Node) error {
 	var patterns Strings
-	if err := node.Decode(&patterns); err != nil {
+	if err := patterns.UnmarshalYAML(node); err != nil {
 		return err
 	}
 	*s = Select(patterns...)
@@ -37,13 +37,11 @@ func (s *Selectors) UnmarshalYAML(node *yaml.Node) error {
 
 // Select compiles selectors.
 func Select(patterns ...string) Selectors {
-	var all Selectors
-	for _, pattern := range patterns {
-		for _, plain := range expandBraces(strings.ToLower(pattern)) {
-			all = append(all, strings.Split(plain, "."))
-		}
+	lower := make([]string, len(patterns))
+	for i, pattern := range patterns {
+		lower[i] = strings.ToLower(pattern)
 	}
-	return all
+	return expand[[]string](lower, '.')
 }
 
 // Find returns the outermost nodes that match, in the file's order.
@@ -62,7 +60,7 @@ func (s Selectors) Covers(keys []string) bool {
 	return slices.ContainsFunc(s, func(segments []string) bool {
 		c := cursor{segments, start(segments)}
 		return slices.ContainsFunc(keys, func(key string) bool {
-			c = c.advance(strings.ToLower(key))
+			c = c.advance(strings.ToLower(key), strings.Contains(key, "."))
 			return c.done()
 		})
 	})
@@ -102,8 +100,9 @@ func (m Match) find(live []cursor, found *[]Match) {
 		}
 		next = next[:0]
 		key := strings.ToLower(child.Key)
+		isPath := strings.Contains(key, ".")
 		for _, c := range live {
-			if c = c.advance(key); c.states != 0 {
+			if c = c.advance(key, isPath); c.states != 0 {
 				next = append(next, c)
 			}
 		}
@@ -122,9 +121,10 @@ type cursor struct {
 
 func (c cursor) done() bool { return c.states&(1<<len(c.segments)) != 0 }
 
-func (c cursor) advance(key string) cursor {
+// advance takes a key whole, and if isPath, also part by part.
+func (c cursor) advance(key string, isPath bool) cursor {
 	whole := step(c.segments, c.states, key)
-	if strings.Contains(key, ".") {
+	if isPath {
 		for part := range strings.SplitSeq(key, ".") {
 			if c.states = step(c.segments, c.states, part); c.states == 0 || c.done() {
 				break
