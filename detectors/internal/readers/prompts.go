@@ -32,24 +32,13 @@ func Prompts(data []byte, isProse func(name string) bool) []Mention {
 	if !mayName(text.View(data), isProse) {
 		return nil
 	}
-	block := -1
+	var open blocks
 	for number, line := range text.Lines(string(data)) {
-		content := strings.TrimLeft(line, " \t")
-		if content == "" {
-			continue
-		}
-		indent := len(line) - len(content)
-		// YAML lets a list stand level with its key.
-		if indent < block || indent == block && !strings.HasPrefix(content, "- ") {
-			block = -1
-		}
-		if block < 0 && isHandover(content) {
-			block = len(line) - len(strings.TrimLeft(line, " \t-"))
-		}
+		open.enter(line)
 		if !mayName(line, isProse) {
 			continue
 		}
-		if block >= 0 {
+		if open.handOver() {
 			for _, name := range pathInText().FindAllString(line, maxTrail) {
 				add(name, number, strings.Contains(line, "{{#"))
 			}
@@ -61,6 +50,47 @@ func Prompts(data []byte, isProse func(name string) bool) []Mention {
 		}
 	}
 	return found
+}
+
+// blocks are the lines under which the present one stands, and then itself. Few
+// lines name a file, so only theirs are searched for talk of a prompt.
+type blocks struct {
+	lines []blockOpener
+	// plain counts the outermost lines that are known not to hand over. If found is
+	// set, the next one does.
+	plain int
+	found bool
+}
+
+type blockOpener struct {
+	content string
+	indent  int
+}
+
+func (b *blocks) enter(line string) {
+	content := strings.TrimLeft(line, " \t")
+	if content == "" {
+		return
+	}
+	indent, n := len(line)-len(content), len(b.lines)
+	// YAML lets a list stand level with its key.
+	for n > 0 && (indent < b.lines[n-1].indent || indent == b.lines[n-1].indent && !strings.HasPrefix(content, "- ")) {
+		n--
+	}
+	if n <= b.plain {
+		b.plain, b.found = n, false
+	}
+	b.lines = append(b.lines[:n], blockOpener{content, len(line) - len(strings.TrimLeft(content, " \t-"))})
+}
+
+// handOver reports whether any of the lines gives an agent its prompt.
+func (b *blocks) handOver() bool {
+	for !b.found && b.plain < len(b.lines) {
+		if b.found = isHandover(b.lines[b.plain].content); !b.found {
+			b.plain++
+		}
+	}
+	return b.found
 }
 
 // mayName is the cheap test for whether s holds a prose file's extension.
