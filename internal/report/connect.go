@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/taintgate/taintgate/detectors"
 	"github.com/taintgate/taintgate/internal/scan"
 )
 
 // An entry holds the findings of one job, or of one file that has no jobs, with those in the files that
-// their lines run or name. A part that has nothing to tell but an earlier finding's news is told with that.
+// their lines run or name. The files that one step runs form one too. A part that has nothing to tell but an
+// earlier finding's news is told with that.
 
 // connect returns a number for each finding, which is the same for those of one entry. They come worst first.
 func connect(findings []scan.Finding) []int {
@@ -21,17 +23,18 @@ func connect(findings []scan.Finding) []int {
 	partOf := func(f scan.Finding) [2]string { return [2]string{f.Path, cmp.Or(f.Job, firstJob[f.Path])} }
 
 	sets := make(forest, len(findings))
-	parts, news, inFile := map[[2]string]int{}, map[string]int{}, map[string][]int{}
+	parts, told, inFile := map[[2]string]int{}, news{}, map[string][]int{}
 	var originals, repeats []int
 	for i, f := range findings {
-		if first, seen := news[newsOf(f)]; seen && f.About+f.After != "" {
+		if first, seen := told.repeatedBy(f); seen {
 			sets[i], repeats = first, append(repeats, i)
 			continue
 		}
 		if _, seen := parts[partOf(f)]; !seen {
 			parts[partOf(f)] = i
 		}
-		sets[i], news[newsOf(f)] = parts[partOf(f)], i
+		sets[i] = parts[partOf(f)]
+		told.add(f, i)
 		originals, inFile[f.Path] = append(originals, i), append(inFile[f.Path], i)
 	}
 	// A repeat joins one side only, so that a shared edit does not tie unrelated jobs together.
@@ -40,7 +43,14 @@ func connect(findings []scan.Finding) []int {
 			sets[i] = own
 		}
 	}
+	runBy := map[detectors.Step]int{}
 	for _, i := range originals {
+		if via := findings[i].Via; len(via) > 0 {
+			if _, seen := runBy[via[0]]; !seen {
+				runBy[via[0]] = i
+			}
+			sets.join(i, runBy[via[0]])
+		}
 		for _, step := range findings[i].Via {
 			holdsStep := func(k int) bool { return findings[k].Line <= step.Line && step.Line <= findings[k].EndLine }
 			if at := slices.IndexFunc(inFile[step.Path], holdsStep); at >= 0 {
@@ -59,12 +69,36 @@ func connect(findings []scan.Finding) []int {
 	return sets
 }
 
-// newsOf is equal for findings that tell of the same new thing, or quote the same edit.
-func newsOf(f scan.Finding) string {
-	if f.About != "" {
-		f.Before, f.After = "", f.About
+// news holds the first finding that told of each new thing, or added each line.
+type news map[string]int
+
+func newsOf(f scan.Finding) []string {
+	facts := []string{f.About}
+	if f.About == "" {
+		facts = slices.DeleteFunc(textLines(f.After), func(line string) bool { return strings.HasPrefix(line, "…") })
 	}
-	return editOf(f)
+	return each(facts, func(fact string) string { return f.Rule + " " + f.Severity.String() + " " + fact })
+}
+
+func (n news) add(f scan.Finding, index int) {
+	for _, fact := range newsOf(f) {
+		if _, seen := n[fact]; !seen {
+			n[fact] = index
+		}
+	}
+}
+
+// repeatedBy returns the finding that has told more than half of what f does, if there is one.
+func (n news) repeatedBy(f scan.Finding) (index int, found bool) {
+	facts, shared := newsOf(f), map[int]int{}
+	for _, fact := range facts {
+		if i, seen := n[fact]; seen {
+			if shared[i]++; 2*shared[i] > len(facts) {
+				return i, true
+			}
+		}
+	}
+	return 0, false
 }
 
 // forest holds disjoint sets, as the parent of each member.

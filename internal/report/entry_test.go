@@ -56,6 +56,17 @@ func TestWhatFormsAnEntry(t *testing.T) {
 			[]scan.Finding{adding(highAt("u", 1, "a"), "o/one"), adding(highAt("v", 1, "a"), "o/two"), adding(highAt("w", 1, "a"), "o/one")},
 			"| u:1 w:1 | v:1",
 		},
+		"one step's scripts": {
+			[]scan.Finding{highAt("a", 1, "", from("w", 5)), highAt("b", 1, "", from("w", 6)), highAt("c", 1, "", from("w", 5))},
+			"| a:1 c:1 | b:1",
+		},
+		"mostly the same edit": {
+			[]scan.Finding{
+				quoting(highAt("a", 1, ""), "one\ntwo\nthree", "new"), quoting(highAt("b", 1, ""), "one\nfour", "new"),
+				quoting(highAt("c", 1, ""), "one\ntwo\nfive", "new"),
+			},
+			"| a:1 c:1 | b:1",
+		},
 		"a named file": {
 			[]scan.Finding{highAt("patches/a", 1, ""), highAt("patches/b", 1, ""), quoting(highAt("w", 1, ""), "a: patches/a", "new")},
 			"| patches/a:1 w:1 | patches/b:1",
