@@ -227,7 +227,8 @@ func message(group []difference, existed bool) string {
 	case w.Message != "":
 		return w.Message + andMore(len(group)-1)
 	case w.Op == trigger.Bumped:
-		return fmt.Sprintf("%s moves from %s to %s%s", w.Value, shortVersion(w.Old.Version), shortVersion(w.Version), andMore(len(group)-1))
+		name, _, _ := strings.Cut(w.Value, "?ref=")
+		return fmt.Sprintf("%s moves from %s to %s%s", name, shortVersion(w.Old.Version), shortVersion(w.Version), andMore(len(group)-1))
 	case w.Op == trigger.Regoverned:
 		return w.Label + " has new settings, and " + effect
 	case w.Kind == trigger.Guard || w.Kind == trigger.Minimum:

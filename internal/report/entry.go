@@ -19,9 +19,9 @@ type row struct {
 	isQuoted bool
 }
 
-// entries orders findings, which come worst first, into entries.
+// entries orders findings, which come worst first, into entries. Cut a long list
+// short before that, so that no way of grouping decides what goes out of sight.
 func entries(findings []scan.Finding) []row {
-	findings = foldCopies(findings)
 	var groups [][]scan.Finding
 	index := map[int]int{}
 	for i, root := range connect(findings) {
@@ -49,28 +49,6 @@ func entries(findings []scan.Finding) []row {
 		}
 	}
 	return rows
-}
-
-// gravest returns the n gravest rows in their order, so that one entry's lesser rows push no other entry out of sight.
-func gravest(rows []row, n int) (shown []row, left int) {
-	if len(rows) <= n {
-		return rows, 0
-	}
-	order := make([]int, len(rows))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return rows[b].rank() - rows[a].rank() })
-	slices.Sort(order[:n])
-	return each(order[:n], func(i int) row { return rows[i] }), len(rows) - n
-}
-
-// rank orders rows by severity, and at each puts the first of an entry above the rest.
-func (r row) rank() int {
-	if r.lead == nil {
-		return 2*int(r.Severity) + 1
-	}
-	return 2 * int(r.Severity)
 }
 
 // addition returns what a row says beyond its lead: its message without an ending, such as "runs in CI",

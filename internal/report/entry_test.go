@@ -110,16 +110,21 @@ func TestAnEntrySaysEachThingOnceAndLosesNothing(t *testing.T) {
 	}
 }
 
-func TestALongEntryPushesNoOtherOutOfSight(t *testing.T) {
+func TestGroupingDoesNotDecideWhatGoesOutOfSight(t *testing.T) {
+	step := detectors.Step{Path: "w", Line: 1}
 	s := scanQuoting("x")
-	s.Findings = nil
+	s.Findings = []scan.Finding{highAt("a", 1, "", step), highAt("b", 1, "", step), highAt("c", 1, "")}
 	for i := range markdownShown {
-		s.Findings = append(s.Findings, highAt("first", 1+i, ""))
+		s.Findings = append(s.Findings, highAt(fmt.Sprint("d", i), 1, "", step), highAt(fmt.Sprint("e", i), 1, ""))
 	}
-	s.Findings = append(s.Findings, highAt("second", 1, ""))
 	for format, shown := range map[string]int{"text": findingsShown, "markdown": markdownShown} {
 		out := rendered(t, format, s)
-		if !strings.Contains(out, "quote of second:1") || !strings.Contains(out, fmt.Sprintf("and %d more", len(s.Findings)-shown)) {
+		for i, f := range s.Findings {
+			if strings.Contains(out, f.After) != (i < shown) {
+				t.Errorf("%s is wrong about finding %d:\n%s", format, i, out)
+			}
+		}
+		if !strings.Contains(out, fmt.Sprintf("and %d more", len(s.Findings)-shown)) {
 			t.Errorf("%s:\n%s", format, out)
 		}
 	}

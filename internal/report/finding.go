@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -17,29 +18,26 @@ import (
 
 // The helpers here return repository text unescaped, for each format to escape.
 
-// occasion is the findings that run at the same time, in entries, worst first.
+// occasion is the findings that run at the same time, worst first.
 type occasion struct {
-	when rules.When
-	rows []row
+	when     rules.When
+	findings []scan.Finding
 }
 
 // byOccasion groups the findings above low, the group with the worst first.
 func byOccasion(findings []scan.Finding) (groups []occasion, low []scan.Finding) {
-	running := map[rules.When][]scan.Finding{}
-	for _, f := range findings {
+	findings = foldCopies(findings)
+	for i, f := range findings {
 		if f.Severity == rules.Low {
-			low = append(low, f)
-			continue
+			return groups, findings[i:]
 		}
-		if running[f.Runs] == nil {
-			groups = append(groups, occasion{when: f.Runs})
+		at := slices.IndexFunc(groups, func(o occasion) bool { return o.when == f.Runs })
+		if at < 0 {
+			at, groups = len(groups), append(groups, occasion{when: f.Runs})
 		}
-		running[f.Runs] = append(running[f.Runs], f)
+		groups[at].findings = append(groups[at].findings, f)
 	}
-	for i, group := range groups {
-		groups[i].rows = entries(running[group.when])
-	}
-	return groups, foldCopies(low)
+	return groups, nil
 }
 
 func (o occasion) title() string {

@@ -30,8 +30,8 @@ func Markdown(w io.Writer, s Scan) error {
 	by := s.authors()
 	groups, low := byOccasion(s.Findings)
 	for _, group := range groups {
-		shown, left := gravest(group.rows, markdownShown)
-		markdownList(&b, group.title(), shown, func(r row) string { return markdownFinding(r, by) })
+		shown, left := head(group.findings, markdownShown)
+		markdownList(&b, group.title(), entries(shown), func(r row) string { return markdownFinding(r, by) })
 		markdownMore(&b, left)
 	}
 	markdownList(&b, "Worth a glance", low, func(f scan.Finding) string {

@@ -63,10 +63,8 @@ func (t terminal) findings(s Scan) {
 	}
 	groups, low := byOccasion(s.Findings)
 	for _, group := range groups {
-		shown, left := gravest(group.rows, findingsShown)
-		t.blank()
-		t.line(0, span{bold, group.title()})
-		for i, r := range shown {
+		shown, left := headed(t, group.title(), group.findings, findingsShown)
+		for i, r := range entries(shown) {
 			if i > 0 && r.lead == nil {
 				t.blank()
 			}
