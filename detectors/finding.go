@@ -21,7 +21,7 @@ type Finding struct {
 	// Both are 0 where the head has no line to show, as for a deleted file.
 	Line    int `json:"line"`
 	EndLine int `json:"end_line"`
-	// About names what is new, where other findings may tell of the same: an action, a module, a secret or a folder of vendored packages.
+	// About names what is new, where other findings may tell of the same: an action's repository, a module, a secret or a folder of vendored packages.
 	About string `json:"about,omitempty"`
 	// Job is the job of a GitHub workflow in which Line lies, if any.
 	Job     string     `json:"job,omitempty"`

@@ -54,7 +54,7 @@ func TestOneOutsidersTextInManyScriptsIsOneFinding(t *testing.T) {
 func TestAFindingNamesTheOneThingThatIsNew(t *testing.T) {
 	const file, start = ".github/workflows/a.yml", "on: push\njobs:\n  a:\n    steps:\n      - run: make\n"
 	for want, head := range map[string]files{
-		"someone/tool":     {file: start + "      - uses: someone/tool@v1\n"},
+		"someone/tool":     {file: start + "      - uses: someone/tool/setup@v1\n"},
 		"":                 {file: start + "      - uses: someone/tool@v1\n      - uses: other/tool@v1\n"},
 		"the secret KEY":   {file: start + "        env: {K: '${{ secrets.KEY }}'}\n"},
 		"org/net/aws":      {file: start, "main.tf": "module \"a\" {\n  source = \"org/net/aws//modules/vpc\"\n}\n"},

@@ -22,7 +22,8 @@ import (
 const (
 	maxSought           = 200
 	maxNear, nearAtOnce = 512, 64
-	maxNearParsed       = 48
+	// The sources share maxNearParsed files, but each may have minNearParsed.
+	maxNearParsed, minNearParsed = 48, 6
 )
 
 func (c *comparison) ignores(rule, file, name string) bool {
@@ -66,6 +67,8 @@ type sought struct {
 	added *trigger.Trigger
 	// least is the severity that the best precedent leaves.
 	least rules.Severity
+	// parsed counts the files that were parsed for its sake.
+	parsed int
 }
 
 // lowerPrecedented lowers each source that is new to its file, but that another
@@ -79,27 +82,29 @@ func (c *comparison) lowerPrecedented(ctx context.Context, views []view, judged 
 	if err != nil {
 		return err
 	}
-	parsed := 0
+	allowed := max(maxNearParsed/len(open), minNearParsed)
 	for batch := range slices.Chunk(near, nearAtOnce) {
 		contents, err := c.Base.Read(ctx, batch, smallFile)
 		if err != nil {
 			return err
 		}
 		for i, content := range contents {
-			// Only a file that mentions a source is worth parsing.
+			// Only a file that mentions a source, and could vouch for it, is worth parsing.
 			var languages []string
-			for _, s := range open {
-				mentions := !content.Truncated && strings.Contains(text.View(content.Data), s.mark())
-				if mentions && !slices.Contains(languages, s.kind()) {
+			for k, s := range open {
+				if content.Truncated || !strings.Contains(text.View(content.Data), s.mark()) || !c.mayVouch(batch[i].Path, s) {
+					continue
+				}
+				if !slices.Contains(languages, s.kind()) {
+					open[k].parsed++
 					languages = append(languages, s.kind())
 				}
 			}
 			for _, language := range languages {
-				parsed++
 				old := c.base.parse(view{path: batch[i].Path, as: batch[i].Path, language: language}, content)
 				open = slices.DeleteFunc(open, func(s sought) bool { return c.lower(s, batch[i].Path, old) })
 			}
-			if len(open) == 0 || parsed >= maxNearParsed {
+			if open = slices.DeleteFunc(open, func(s sought) bool { return s.parsed >= allowed }); len(open) == 0 {
 				return nil
 			}
 		}
@@ -125,9 +130,9 @@ func newSources(views []view, judged [][]difference) []sought {
 				continue
 			}
 			if !replacesValue(w) {
-				open = append(open, sought{v, w, w.Trigger, leastFor(w.Trigger)})
+				open = append(open, sought{view: v, difference: w, added: w.Trigger, least: leastFor(w.Trigger)})
 			} else if w.Kind == trigger.Reference {
-				open = append(open, sought{v, w, w.Trigger, rules.Medium})
+				open = append(open, sought{view: v, difference: w, added: w.Trigger, least: rules.Medium})
 			}
 		}
 	}
@@ -226,23 +231,28 @@ func extensionFamily(name string) string {
 	}
 }
 
-// lower gives s the severity that the best precedent in a file leaves it, and
-// reports whether none could be better.
-func (c *comparison) lower(s sought, file string, old reading) bool {
+// mayVouch reports whether a file lies where it could be a precedent for s.
+func (c *comparison) mayVouch(file string, s sought) bool {
 	// A hidden folder, such as .github, serves only what lies beside or below it. An image is the same in
 	// the folder next door, though.
 	home := readers.ProjectDir(file)
 	serves := !strings.Contains("/"+path.Dir(file)+"/", "/.") || home == "" || home == "." || strings.HasPrefix(s.path, home+"/")
 	serves = serves || s.added.Ecosystem == "docker" && path.Dir(home) != "." && path.Dir(home) == path.Dir(readers.ProjectDir(s.path))
-	if file == s.path || old.err != nil || !serves || !precedent.Counts(file, s.path) || c.ignores(s.added.Rule, file, "") {
+	if file == s.path || !serves || !precedent.Counts(file, s.path) || c.ignores(s.added.Rule, file, "") {
 		return false
 	}
-	if s.added.Kind == trigger.Command && !precedent.IsPeer(file, s.path) {
-		return false
+	if s.added.Kind == trigger.Command {
+		return precedent.IsPeer(file, s.path)
 	}
 	// A setting governs all below it, so in a folder above its precedent it governs more.
 	dir, _ := path.Split(s.path)
-	if s.added.Kind == trigger.Setting && strings.HasPrefix(file, dir) && path.Dir(file) != path.Dir(s.path) {
+	return s.added.Kind != trigger.Setting || !strings.HasPrefix(file, dir) || path.Dir(file) == path.Dir(s.path)
+}
+
+// lower gives s the severity that the best precedent in a file leaves it, and
+// reports whether none could be better.
+func (c *comparison) lower(s sought, file string, old reading) bool {
+	if old.err != nil || !c.mayVouch(file, s) {
 		return false
 	}
 	for i := range old.triggers {

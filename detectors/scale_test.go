@@ -180,3 +180,20 @@ func TestOpenPatternsAreFollowedUntilTheyCostTooMuch(t *testing.T) {
 		}
 	}
 }
+
+func TestOneFoldersManyPrecedentsLeaveRoomForAnothers(t *testing.T) {
+	const name, image = "examples/%s/%s/.devcontainer/devcontainer.json", `{"image": "example.com/node:24"}`
+	base, added := files{}, files{}
+	for _, framework := range []string{"a", "b", "c"} {
+		for i := range 300 {
+			base[fmt.Sprintf(name, framework, fmt.Sprint("old", i))] = image
+		}
+		added[fmt.Sprintf(name, framework, "new")] = image
+	}
+	// The first has no precedent, though each of its neighbours looks like one.
+	added[fmt.Sprintf(name, "a", "new")] = `{"image": "example.com/no:24"}`
+	found := compare(t, input(t, base, added)).Findings
+	if len(found) != 3 || found[0].Severity != rules.High || found[1].Severity != rules.Low {
+		t.Errorf("got %+v", found)
+	}
+}

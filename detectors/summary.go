@@ -177,6 +177,9 @@ func about(file string, group []difference) string {
 	if !isNamed || slices.ContainsFunc(group, func(other difference) bool { return other.Op != trigger.Added || other.Value != w.Value }) {
 		return ""
 	}
+	if parts := strings.SplitN(w.Value, "/", 3); w.Ecosystem == "github-actions" && len(parts) == 3 {
+		return parts[0] + "/" + parts[1]
+	}
 	return w.Source()
 }
 

@@ -94,8 +94,10 @@ func Nearest(files, targets []string, n int) []string {
 		}
 	}
 	type ranked struct {
-		file                 string
+		// below is the deepest folder that the file shares with a target.
+		file, below          string
 		other, shared, apart int
+		turn                 int
 	}
 	all := make([]ranked, len(files))
 	for i, file := range files {
@@ -105,7 +107,7 @@ func Nearest(files, targets []string, n int) []string {
 		}
 		for dir := path.Dir(file); dir != "." && dir != "/"; dir = path.Dir(dir) {
 			if dirs[dir] {
-				r.shared++
+				r.shared, r.below = r.shared+1, cmp.Or(r.below, dir)
 			} else {
 				r.apart++
 			}
@@ -118,6 +120,20 @@ func Nearest(files, targets []string, n int) []string {
 	slices.SortFunc(all, func(a, b ranked) int {
 		return cmp.Or(a.other-b.other, b.shared-a.shared, a.apart-b.apart, cmp.Compare(a.file, b.file))
 	})
+	// Folders and the targets' names take turns, so that one target's many neighbours leave room for another's.
+	const perTurn = 8
+	taken := map[[2]string]int{}
+	for i, r := range all {
+		kind := [2]string{r.below}
+		if r.other == 0 {
+			kind[1] = path.Base(r.file)
+		}
+		all[i].turn = taken[kind] / perTurn
+		taken[kind]++
+	}
+	if len(all) > n {
+		slices.SortStableFunc(all, func(a, b ranked) int { return a.turn - b.turn })
+	}
 	nearest := make([]string, min(n, len(all)))
 	for i := range nearest {
 		nearest[i] = all[i].file
