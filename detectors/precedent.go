@@ -22,8 +22,7 @@ import (
 const (
 	maxSought           = 200
 	maxNear, nearAtOnce = 512, 64
-	// The sources share maxNearParsed files, but each may have minNearParsed.
-	maxNearParsed, minNearParsed = 48, 6
+	maxNearParsed       = 4 << 20 // bytes
 )
 
 func (c *comparison) ignores(rule, file, name string) bool {
@@ -67,8 +66,6 @@ type sought struct {
 	added *trigger.Trigger
 	// least is the severity that the best precedent leaves.
 	least rules.Severity
-	// parsed counts the files that were parsed for its sake.
-	parsed int
 }
 
 // lowerPrecedented lowers each source that is new to its file, but that another
@@ -82,7 +79,7 @@ func (c *comparison) lowerPrecedented(ctx context.Context, views []view, judged 
 	if err != nil {
 		return err
 	}
-	allowed := max(maxNearParsed/len(open), minNearParsed)
+	parsed := 0
 	for batch := range slices.Chunk(near, nearAtOnce) {
 		contents, err := c.Base.Read(ctx, batch, smallFile)
 		if err != nil {
@@ -91,20 +88,18 @@ func (c *comparison) lowerPrecedented(ctx context.Context, views []view, judged 
 		for i, content := range contents {
 			// Only a file that mentions a source, and could vouch for it, is worth parsing.
 			var languages []string
-			for k, s := range open {
-				if content.Truncated || !strings.Contains(text.View(content.Data), s.mark()) || !c.mayVouch(batch[i].Path, s) {
-					continue
-				}
-				if !slices.Contains(languages, s.kind()) {
-					open[k].parsed++
+			for _, s := range open {
+				mentions := !content.Truncated && strings.Contains(text.View(content.Data), s.mark())
+				if mentions && !slices.Contains(languages, s.kind()) && c.mayVouch(batch[i].Path, s) {
 					languages = append(languages, s.kind())
 				}
 			}
 			for _, language := range languages {
+				parsed += len(content.Data)
 				old := c.base.parse(view{path: batch[i].Path, as: batch[i].Path, language: language}, content)
 				open = slices.DeleteFunc(open, func(s sought) bool { return c.lower(s, batch[i].Path, old) })
 			}
-			if open = slices.DeleteFunc(open, func(s sought) bool { return s.parsed >= allowed }); len(open) == 0 {
+			if len(open) == 0 || parsed >= maxNearParsed {
 				return nil
 			}
 		}
