@@ -45,16 +45,9 @@ func (v view) isStored() bool {
 	return slices.ContainsFunc(v.rules(), func(r *catalog.Rule) bool { return r.ID == "workflow-change" })
 }
 
-// isSample reports whether the view is another CI system's pipeline in a vendored folder, or among examples.
-// Unlike a stored workflow, it may be included, or be chosen in that system's settings.
-func (v view) isSample() bool {
-	return v.dialect() > hazard.GitHub && slices.ContainsFunc(strings.Split(path.Dir(v.as), "/"), func(folder string) bool {
-		return slices.Contains([]string{"vendor", "third_party", "node_modules", "examples", "fixtures", "testdata"}, folder)
-	})
-}
-
-// isVendored reports whether it is a package's own, which the project's CI runs only if a pipeline includes it.
-func (v view) isVendored() bool { return precedent.IsVendored(v.as) && v.isSample() }
+// isVendored reports whether the view is a vendored package's own pipeline for another CI system,
+// which runs only if one of the project's includes it.
+func (v view) isVendored() bool { return precedent.IsVendored(v.as) && v.dialect() > hazard.GitHub }
 
 // pipelines reads the CI files of one side, each once.
 type pipelines struct {

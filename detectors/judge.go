@@ -124,7 +124,7 @@ func (c *comparison) judge(v view) []difference {
 		known[t.Danger] = max(known[t.Danger], t.Severity)
 	}
 	conditions, isStored := conditionsOf(base), v.isStored()
-	isSample := v.isSample() && !s.isIncluded
+	isVendored := v.isVendored() && !s.isIncluded
 	var differences []difference
 	for _, d := range deltas {
 		w := difference{Delta: d, rule: d.Rule, severity: d.Severity, runs: d.Runs, via: s.via, base: base, head: head}
@@ -135,7 +135,7 @@ func (c *comparison) judge(v view) []difference {
 		if severity, old := known[d.Danger]; d.Op != trigger.Removed && (!old || severity < d.Severity) {
 			w.escalate()
 		}
-		if d.Mild || conditions.narrowedBy(d) || w.route == nil && (isStored || isSample && !w.danger) {
+		if d.Mild || conditions.narrowedBy(d) || w.route == nil && (isStored || isVendored && !w.danger) {
 			w.severity = min(w.severity, rules.Medium)
 		}
 		if w.severity != 0 {

@@ -191,10 +191,10 @@ func (w *walker) arriveAtFirst(ctx context.Context, from, to visit, call trigger
 	return nil
 }
 
-// isMadeToRun reports whether a file is executable, or is changed and starts with a shebang.
+// isMadeToRun reports whether a file is executable, or starts with a shebang.
 func (w *walker) isMadeToRun(ctx context.Context, file Entry) (bool, error) {
-	if _, changed := w.changed[file.Path]; !changed || file.Mode == ModeExecutable {
-		return file.Mode == ModeExecutable, nil
+	if file.Mode == ModeExecutable {
+		return true, nil
 	}
 	err := w.head.load(ctx, []Entry{file})
 	content := w.head.contents[file.Path]

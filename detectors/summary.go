@@ -230,8 +230,7 @@ func message(group []difference, existed bool) string {
 	case w.Message != "":
 		return w.Message + andMore(len(group)-1)
 	case w.Op == trigger.Bumped:
-		name, _, _ := strings.Cut(w.Value, "?ref=")
-		return fmt.Sprintf("%s moves from %s to %s%s", name, shortVersion(w.Old.Version), shortVersion(w.Version), andMore(len(group)-1))
+		return fmt.Sprintf("%s moves from %s to %s%s", sourceName(w), shortVersion(w.Old.Version), shortVersion(w.Version), andMore(len(group)-1))
 	case w.Op == trigger.Regoverned:
 		return w.Label + " has new settings, and " + effect
 	case w.Kind == trigger.Guard || w.Kind == trigger.Minimum:
@@ -239,11 +238,19 @@ func message(group []difference, existed bool) string {
 	case !w.head.exists:
 		return w.Label + " is deleted"
 	case !slices.ContainsFunc(group, func(w difference) bool { return w.Kind != trigger.Reference }) && !strings.Contains(strings.ToLower(w.Value), "version"):
-		return fmt.Sprintf("%s%s is new, and %s", w.Value, andMore(len(group)-1), effect)
+		return fmt.Sprintf("%s%s is new, and %s", sourceName(w), andMore(len(group)-1), effect)
 	case existed:
 		return "changed " + w.Label + " " + effect
 	}
 	return "new " + w.Label + " " + effect
+}
+
+// sourceName returns a reference's name, without the start of a tag that its version completes.
+func sourceName(w difference) string {
+	if name, _, ok := strings.Cut(w.Value, "?ref="); ok && strings.HasSuffix(w.Value, "tags/") {
+		return name
+	}
+	return w.Value
 }
 
 // hostOf returns the host of a download, whatever variables the rest of its address holds.

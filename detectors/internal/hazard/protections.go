@@ -160,7 +160,7 @@ func (j *job) readSwitches(values *doc.Node) {
 			continue
 		}
 		h := Hazard{Rule: ruleProtection, Sites: []Site{siteOf(j.path, n)}, key: inputName(n)}
-		h.What, h.Severity = "turns a protection off with "+n.Key, highIf(strings.Contains(h.key, "allow-un") && !strings.HasSuffix(h.key, "-tests"))
+		h.What, h.Severity = "turns a protection off with "+n.Key, highIf(strings.Contains(h.key, "allow-un"))
 		if h.key == "allow-unsafe-pr-checkout" {
 			h.Rule, h.What = ruleCheckout, "allows the untrusted checkout of a fork's code with "+n.Key
 		}

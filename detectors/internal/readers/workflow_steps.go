@@ -209,8 +209,8 @@ func (j *job) values(holder *doc.Node, key string) {
 			t = at(j.code(), leaf)
 			t.Line = leaf.Node.TextLine
 			commands := j.session.Shell(t, leaf.Node.Text, trigger.Root)
-			if name == "args" && holder.Get("with", "entrypoint") == nil {
-				markArguments(commands)
+			if name == "args" && holder.Get("with", "entrypoint") == nil && hazard.Local(action) == "" && len(commands) == 1 {
+				markArguments(&commands[0])
 			}
 			j.add(commands...)
 		case isCode:
@@ -232,12 +232,12 @@ func (j *job) values(holder *doc.Node, key string) {
 	})
 }
 
-// markArguments marks the documents at the start of an action's arguments, such as a linter's "**/*.md".
-func markArguments(commands []trigger.Trigger) {
-	documents := []string{".md", ".mdx", ".rst", ".txt", ".html", ".json", ".yml", ".yaml", ".toml", ".xml"}
-	for _, command := range commands {
+// markArguments marks the calls of an action's arguments if they start with a document, as a linter's "**/*.md" does.
+func markArguments(command *trigger.Trigger) {
+	word, _, _ := strings.Cut(command.Text, " ")
+	if slices.Contains([]string{".md", ".mdx", ".rst"}, path.Ext(word)) {
 		for i, call := range command.Calls {
-			command.Calls[i].Argument = call.Runner == "" && call.Language == "" && slices.Contains(documents, path.Ext(call.Path))
+			command.Calls[i].Argument = call.Runner == "" && call.Language == "" && path.Ext(call.Path) == path.Ext(word)
 		}
 	}
 }

@@ -118,7 +118,7 @@ func (sh *shell) interpreterFlag(it interpreter, flag, value string, rest []stri
 }
 
 // commonModules are those that "python -m" most often finds installed.
-const commonModules = "venv pip pytest unittest build coverage mypy tox nox twine virtualenv uv ensurepip site"
+const commonModules = "venv pip pytest unittest twine"
 
 func (sh *shell) runFile(it interpreter, file string) {
 	switch content := sh.contentOf(file); {
