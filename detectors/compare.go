@@ -37,6 +37,7 @@ func (c *comparison) compare(ctx context.Context) (Result, error) {
 		c.compareTriggers,
 		c.compareDependencies,
 		c.findConcealment,
+		c.reportDropped,
 		c.nameJobs,
 	} {
 		if err := cmp.Or(ctx.Err(), pass(ctx)); err != nil {
@@ -94,6 +95,16 @@ func (c *comparison) report(f Finding) {
 		f.Severity, f.Runs = cmp.Or(f.Severity, rule.Severity), cmp.Or(f.Runs, rule.Runs)
 	}
 	c.findings = append(c.findings, f)
+}
+
+// reportDropped fails a scan that had no room for a file, if no pass has named a limit.
+// A link without its content, for one, only seems to lead nowhere.
+func (c *comparison) reportDropped(context.Context) error {
+	name := cmp.Or(c.head.dropped, c.base.dropped)
+	if name != "" && !slices.ContainsFunc(c.findings, func(f Finding) bool { return f.Limit }) {
+		c.report(Finding{Rule: ruleUnreadable, Path: name, Message: "cannot be read: " + errScanLimit.Error(), Limit: true})
+	}
+	return nil
 }
 
 func (c *comparison) result() Result {

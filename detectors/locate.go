@@ -191,14 +191,15 @@ func (w *walker) arriveAtFirst(ctx context.Context, from, to visit, call trigger
 	return nil
 }
 
-// isMadeToRun reports whether a file is executable, or starts with a shebang.
+// isMadeToRun reports whether a file is executable, or starts with a shebang. One that cannot be read may.
 func (w *walker) isMadeToRun(ctx context.Context, file Entry) (bool, error) {
 	if file.Mode == ModeExecutable {
 		return true, nil
 	}
 	err := w.head.load(ctx, []Entry{file})
 	content := w.head.contents[file.Path]
-	return err == nil && (content.Truncated || strings.HasPrefix(strings.TrimPrefix(text.View(content.Data), "\uFEFF"), "#!")), err
+	isUnread := content.Truncated || content.Problem != ""
+	return err == nil && (isUnread || strings.HasPrefix(strings.TrimPrefix(text.View(content.Data), "\uFEFF"), "#!")), err
 }
 
 // arrive visits file, which the call knows as name.

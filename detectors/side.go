@@ -64,6 +64,8 @@ type side struct {
 	readings map[view]*reading
 	held     int
 	triggers atomic.Int64
+	// dropped is the first file that did not fit into maxHeld.
+	dropped string
 	// ahead fills readings in the background. [side.read] waits for it.
 	ahead fault.Group
 }
@@ -139,6 +141,7 @@ func (s *side) load(ctx context.Context, files []Entry) error {
 		}
 		if s.held += len(content.Data); s.held > maxHeld {
 			content = Content{Size: content.Size, Problem: errScanLimit.Error()}
+			s.dropped = cmp.Or(s.dropped, file.Path)
 		}
 		s.contents[file.Path] = content
 	})
