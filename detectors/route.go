@@ -51,7 +51,7 @@ func (r *route) privilege() string {
 
 // into returns the route as it enters t, whose job may lack some of its caller's privileges.
 func (r *route) into(t *trigger.Trigger) *route {
-	if r.severity() == 0 || r.privilege() == "" || !t.IsSpurning(r.privilege()) {
+	if len(t.Spurns) == 0 || r.severity() == 0 || r.privilege() == "" || !t.IsSpurning(r.privilege()) {
 		return r
 	}
 	narrowed := *r

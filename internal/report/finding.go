@@ -103,12 +103,10 @@ type diffLine struct {
 	text string
 }
 
-// An excerpt has at most so many lines of each sign.
-const maxRemoved, maxAdded = 2, 6
-
 // excerpt shows what changed in a finding: the lines that only one side has,
 // each in at most width characters.
 func excerpt(f scan.Finding, width int) []diffLine {
+	const maxRemoved, maxAdded = 2, 6
 	if f.Before == "" && strings.HasSuffix(f.Message, "dependency "+f.After) {
 		return nil
 	}

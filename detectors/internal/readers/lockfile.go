@@ -77,9 +77,10 @@ func (l lockfile) walk(n *doc.Node, key string, entry pin) {
 	default:
 		entry.part += " " + key
 	}
+	folder, isCompleted := n.Get("path").Value(), n.Get("completed") != nil
 	for _, child := range n.Children {
-		switch folder := n.Get("path").Value(); {
-		case entry.name == "" && child.Key == "original" && n.Get("completed") != nil: // Stack repeats its manifest.
+		switch {
+		case entry.name == "" && child.Key == "original" && isCompleted: // Stack repeats its manifest.
 		case entry.name == "" && folder != "" && child.Kind == doc.Map: // vendir names an entry by its folder.
 			l.walk(child, folder, entry)
 		default:

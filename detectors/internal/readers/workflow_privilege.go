@@ -106,12 +106,12 @@ func (j *job) outOfReach() []string {
 	if len(j.privileges) > 0 && !j.onlyComments() {
 		return []string{""} // What it holds itself says more than what its caller does.
 	}
-	starts := []string{"every secret"}
+	starts, ships := []string{"every secret"}, mayShip(j.node)
 	// A caller that lists secrets may pass any of them under the name that the job reads.
-	if !j.readsSecret || !mayShip(j.node) {
+	if !j.readsSecret || !ships {
 		starts = append(starts, "the secret ")
 	}
-	if mayShip(j.node) {
+	if ships {
 		return starts
 	}
 	starts = append(starts, "the tag trigger", "the release trigger", partInRelease)
