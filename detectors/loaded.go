@@ -68,7 +68,7 @@ func (c *comparison) selectLoaded(ctx context.Context) error {
 		return nil
 	}
 	named := map[string][]string{}
-	fresh, err := c.newMentions(ctx, edited, named)
+	fresh, err := c.newMentions(ctx, edited, slices.Concat(spared, unchanged), named)
 	if err != nil {
 		return err
 	}
@@ -219,29 +219,38 @@ func (m *mentions) search(file string, rule *catalog.Rule, seen map[string]bool)
 	return nil
 }
 
-// newMentions returns what the head of each edited loader names, and its base did not.
-// It puts all that each head names in named.
-func (c *comparison) newMentions(ctx context.Context, edited []Entry, named map[string][]string) (*mentions, error) {
-	var bases []Entry
-	for _, file := range edited {
-		if base := c.changed[file.Path].Base; isFile(base) {
-			bases = append(bases, base)
-		}
-	}
-	old, fresh := map[string][]string{}, emptyMentions()
-	err := c.base.examine(ctx, bases, maxParsed, func(file Entry, content Content) func() {
-		targets := readers.Mentions(file.Path, content.Data)
-		return func() { old[file.Path] = targets }
-	})
-	if err != nil {
-		return nil, err
-	}
-	return fresh, c.head.examine(ctx, edited, maxParsed, func(file Entry, content Content) func() {
+// newMentions returns what the head of an edited loader names and its base did not, if it names
+// one of the sought files. It puts all that each head names in named.
+func (c *comparison) newMentions(ctx context.Context, edited, sought []Entry, named map[string][]string) (*mentions, error) {
+	heads := emptyMentions()
+	if err := c.head.examine(ctx, edited, maxParsed, func(file Entry, content Content) func() {
 		targets := readers.Mentions(file.Path, content.Data)
 		return func() {
 			named[file.Path] = targets
-			fresh.add(file.Path, slices.DeleteFunc(slices.Clone(targets), func(target string) bool {
-				_, known := slices.BinarySearch(old[file.Path], target)
+			heads.add(file.Path, targets)
+		}
+	}); err != nil {
+		return nil, err
+	}
+	var bases []Entry
+	fresh, seen := emptyMentions(), map[string]bool{}
+	for _, file := range sought {
+		for _, loader := range heads.loadersOf(file.Path) {
+			switch base := c.changed[loader].Base; {
+			case seen[loader]:
+			case isFile(base):
+				bases = append(bases, base)
+			default:
+				fresh.add(loader, named[loader])
+			}
+			seen[loader] = true
+		}
+	}
+	return fresh, c.base.examine(ctx, bases, maxParsed, func(file Entry, content Content) func() {
+		old := readers.Mentions(file.Path, content.Data)
+		return func() {
+			fresh.add(file.Path, slices.DeleteFunc(slices.Clone(named[file.Path]), func(target string) bool {
+				_, known := slices.BinarySearch(old, target)
 				return known
 			}))
 		}

@@ -139,7 +139,7 @@ func (c *comparison) calledSources(ctx context.Context) ([]promptSource, error) 
 	}
 	var sources []promptSource
 	err := c.head.examine(ctx, files, maxParsed, func(file Entry, content Content) func() {
-		if !mayBePrompt(file.Path) && !readers.NamesAgent(content.Data) {
+		if !mayBePrompt(file.Path) && !readers.NamesAgent(text.View(content.Data)) {
 			return nil
 		}
 		r := c.called[file.Path]

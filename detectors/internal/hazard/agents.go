@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/memo"
+	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/rules"
 )
 
@@ -20,6 +21,7 @@ const (
 var (
 	agentCommand = memo.Regexp(`(?m)(?:^|[\s;&|(/])(?:(claude|gemini|copilot|cursor-agent|qwen)\s(?:.*\s)?` +
 		`(?:-p|--print|--prompt|--yolo)\b|(codex) exec\b|(opencode) run\b)`)
+	namesAgent = text.Sieve("claude", "gemini", "copilot", "cursor-agent", "qwen", "codex", "opencode")
 	// unconfined finds the settings that give an agent any command.
 	unconfined = memo.Regexp(`dangerously-|bypassPermissions|danger-full-access|--yolo|--allow-all|^unsafe$|` +
 		`(?:\bBash(?:\(\*\))?|run_shell_command)(?:[,"'\s]|$)`)
@@ -70,7 +72,7 @@ func (s *step) agent() (string, Site) {
 		return s.action, siteOf(s.path, s.step.Get("uses"))
 	}
 	run := s.step.Get("run")
-	if !mentions(run.Value(), "claude gemini copilot cursor-agent qwen codex opencode") {
+	if !namesAgent(run.Value()) {
 		return "", Site{}
 	}
 	for _, line := range splitScript(s.path, run, nil) {

@@ -8,6 +8,7 @@ import (
 	"github.com/taintgate/taintgate/detectors/internal/doc"
 	"github.com/taintgate/taintgate/detectors/internal/expression"
 	"github.com/taintgate/taintgate/detectors/internal/memo"
+	"github.com/taintgate/taintgate/detectors/internal/text"
 )
 
 // Scripts are read line by line, so that one set of patterns serves sh,
@@ -20,6 +21,8 @@ var (
 	evaluation = memo.Regexp(`(?i)(?:^|[;&|(]\s*|\b(?:then|do|sudo)\s+)(?:eval|iex|invoke-expression)[\s(].*|` +
 		`\b(?:(?:ba|z|da)?sh\s+-\w*c|python3?\s+-c|(?:node|ruby|perl)\s+-e|pwsh\s+-c\w*)\s+(?:"(?:[^"\\]|\\.)*"|\$\S+)|` +
 		`\b(?:echo|printf)\s[^|]*\|\s*(?:ba|z)?sh\s*$|(?:^|[;&|(]\s*|\b(?:then|do|sudo)\s+)ssh\s(?:"(?:[^"\\]|\\.)*"|[^'"|;&<>])*`)
+	// mayEvaluate dismisses most of the lines in which evaluation would find nothing.
+	mayEvaluate = text.Sieve("eval", "iex", "invoke-expression", "sh", "python", "node", "ruby", "perl")
 	// shellQuoted finds an argument that is quoted for another shell to read.
 	shellQuoted = memo.Regexp(` (?:\$\{\w+@Q\}|\$\(printf +"?%q"? +"\$\{?\w+\}?"\))`)
 	// cleaning finds the commands that leave nothing of a text's punctuation.
@@ -39,6 +42,7 @@ var (
 	// fileWrite finds a write to one of the files by which a step talks to the runner.
 	fileWrite = memo.Regexp(`(?i)(?:>|\btee\b|\b(?:out-file|add-content|set-content|appendFile\w*|open)\b)[^|` +
 		`;>]*?\bGITHUB[_.](ENV|PATH|OUTPUT)\b`)
+	namesRunnerFile = text.Sieve("github_env", "github_path", "github_output", "github.env", "github.path", "github.output")
 	// commandWrite finds the other ways to do so, and the name that they set.
 	commandWrite = memo.Regexp(`(?:::(set-output|set-env) name=|\bcore\.(setOutput|exportVariable)\(\s*['"])([\w-]+)|` +
 		`(::add-path::|\bcore\.addPath\()`)
@@ -73,7 +77,7 @@ func splitScript(path string, n *doc.Node, pasted map[int]taint) []scriptLine {
 			line.site, line.pasted, lines = lines[last].site, lines[last].pasted.or(line.pasted), lines[:last]
 		}
 		continued = strings.HasSuffix(line.text, `\`)
-		if mentions(strings.ToUpper(line.text), "GITHUB_ GITHUB.ENV GITHUB.PATH GITHUB.OUTPUT") {
+		if namesRunnerFile(line.text) {
 			line.target = strings.ToUpper(submatch(fileWrite().FindStringSubmatch(line.text)))
 		}
 		switch {
@@ -192,7 +196,7 @@ func (s *script) valueOf(line scriptLine, text string) taint {
 
 func (s *script) read(line scriptLine) {
 	text := line.text
-	if s.variablesIn(text).author != nobody {
+	if mayEvaluate(text) && s.variablesIn(text).author != nobody {
 		exposed := text
 		// Within further quotes, quoting for the remote shell protects nothing.
 		if strings.HasPrefix(text, "ssh ") && !mentions(text, `\" '`) {

@@ -130,8 +130,9 @@ func marksCommand(src string) bool {
 		if !found {
 			return false
 		}
+		isQuoted := strings.HasSuffix(before, "`")
 		before = strings.TrimRight(before, " ")
-		if strings.HasPrefix(after, "`") || strings.HasSuffix(before, "```") || strings.HasSuffix(before, "~~~") {
+		if strings.HasPrefix(after, "`") && !isQuoted || strings.HasSuffix(before, "```") || strings.HasSuffix(before, "~~~") {
 			return true
 		}
 		src = after

@@ -70,9 +70,7 @@ func IsScriptOrPipeline(name string) bool {
 	return false
 }
 
-func leavesOut(s string) bool { return speaksOfLeavingOut(strings.ToLower(s)) }
-
-var speaksOfLeavingOut = text.Sieve("exclude", "ignore", "omit", "skip")
+var leavesOut = text.Sieve("exclude", "ignore", "omit", "skip")
 
 // appendNodeWords adds the words of a node, which is the value of key or an item in that.
 func appendNodeWords(words []string, n *doc.Node, key string) []string {

@@ -42,7 +42,7 @@ func Prompts(data []byte, isProse func(name string) bool, all bool) []Mention {
 		return nil
 	}
 	var open blocks
-	for number, line := range text.Lines(string(data)) {
+	for number, line := range text.Lines(text.View(data)) {
 		open.enter(line)
 		if !mayName(line, isProse) {
 			continue
@@ -122,14 +122,12 @@ func mayName(s string, isProse func(name string) bool) bool {
 
 // isHandover reports whether a line gives an agent its prompt, or opens a block that does.
 func isHandover(line string) bool {
-	line = strings.ToLower(line)
-	return strings.HasPrefix(line, "read:") || speaksOfPrompt(line)
+	key, _, isKey := strings.Cut(line, ":")
+	return isKey && strings.EqualFold(key, "read") || speaksOfPrompt(line)
 }
 
 // NamesAgent reports whether a program may start an agent or call a model.
-func NamesAgent(data []byte) bool { return namesAgent(strings.ToLower(text.View(data))) }
-
-var namesAgent = text.Sieve("claude", "anthropic", "codex", "openai", "gemini", "copilot", "opencode", "cursor-agent",
+var NamesAgent = text.Sieve("claude", "anthropic", "codex", "openai", "gemini", "copilot", "opencode", "cursor-agent",
 	"aider ", "goose run", "qwen", "droid exec", "ollama", "litellm")
 
 var speaksOfPrompt = text.Sieve(
