@@ -15,7 +15,6 @@ import (
 )
 
 const (
-	promptExtensions = " .md .mdc .mdx .markdown .txt .rst .prompt .tmpl .tpl .j2 "
 	// The names by which rules know a file that an agent is given, in CI and elsewhere.
 	asPipelinePrompt = ".github/prompt.txt"
 	asInstructions   = ".rules"
@@ -37,7 +36,7 @@ type promptSource struct {
 func (c *comparison) selectPrompts(ctx context.Context) error {
 	var unclaimed []string
 	for _, change := range c.Changes {
-		if isFile(change.Head) && mayBePrompt(change.Path) && !isInstructions(change.Path) {
+		if isFile(change.Head) && readers.MayBePrompt(change.Path) && !isInstructions(change.Path) {
 			unclaimed = append(unclaimed, change.Path)
 		}
 	}
@@ -63,8 +62,6 @@ func (c *comparison) selectPrompts(ctx context.Context) error {
 	}
 	return err
 }
-
-func mayBePrompt(name string) bool { return hasExtension(name, promptExtensions) }
 
 func isForPeople(name string) bool {
 	return text.ContainsOne("/"+strings.ToLower(name),
@@ -139,7 +136,7 @@ func (c *comparison) calledSources(ctx context.Context) ([]promptSource, error) 
 	}
 	var sources []promptSource
 	err := c.head.examine(ctx, files, maxParsed, func(file Entry, content Content) func() {
-		if !mayBePrompt(file.Path) && !readers.NamesAgent(text.View(content.Data)) {
+		if !readers.MayBePrompt(file.Path) && !readers.NamesAgent(text.View(content.Data)) {
 			return nil
 		}
 		r := c.called[file.Path]
@@ -160,16 +157,19 @@ func (c *comparison) followPrompts(ctx context.Context, sources []promptSource, 
 	}
 	mentions := make([][]readers.Mention, len(sources))
 	if err := inParallel(ctx, len(sources), func(i int) {
+		content := c.head.contents[files[i].Path]
 		// A watched file that does not decode is reported by its own rule.
-		data, _ := text.Decode(c.head.contents[files[i].Path].Data)
-		mentions[i] = readers.Prompts(data, mayBePrompt, sources[i].skill != "")
+		data, _ := text.Decode(content.Data)
+		if mentions[i] = readers.Prompts(text.View(data), sources[i].skill != ""); content.Truncated {
+			mentions[i] = []readers.Mention{readers.AnyPrompt}
+		}
 	}); err != nil {
 		return nil, err
 	}
 	var named []promptSource
 	for i, s := range sources {
 		for _, mention := range mentions[i] {
-			isMention := !mention.Imported && mayBePrompt(s.file.Path)
+			isMention := !mention.Imported && readers.MayBePrompt(s.file.Path)
 			for _, name := range promptPaths(s.file.Path, mention.Path, changed) {
 				file, err := c.head.resolve(ctx, name)
 				if err != nil {

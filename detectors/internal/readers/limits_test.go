@@ -31,10 +31,9 @@ func TestMatchesThatAddNothingCannotHideALaterOne(t *testing.T) {
 }
 
 func TestALineWithTooManyNamesMayNameAnyFile(t *testing.T) {
-	isProse := func(name string) bool { return strings.HasSuffix(name, ".md") }
 	for _, line := range []struct{ start, name string }{{"", "@a.md "}, {"prompt: ", "a.md "}} {
-		for count, want := range map[int]string{5: "a.md", 450: "**"} {
-			found := readers.Prompts([]byte(line.start+strings.Repeat(line.name, count)), isProse, false)
+		for count, want := range map[int]string{5: "a.md", 450: "a.md", 10_001: "**"} {
+			found := readers.Prompts(line.start+strings.Repeat(line.name, count), false)
 			if len(found) == 0 || found[len(found)-1].Path != want {
 				t.Errorf("%d times %q: the last of %d mentions is not %s", count, line.name, len(found), want)
 			}

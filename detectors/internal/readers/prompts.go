@@ -1,6 +1,8 @@
 package readers
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/memo"
@@ -22,40 +24,58 @@ var (
 	pathInText  = memo.Regexp(`[\w.*/-]*[\w*]\.[A-Za-z]\w*`)
 )
 
+var promptExtensions = []string{".md", ".mdc", ".mdx", ".markdown", ".txt", ".rst", ".prompt", ".tmpl", ".tpl", ".j2"}
+
+// MayBePrompt reports whether a file's name is that of prose.
+func MayBePrompt(name string) bool {
+	return slices.Contains(promptExtensions, strings.ToLower(path.Ext(name)))
+}
+
+// mayName is the cheap test for whether a text names such a file.
+var mayName = text.Sieve(promptExtensions...)
+
+// AnyPrompt stands for what a text may name in a part that was not searched.
+var AnyPrompt = Mention{Path: "**", Imported: true}
+
+// maxMentions bounds the names that are looked at in one file.
+const maxMentions = 10_000
+
 // Prompts returns the files that a pipeline, an agent's settings or another prompt gives to an agent: those that are
 // named on a line about a prompt or in the block under it, and those imported as @path. With all, it returns those
 // named in passing too, as a skill names its references.
-func Prompts(data []byte, isProse func(name string) bool, all bool) []Mention {
-	var found []Mention
-	add := func(names []string, line int, imported, inPassing bool) {
-		for _, name := range names {
-			if isProse(name) {
-				found = append(found, Mention{name, line, imported, inPassing})
-			}
-		}
-		// The rest of the line was not searched, so it may name any file.
-		if len(names) == maxTrail {
-			found = append(found, Mention{"**", line, imported, inPassing})
-		}
-	}
-	if !mayName(text.View(data), isProse) {
+func Prompts(src string, all bool) []Mention {
+	if !mayName(src) {
 		return nil
 	}
+	var found []Mention
 	var open blocks
-	for number, line := range text.Lines(text.View(data)) {
-		open.enter(line)
-		if !mayName(line, isProse) {
+	left := maxMentions
+	add := func(m Mention) {
+		if left--; MayBePrompt(m.Path) {
+			found = append(found, m)
+		}
+	}
+	for number, line := range text.Lines(src) {
+		if open.enter(line); !mayName(line) {
 			continue
 		}
 		if handed := open.handOver(); handed || all {
-			add(pathInText().FindAllString(line, maxTrail), number, strings.Contains(line, "{{#"), !handed)
+			isTemplate := strings.Contains(line, "{{#")
+			for word := range strings.FieldsSeq(line) {
+				if left > 0 && mayName(word) {
+					for _, name := range pathInText().FindAllString(word, left) {
+						add(Mention{name, number, isTemplate, !handed})
+					}
+				}
+			}
 		}
 		if strings.ContainsAny(line, "@#") {
-			var names []string
-			for _, groups := range importsFile().FindAllStringSubmatch(line, maxTrail) {
-				names = append(names, groups[1]+groups[2])
+			for _, groups := range importsFile().FindAllStringSubmatch(line, left) {
+				add(Mention{groups[1] + groups[2], number, true, false})
 			}
-			add(names, number, true, false)
+		}
+		if left == 0 {
+			return append(found, AnyPrompt)
 		}
 	}
 	return found
@@ -100,24 +120,6 @@ func (b *blocks) handOver() bool {
 		}
 	}
 	return b.found
-}
-
-// mayName is the cheap test for whether s holds a prose file's extension.
-func mayName(s string, isProse func(name string) bool) bool {
-	for {
-		dot := strings.IndexByte(s, '.')
-		if dot < 0 {
-			return false
-		}
-		end := dot + 1
-		for end < len(s) && (s[end]|0x20 >= 'a' && s[end]|0x20 <= 'z' || s[end] >= '0' && s[end] <= '9') {
-			end++
-		}
-		if end > dot+1 && isProse(s[dot:end]) {
-			return true
-		}
-		s = s[end:]
-	}
 }
 
 // isHandover reports whether a line gives an agent its prompt, or opens a block that does.
