@@ -75,7 +75,7 @@ func check(t *testing.T, name string, samples, answers []string) {
 func scan(t *testing.T, name, before, after string) (found []detectors.Finding) {
 	t.Helper()
 	tree := func(content string) fstest.MapFS {
-		return fstest.MapFS{name: {Data: []byte(content)}, ".husky/pre-push": {Data: []byte("sh run.sh; python run.py")}}
+		return fstest.MapFS{name: {Data: []byte(content)}, ".husky/pre-push": {Data: []byte("sh run.sh; python run.py; node run.js; ruby run.rb; perl run.pl; php run.php; pwsh run.ps1")}}
 	}
 	result, err := detectors.CompareFS(t.Context(), tree(before), tree(after))
 	if err != nil {

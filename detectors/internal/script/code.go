@@ -24,7 +24,7 @@ func Language(name, src, fallback string) string {
 		return ".sh"
 	case among(".js .mjs .cjs .jsx .ts .mts .cts .tsx", ext):
 		return ".js"
-	case commentsOf(ext).line != "":
+	case dialectOf(ext).line != "":
 		return ext
 	}
 	return fallback

@@ -1,0 +1,230 @@
+package script
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/taintgate/taintgate/detectors/internal/text"
+)
+
+// Scanner tells code from comments, and carries what is unfinished from one line to the next.
+// All of a literal is code, so taking something for one by mistake hides nothing in it.
+type Scanner struct {
+	dialect
+	inComment bool
+	// literals are those that are open, outermost first.
+	literals []literal
+	// heredocs holds the words that end the here-documents whose lines come next.
+	heredocs []string
+}
+
+// literal is a string, a regular expression or the like, or a hole for code in one.
+type literal struct {
+	closer, escape, hole string
+	// opener is the bracket that nests in it, depth times so far.
+	opener byte
+	depth  int
+	// spans is set if a line break does not end it.
+	spans, isHole bool
+	// hasClasses is set if the closer means nothing in square brackets.
+	hasClasses bool
+}
+
+// NewScanner returns a Scanner for a language, which is named by its extension.
+func NewScanner(language string) *Scanner { return &Scanner{dialect: dialectOf(language)} }
+
+// IsOpen reports whether the next line begins inside a literal.
+func (s *Scanner) IsOpen() bool { return len(s.literals)+len(s.heredocs) > 0 }
+
+// maxOpen bounds the literals within literals. The one past it never ends.
+const maxOpen = 200
+
+func (s *Scanner) push(l literal) {
+	if len(s.literals) >= maxOpen {
+		l = literal{closer: "\n", spans: true}
+	}
+	s.literals = append(s.literals, l)
+}
+
+// Scan returns the next line as the Code and the Value of a [Line].
+func (s *Scanner) Scan(line string) (code, value string) {
+	from, isText := s.heredocEnd(line)
+	if isText {
+		return line, line + "\n"
+	}
+	if from == 0 && len(s.literals) == 0 {
+		line = s.skipBlockComments(line)
+	}
+	var b strings.Builder
+	b.Grow(len(line) + 1)
+	if indent := len(line) - len(strings.TrimLeft(line, " \t")); !s.freeForm && indent < len(line) {
+		b.WriteString(line[:indent])
+	}
+	indent := b.Len()
+	b.WriteString(line[:from])
+	for i := from; i < len(line); {
+		size := 1
+		switch c := line[i]; {
+		case len(s.literals) > 0 && !s.literals[len(s.literals)-1].isHole:
+			size = s.inLiteral(line[i:], &b)
+		case c == ' ' || c == '\t':
+			if i > 0 && i+1 < len(line) && isWordByte(line[i+1]) && b.Len() > indent && isWordByte(b.String()[b.Len()-1]) {
+				b.WriteByte(' ')
+			}
+		case s.line != "" && c == s.line[0] && s.isComment(line, i):
+			line = line[:i]
+		default:
+			size = s.inCode(line, i, &b)
+		}
+		i += size
+	}
+	for n := len(s.literals); n > 0 && !s.literals[n-1].spans && !strings.HasSuffix(line, `\`); n-- {
+		s.literals = s.literals[:n-1]
+	}
+	if b.Len() == indent {
+		return "", ""
+	}
+	if !s.freeForm || s.IsOpen() {
+		b.WriteByte('\n')
+	}
+	return line, b.String()
+}
+
+// heredocEnd reports whether a line is text of a here-document. If it ends one, from is where the code goes on.
+func (s *Scanner) heredocEnd(line string) (from int, isText bool) {
+	if len(s.heredocs) == 0 {
+		return 0, false
+	}
+	rest, ends := strings.CutPrefix(strings.TrimLeft(line, " \t"), s.heredocs[0])
+	// Only PHP and PowerShell, which have block comments, let code follow the closing word.
+	if !ends || strings.TrimSpace(rest) != "" && (s.open == "" || isWordByte(rest[0])) {
+		return 0, true
+	}
+	s.heredocs = s.heredocs[1:]
+	return len(line) - len(rest), false
+}
+
+// isComment reports whether the line from i on is certainly a comment, and one that no tool acts on.
+func (s *Scanner) isComment(line string, i int) bool {
+	comment, marked := strings.CutPrefix(line[i:], s.line)
+	if !marked || len(s.literals) > 0 {
+		return false
+	}
+	if s.anywhere {
+		// The field of an f-string may hold quotes, and so this.
+		return !isDirective(comment) && (!strings.Contains(comment, "}") || !strings.Contains(line[:i], "{"))
+	}
+	return (i == 0 || line[i-1] == ' ' || line[i-1] == '\t') && !isDirective(comment)
+}
+
+// inCode consumes the piece of code at i, and returns its length.
+func (s *Scanner) inCode(line string, i int, b *strings.Builder) (size int) {
+	switch rest := line[i:]; {
+	case s.open != "" && strings.HasPrefix(rest, s.open):
+		// Only a comment that begins its line is dropped.
+		s.push(literal{closer: s.close, spans: true})
+		size = len(s.open)
+	case (s.freeForm || s.anywhere) && strings.HasPrefix(rest, s.line):
+		size = len(rest) // A quote in a comment that is kept opens no string.
+	case s.opens != nil:
+		size = s.opens(s, line, i)
+	}
+	switch c := line[i]; {
+	case size > 0:
+	case c == '"' || c == '\'' || c == '`':
+		return s.openQuote(line[i:], b)
+	case len(s.literals) > 0:
+		size = s.advance(line[i:])
+	default:
+		b.WriteByte(c)
+		return 1
+	}
+	b.WriteString(line[i : i+size])
+	return size
+}
+
+// openQuote begins a string. Which quotes it has is left out of the value, unless that changes its meaning.
+func (s *Scanner) openQuote(rest string, b *strings.Builder) int {
+	quote := rest[:1]
+	l := literal{closer: quote, escape: cmp.Or(s.escape, `\`), spans: strings.Contains(s.spanning, quote)}
+	if len(rest) > 2 && rest[1] == rest[0] && rest[2] == rest[0] && !s.noTriples {
+		l.closer, l.spans = rest[:3], true
+	}
+	if strings.Contains(s.verbatim, quote) {
+		l.escape = ""
+	}
+	if strings.Contains(s.holeIn, quote) {
+		l.hole = s.hole
+	}
+	s.push(l)
+	b.WriteString(strings.ReplaceAll(l.closer, "'", `"`))
+	return len(l.closer)
+}
+
+// inLiteral consumes the next piece of the innermost literal, and returns its length.
+func (s *Scanner) inLiteral(rest string, b *strings.Builder) int {
+	open := len(s.literals)
+	isSingle := s.literals[open-1].closer[0] == '\''
+	size := s.advance(rest)
+	switch {
+	case isSingle && len(s.literals) < open:
+		b.WriteString(`"""`[:size])
+		return size
+	case isSingle && strings.IndexByte(s.live, rest[0]) >= 0:
+		b.WriteByte('\'')
+	}
+	b.WriteString(rest[:size])
+	return size
+}
+
+// advance follows the innermost literal over its next piece, and returns that piece's length.
+func (s *Scanner) advance(rest string) int {
+	l := &s.literals[len(s.literals)-1]
+	switch c := rest[0]; {
+	case l.escape != "" && c == l.escape[0]:
+		return min(2, len(rest))
+	case l.hole != "" && strings.HasPrefix(rest, l.hole):
+		size, hole := len(l.hole), delimited(l.hole[len(l.hole)-1])
+		hole.escape, hole.isHole = "", true
+		s.push(hole)
+		return size
+	case l.hasClasses && c == '[':
+		s.push(literal{closer: "]", escape: l.escape})
+	case l.opener != 0 && c == l.opener:
+		l.depth++
+	case c != l.closer[0] || !strings.HasPrefix(rest, l.closer):
+	case l.depth > 0:
+		l.depth--
+	default:
+		s.literals = s.literals[:len(s.literals)-1]
+		return len(l.closer)
+	}
+	return 1
+}
+
+func (s *Scanner) skipBlockComments(line string) string {
+	for s.open != "" {
+		if !s.inComment {
+			rest, opens := strings.CutPrefix(strings.TrimLeft(line, " \t"), s.open)
+			if !opens || strings.HasPrefix(rest, "!") {
+				break
+			}
+			line = rest
+		}
+		var closed bool
+		_, line, closed = strings.Cut(line, s.close)
+		if s.inComment = !closed; s.inComment {
+			break
+		}
+	}
+	return line
+}
+
+// isDirective reports whether the text of a comment is, or can hide, code.
+func isDirective(comment string) bool {
+	prefixes := []string{"!", "go:", "{", "[", " syntax=", " -*-", " coding", " #cgo"}
+	// The scanner may be wrong about being outside a string or a longer comment.
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(comment, prefix) }) ||
+		text.ContainsOne(comment, "*/", "${", "coding=", "coding:", "<%", "?>", "#{", "\u2028", "\u2029", `\u000`)
+}
