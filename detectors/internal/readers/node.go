@@ -9,6 +9,7 @@ import (
 
 	"github.com/taintgate/taintgate/detectors/internal/catalog"
 	"github.com/taintgate/taintgate/detectors/internal/doc"
+	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/detectors/internal/script"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
@@ -116,8 +117,16 @@ func anchor(p string) string {
 	return p
 }
 
+// pythonRange matches a package whose range begins with a bound, as "tool<4" does.
+var pythonRange = memo.Regexp(`^([\w.-]+) *((?:<=?|>|!=) *\d[\w.*,<>=! ]*)$`)
+
 // splitVersion cuts "name@version", "name==version" or "image:tag@digest".
 func splitVersion(reference string) (name, version string) {
+	if strings.ContainsAny(reference, "<>!") {
+		if groups := pythonRange().FindStringSubmatch(reference); groups != nil {
+			return groups[1], groups[2]
+		}
+	}
 	for _, separator := range []string{"?ref=", "&ref=", "?version=", "==", ">=", "~=", "#"} {
 		if name, version, ok := strings.Cut(reference, separator); ok {
 			// "tags/" stays with the name, since without it the same word may mean a branch or a commit.
