@@ -9,6 +9,7 @@ import (
 
 	"github.com/taintgate/taintgate/detectors/internal/doc"
 	"github.com/taintgate/taintgate/detectors/internal/memo"
+	"github.com/taintgate/taintgate/detectors/internal/version"
 )
 
 // The keys under which lockfiles keep each part of an entry, in lower case.
@@ -99,11 +100,7 @@ func entryAt(n *doc.Node, key string) pin {
 }
 
 // isCommit reports whether a version ends in a commit, or is a short one. A number such as 20240131 is neither.
-func isCommit(version string) bool {
-	const shortest = 7
-	return endsInCommit().MatchString(version) ||
-		len(version) >= shortest && strings.Trim(version, "0123456789abcdef") == "" && strings.ContainsAny(version, "abcdef")
-}
+func isCommit(s string) bool { return endsInCommit().MatchString(s) || version.IsCommit(s) }
 
 // splitAtVersion cuts a name, or the path of an address, at its first version.
 func splitAtVersion(name string) (stem, version string, found bool) {
