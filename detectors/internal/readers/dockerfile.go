@@ -20,6 +20,7 @@ type dockerfile struct {
 	// used holds the variables that an instruction which runs or fetches mentions.
 	used    map[string]bool
 	stages  map[string]bool
+	env     map[string]string
 	workdir string
 	// copies maps a path in the image to the path in the build context behind it.
 	copies map[string]string
@@ -35,7 +36,8 @@ func readDockerfile(f *file) {
 		f.fail(err)
 	}
 	d := &dockerfile{file: f, used: map[string]bool{}, stages: map[string]bool{"scratch": true}, workdir: "/", copies: map[string]string{}}
-	f.session = script.Session{Env: map[string]string{}}
+	d.env = map[string]string{}
+	f.session = script.Session{Env: []map[string]string{d.env}}
 	for _, in := range instructions {
 		if in.name != "LABEL" && in.name != "EXPOSE" && in.name != "FROM" {
 			os.Expand(in.text(), func(name string) string { d.used[name[:nameLength(name)]] = true; return "" })
@@ -78,10 +80,10 @@ func (d *dockerfile) read(in instruction) {
 }
 
 func (d *dockerfile) expand(s string) string {
-	return os.Expand(s[:min(len(s), maxExpansion)], func(reference string) string {
+	return os.Expand(s, func(reference string) string {
 		name, fallback, _ := strings.Cut(reference, ":-")
-		if value := d.session.Env[name]; value != "" && len(value) < maxTrail {
-			return value
+		if value := d.env[name]; value != "" {
+			return d.filled(value)
 		} else if fallback != "" {
 			return fallback
 		}
@@ -132,7 +134,7 @@ func (d *dockerfile) variables(t trigger.Trigger, in instruction) {
 	for _, pair := range in.assignments() {
 		v, name, value := t, d.expand(unquote.Replace(pair[0])), strings.Trim(pair[1], `"'`)
 		v.Key, v.Value, v.Label, v.Text, v.Danger = name, value, "variable "+name, t.Key+" "+name+"="+value, dangerIn(value)
-		d.session.Env[name] = d.expand(value)
+		d.env[name] = d.expand(value)
 		if isVersion(value) {
 			v.Kind, v.Value, v.Version = trigger.Reference, name, value
 		}
@@ -148,7 +150,7 @@ func (d *dockerfile) run(t trigger.Trigger, in instruction) {
 	for _, flag := range in.flags {
 		isCache := strings.HasPrefix(flag, "--mount=type=cache") && strings.Count(strings.ToLower(flag), "type=") == 1
 		if in.name == "RUN" && !isCache {
-			t.Context = append(t.Context[:min(len(t.Context), maxPrivileges)], trigger.Fact{Text: flag, Line: in.line})
+			t.Context = governedBy(d.file, t.Context, trigger.Fact{Text: flag, Line: in.line})
 		}
 	}
 	words := slices.Clone(in.words)
@@ -173,9 +175,11 @@ func (d *dockerfile) run(t trigger.Trigger, in instruction) {
 	steps := d.session.Shell(t, src, trigger.Unknown)
 	if resolved := d.inContext(src); resolved != src {
 		t.Kind = trigger.Link
-		for _, step := range new(script.Session).Shell(trigger.Trigger{}, resolved, trigger.Unknown) {
+		var apart script.Session
+		for _, step := range apart.Shell(trigger.Trigger{}, resolved, trigger.Unknown) {
 			t.Calls = append(t.Calls, step.Calls...)
 		}
+		d.fail(apart.Err())
 		steps = append(steps, t)
 	}
 	for _, step := range steps {

@@ -67,9 +67,20 @@ func readerNamed(name string) func(*file) {
 // A file with more counts as unreadable.
 const maxPieces = 200_000
 
+const (
+	// maxExpanded bounds the bytes that the variables of one file are filled in with, since they can multiply.
+	maxExpanded = 4 << 20
+	// callSize is what a call takes of that, where one word of a list makes it.
+	callSize = 256
+	// maxGoverning bounds the conditions, attributes or flags around one command, each of which carries them all.
+	maxGoverning = 100
+)
+
 var (
 	errTooMany       = trigger.Limit(fmt.Sprintf("more than %d commands or settings", trigger.Max))
 	errTooManyPieces = trigger.Limit(fmt.Sprintf("more than %d words or values", maxPieces))
+	errExpandsTooFar = trigger.Limit("its variables expand too far")
+	errTooGoverned   = trigger.Limit(fmt.Sprintf("more than %d conditions or options around one command", maxGoverning))
 )
 
 // Read returns the triggers of a file that rules know by name. With an error,
@@ -181,17 +192,23 @@ type file struct {
 	hclValues map[string]string
 	picked    picked
 	shared    map[*doc.Node][]trigger.Fact
-	session   script.Session
-	triggers  []trigger.Trigger
-	err       error
+	// environments remembers the results of [file.environment].
+	environments map[*doc.Node]map[string]string
+	// expanded counts the bytes that variables have produced.
+	expanded int
+	session  script.Session
+	triggers []trigger.Trigger
+	err      error
 
 	// run is the script that the triggers now being added belong to. Only [Runs] keeps parts.
 	run   *trigger.Run
 	parts *[]Part
 }
 
-// add records triggers, and fills in what they leave to their rule.
+// add records triggers, and fills in what they leave to their rule. It also
+// takes over the error of the session that they came from.
 func (f *file) add(triggers ...trigger.Trigger) {
+	f.fail(f.session.Err())
 	for _, t := range triggers {
 		if len(f.triggers) >= trigger.Max-1 {
 			f.err = errTooMany
@@ -203,11 +220,21 @@ func (f *file) add(triggers ...trigger.Trigger) {
 		}
 		t.Rule, t.Severity, t.Runs = rule.ID, cmp.Or(t.Severity, rule.Severity), cmp.Or(t.Runs, rule.Runs)
 		t.Effect, t.EndLine = cmp.Or(t.Effect, rule.Effect), max(t.EndLine, t.Line)
+		if slices.ContainsFunc(t.Calls, namesNoFile) {
+			t.Calls = slices.DeleteFunc(slices.Clone(t.Calls), namesNoFile)
+		}
 		f.triggers = append(f.triggers, t)
 		if f.parts != nil && f.run != nil {
 			*f.parts = append(*f.parts, Part{t, f.run})
 		}
 	}
+}
+
+// namesNoFile reports whether a call's path is longer than a system opens. To look it up would take
+// the square of that length.
+func namesNoFile(call trigger.Call) bool {
+	const longest = 4096
+	return len(call.Dir)+len(call.Path) > longest && len(trigger.Join(call.Dir, call.Path)) > longest
 }
 
 // opaque adds a command under the value that it has as written, with the calls
@@ -240,6 +267,39 @@ func bounded[T any](f *file, matches []T) []T {
 		f.fail(errTooMany)
 	}
 	return matches
+}
+
+// afford reports whether variables may produce so many more bytes. If not, the file is unreadable.
+func (f *file) afford(size int) bool {
+	if f.expanded += size; f.expanded > maxExpanded {
+		f.fail(errExpandsTooFar)
+	}
+	return f.expanded <= maxExpanded
+}
+
+// filled returns the value of a variable, if the file can afford it.
+func (f *file) filled(value string) string {
+	if !f.afford(len(value)) {
+		return ""
+	}
+	return value
+}
+
+// governedBy returns what governs a command, with one more item. If that is too many, the file is unreadable.
+func governedBy[T any](f *file, items []T, item T) []T {
+	if len(items) >= maxGoverning {
+		f.fail(errTooGoverned)
+		return items
+	}
+	return append(items, item)
+}
+
+// asProgram returns the triggers of the whole file as a program in a language.
+func (f *file) asProgram(template trigger.Trigger, language, dir string) []trigger.Trigger {
+	var session script.Session
+	found := session.Program(template, string(f.data), language, dir)
+	f.fail(session.Err())
+	return found
 }
 
 func (f *file) whole(label string) trigger.Trigger {

@@ -111,6 +111,25 @@ func addSource(run *trigger.Run, command string) {
 	run.Source = append(run.Source, command)
 }
 
+// environment returns the variables that a workflow, a job or a step sets to a known value. Many steps share them.
+func (f *file) environment(holder *doc.Node) map[string]string {
+	n := holder.Get("env")
+	env, known := f.environments[n]
+	if !known {
+		env = map[string]string{}
+		for _, variable := range n.Items() {
+			if !strings.Contains(variable.Text, "${{") {
+				env[variable.Key] = variable.Text
+			}
+		}
+		if f.environments == nil {
+			f.environments = map[*doc.Node]map[string]string{}
+		}
+		f.environments[n] = env
+	}
+	return env
+}
+
 func variables(n *doc.Node) map[string]string {
 	if n == nil || n.Kind != doc.Map {
 		return nil

@@ -129,15 +129,7 @@ func (j *job) run(step, run *doc.Node) {
 			t.Context = append(t.Context, trigger.Fact{Text: governing.Key + ": " + governing.Text, Line: governing.Line})
 		}
 	}
-	j.session.Env = map[string]string{}
-	for _, holder := range []*doc.Node{j.root, j.node, step} {
-		variables := holder.Get("env").Items()
-		for _, variable := range variables[:min(len(variables), maxPrivileges)] {
-			if !strings.Contains(variable.Text, "${{") {
-				j.session.Env[variable.Key] = variable.Text
-			}
-		}
-	}
+	j.session.Env = []map[string]string{j.environment(step), j.environment(j.node), j.environment(j.root)}
 	if custom := shell.Value(); strings.Contains(custom, "{0}") {
 		// A custom shell is a command line of its own.
 		wrapper := j.code()

@@ -52,13 +52,15 @@ func (s *Session) Program(template trigger.Trigger, src, language, dir string) [
 	sh := s.start(dir)
 	template.Kind = trigger.Code
 	var statement string
-	for _, line := range Lines(src, language) {
+	lines := Lines(src, language)
+	s.within(len(lines) < trigger.Max)
+	for _, line := range lines {
 		t := template
 		t.Line, t.EndLine, t.Text, t.Value = line.Number, line.Number, strings.TrimSpace(line.Code), line.Value
 		sh.current = trigger.Trigger{}
 		sh.programLine(t.Text, language)
 		// The names that Python imports may stand on lines of their own.
-		if t.Calls = append(imports(statement+t.Text, language), sh.current.Calls...); language == ".py" {
+		if t.Calls = append(sh.imports(statement+t.Text, language), sh.current.Calls...); language == ".py" {
 			statement = openImport(statement, t.Text)
 		}
 		if s.CallsOnly && len(t.Calls) == 0 {

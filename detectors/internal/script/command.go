@@ -1,22 +1,27 @@
 package script
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
-)
-
-const (
-	maxNesting  = 8
-	maxReparsed = 2 << 20
-	maxChoices  = 64
-	maxCalls    = 50_000
 )
 
 // command follows one simple command, and returns what it prints.
 func (sh *shell) command(args []string, in stream) stream {
+	if !sh.within(len(args) <= maxArguments) {
+		args = args[:maxArguments]
+	}
+	// Each command of a block may read the same input, in the same choice of folders.
+	if in.text != "" && !sh.afford(len(in.text)) {
+		in.text = ""
+	}
+	if len(sh.dir) > maxLine && !sh.afford(len(sh.dir)) {
+		sh.dir = trigger.Unknown
+	}
 	if sh.functions[first(args)] != nil {
 		return sh.invoke(args[0], args[1:], in)
 	}
@@ -54,7 +59,7 @@ func (sh *shell) command(args []string, in stream) stream {
 			out.file = last(rest)
 		}
 	}
-	for _, arg := range rest[:min(len(rest), maxChoices)] {
+	for _, arg := range rest {
 		out = merge(stream{origin: sh.contentOf(arg).origin}, out)
 	}
 	return out
@@ -80,8 +85,11 @@ func (sh *shell) execute(program string) {
 	}
 	sh.flag(sh.disk.files[program].origin)
 	sh.flag(sh.originOfValue(program))
-	dirs := strings.SplitN(sh.vars["PATH"], ":", maxNesting)
-	for _, dir := range dirs {
+	dirs, _ := sh.variable("PATH")
+	if !sh.afford(len(dirs)) {
+		return
+	}
+	for dir := range strings.SplitSeq(dirs, ":") {
 		if _, isUnknown := unknownName(dir); dir != "" && !isUnknown {
 			sh.call(trigger.Call{Path: dir + "/" + program})
 		}
@@ -144,7 +152,9 @@ func (sh *shell) echo(name string, args []string) stream {
 }
 
 func (sh *shell) chdir(dir string) {
-	if sh.dir = trigger.Join(sh.dir, anonymous(dir)); dir == "" || dir == "-" || len(sh.dir) > maxLine {
+	sh.dir = trigger.Join(sh.dir, anonymous(dir))
+	// Only a loop's choice of folders is long for good reason.
+	if dir == "" || dir == "-" || len(sh.dir) > maxLine && !strings.Contains(sh.dir, "{") {
 		sh.dir = trigger.Unknown
 	}
 }
@@ -164,7 +174,7 @@ func (sh *shell) embeddedShell(args []string, in stream) {
 
 // nested follows text that the current command runs as a script.
 func (sh *shell) nested(src string, in stream) stream {
-	if !sh.afford(len(src)) {
+	if !sh.affordScript(len(src)) {
 		sh.flag(sh.originOfText(src))
 		return stream{}
 	}
@@ -174,7 +184,7 @@ func (sh *shell) nested(src string, in stream) stream {
 		sh.execute(src)
 		return stream{}
 	}
-	file, ok := parse(hideExpressions(src))
+	file, ok := sh.parse(hideExpressions(src))
 	if !ok {
 		sh.flag(sh.originOfText(src))
 		sh.inline(src)
@@ -193,7 +203,7 @@ func (sh *shell) dangersOf(src string) {
 
 // call records a call from the working directory, once for each choice in it.
 func (sh *shell) call(c trigger.Call) {
-	if sh.calls >= maxCalls {
+	if !sh.afford(len(sh.dir) + len(c.Dir) + len(c.Path) + len(c.Name) + len(c.Packages)) {
 		return
 	}
 	c.Dir, c.Name = trigger.Join(sh.dir, anonymous(c.Dir)), strings.ReplaceAll(anonymous(c.Name), trigger.Unknown, "*")
@@ -205,17 +215,21 @@ func (sh *shell) call(c trigger.Call) {
 		_, rest, _ := strings.Cut(c.Path, "/")
 		c.Path = trigger.Unknown + "/" + rest
 	}
-	paths := choices(c.Path)
+	paths := choices(c.Path, 1)
 	if strings.HasPrefix(c.Path, "/") {
-		paths = mounted(c.Path)
+		paths = slices.Values(mounted(c.Path))
 	}
-	for _, c.Dir = range choices(c.Dir) {
-		for _, c.Path = range paths {
+	// Only the latest calls are searched for a twin, which does no harm further back.
+	const latest = 8
+	for c.Dir = range choices(c.Dir, 1) {
+		for c.Path = range paths {
+			if !sh.afford(callCost + len(c.Dir) + len(c.Path)) {
+				return
+			}
 			if !strings.HasPrefix(c.Path, "/") && !isAddress(c.Path) && (c.Path != "" || c.Runner != "") &&
-				!slices.Contains(sh.current.Calls[max(0, len(sh.current.Calls)-maxNesting):], c) {
+				!slices.Contains(sh.current.Calls[max(0, len(sh.current.Calls)-latest):], c) {
 				sh.current.Calls = append(sh.current.Calls, c)
 			}
-			sh.calls++
 		}
 	}
 }
@@ -240,16 +254,31 @@ func mounted(name string) []string {
 	return names
 }
 
-// choices expands the first brace group of s.
-func choices(s string) []string {
-	before, rest, _ := strings.Cut(s, "{")
-	group, after, ok := strings.Cut(rest, "}")
-	if !ok {
-		return []string{s}
+// maxCombinations bounds the paths that several brace groups of one word may give.
+const maxCombinations = 4096
+
+var braceGroup = memo.Regexp(`\{[^{}]*,[^{}]*\}`)
+
+// choices expands the brace groups of s, which has been multiplied into so many words already.
+// The first group is expanded in full. If the later ones would give too many, each becomes a wildcard.
+func choices(s string, words int) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		before, rest, _ := strings.Cut(s, "{")
+		group, after, ok := strings.Cut(rest, "}")
+		count := words * (strings.Count(group, ",") + 1)
+		switch {
+		case !ok || words > 1 && count == words:
+			yield(s)
+		case words > 1 && count > maxCombinations:
+			yield(braceGroup().ReplaceAllString(s, "*"))
+		default:
+			for item := range strings.SplitSeq(group, ",") {
+				for ending := range choices(after, max(2, count)) {
+					if !yield(before + item + ending) {
+						return
+					}
+				}
+			}
+		}
 	}
-	items := strings.SplitN(group, ",", maxChoices)
-	for i, item := range items {
-		items[i] = before + item + after
-	}
-	return items
 }

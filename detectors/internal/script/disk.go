@@ -57,12 +57,18 @@ func (sh *shell) contentOf(name string) stream {
 		return stream{origin: download(name)}
 	}
 	content := sh.disk.files[path.Base(name)]
+	if content.text != "" && !sh.afford(len(content.text)) {
+		content.text = ""
+	}
 	if content.file = name; content.origin.Rule != "" || len(sh.disk.dirs) == 0 {
 		return content
 	}
 	dir := sh.dir
 	if trigger.Anchored(name) || strings.HasPrefix(name, "/") || strings.HasPrefix(name, "../") {
 		dir = ""
+	}
+	if len(dir) > maxLine && !sh.afford(len(dir)) {
+		return content
 	}
 	for part := range strings.SplitSeq(dir+"/"+name, "/") {
 		if origin, ok := sh.disk.dirs[part]; ok {
@@ -98,10 +104,9 @@ func (sh *shell) write(name string, content stream) {
 		// A link's target is relative to the hooks directory.
 		sh.call(trigger.Call{Path: strings.TrimPrefix(content.file, "../../"), Hook: true})
 	}
-	if content.text != "" && len(content.text) <= maxValue {
+	if earlier := sh.disk.files[path.Base(name)].text; content.text != "" && sh.afford((len(earlier)+len(content.text))/copiesPerByte) {
 		// Text that merely holds a fetched value is judged when it runs.
-		earlier := sh.disk.files[path.Base(name)].text
-		sh.disk.store(name, stream{text: earlier[:min(len(earlier), maxValue)] + content.text + "\n"})
+		sh.disk.store(name, stream{text: earlier + content.text + "\n"})
 	} else if content.origin.Rule != "" {
 		sh.disk.store(name, stream{origin: content.origin})
 	}
@@ -184,11 +189,14 @@ func (sh *shell) unpack(args []string, in stream) {
 // verified forgets the downloads that a list of checksums names, or all of them
 // if the list is a file of the tree.
 func (sh *shell) verified(sums string) {
-	maps.DeleteFunc(sh.disk.files, func(name string, content stream) bool {
-		return content.origin.Rule == trigger.DownloadAndRun && (sums == "" || slices.ContainsFunc(strings.Fields(sums), func(word string) bool {
-			return path.Base(strings.TrimPrefix(word, "*")) == name
-		}))
-	})
+	if sums == "" {
+		maps.DeleteFunc(sh.disk.files, func(_ string, content stream) bool { return content.origin.Rule == trigger.DownloadAndRun })
+	}
+	for word := range strings.FieldsSeq(sums) {
+		if name := path.Base(strings.TrimPrefix(word, "*")); sh.disk.files[name].origin.Rule == trigger.DownloadAndRun {
+			delete(sh.disk.files, name)
+		}
+	}
 }
 
 func isHash(s string) bool { return len(s) >= 40 && strings.Trim(s, "0123456789abcdef") == "" }

@@ -13,8 +13,6 @@ import (
 const (
 	// self is the value of $0.
 	self = trigger.Here + "/self"
-	// maxValue keeps a chain of assignments from doubling a value without end.
-	maxValue = 4096
 	// The value of an unknown variable is trigger.Unknown, then its name between
 	// nameMark and nameEnd, so that two uses of it can be seen to agree.
 	nameMark = "\x06"
@@ -84,9 +82,6 @@ func choice(items []string) string {
 }
 
 func (sh *shell) set(name, value string) {
-	if len(value) > maxValue {
-		value = sh.mark(sh.originOfText(value))
-	}
 	if value == trigger.Unknown {
 		value = unknown(name)
 	}
@@ -94,11 +89,20 @@ func (sh *shell) set(name, value string) {
 	sh.environment(name, value)
 }
 
+// variable returns what the script has set a name to, or else what its environment has.
+func (sh *shell) variable(name string) (string, bool) {
+	value, known := sh.vars[name]
+	for i := 0; !known && i < len(sh.Env); i++ {
+		value, known = sh.Env[i][name]
+	}
+	return value, known
+}
+
 func (sh *shell) setList(name string, items []string) {
 	if sh.lists == nil {
 		sh.lists = map[string][]string{}
 	}
-	sh.lists[name] = items[:min(len(items), maxChoices)]
+	sh.lists[name] = items
 }
 
 // environment follows the variables that make later programs load a file.
@@ -135,12 +139,20 @@ func (sh *shell) spread(word *syntax.Word) ([]string, bool) {
 		return nil, false
 	}
 	items, ok := sh.lists[p.Param.Value]
+	for _, item := range items {
+		if !sh.afford(len(item) + 1) {
+			return nil, true
+		}
+	}
 	return items, ok
 }
 
 func (sh *shell) fields(words []*syntax.Word) []string {
 	var args []string
 	for _, word := range words {
+		if !sh.within(len(args) <= maxArguments) {
+			break
+		}
 		if items, ok := sh.spread(word); ok {
 			args = append(args, items...)
 			continue
@@ -152,9 +164,9 @@ func (sh *shell) fields(words []*syntax.Word) []string {
 		default:
 			args = append(args, strings.Split(value, separator)...)
 		}
-		if len(args) > maxValue {
-			args = args[:maxValue]
-		}
+	}
+	if !sh.within(len(args) <= maxArguments) {
+		return args[:maxArguments]
 	}
 	return args
 }
@@ -182,11 +194,15 @@ func (sh *shell) expandParts(parts []syntax.WordPart, quoted bool) string {
 		case *syntax.DblQuoted:
 			value = sh.expandParts(part.Parts, true)
 		case *syntax.ParamExp:
-			if value = sh.parameter(part); b.Len() > maxValue {
-				value = sh.mark(sh.originOfText(value))
+			if value = trigger.Unknown; sh.afford(0) {
+				value = sh.parameter(part)
+				sh.afford(len(value))
 			}
 		case *syntax.CmdSubst:
 			out := sh.subshell(part.Stmts, stream{})
+			if !sh.afford(len(out.text)) {
+				out.text = ""
+			}
 			if value = out.text; out.origin.Rule == "" && out.file != "" && value == "" && len(out.file) < maxLine {
 				value = unknown(contentName + anonymous(out.file))
 			} else if value == "" || out.origin.Rule != "" {
@@ -209,7 +225,7 @@ func (sh *shell) parameter(p *syntax.ParamExp) string {
 	if p.Param == nil {
 		return trigger.Unknown
 	}
-	value, known := sh.vars[p.Param.Value]
+	value, known := sh.variable(p.Param.Value)
 	if !known {
 		value = sh.builtinVariable(p.Param.Value)
 	}

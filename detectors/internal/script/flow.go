@@ -131,9 +131,17 @@ func (sh *shell) define(function *syntax.FuncDecl) {
 // runs, the name means the command that the function may be wrapping.
 func (sh *shell) invoke(name string, args []string, in stream) stream {
 	body := sh.functions[name]
-	if !sh.afford(int(body.End().Offset()) - int(body.Pos().Offset())) {
+	// Functions that call each other leave half of each bound to the rest of the script.
+	if sh.spent > maxSpent/2 || sh.nesting >= maxNesting/2 {
+		// The body was read where it is defined. All that is unknown is which of its arguments it runs.
+		for _, arg := range args {
+			if language := Language(arg, "", ""); among(".sh .py .js", language) && !strings.Contains(arg, " ") {
+				sh.call(trigger.Call{Path: arg})
+			}
+		}
 		return in
 	}
+	sh.afford(max(int(body.End().Offset())-int(body.Pos().Offset()), setUp))
 	outer, known := sh.lists["@"]
 	sh.setList("@", args)
 	delete(sh.functions, name)
@@ -145,13 +153,6 @@ func (sh *shell) invoke(name string, args []string, in stream) stream {
 		delete(sh.lists, "@")
 	}
 	return out
-}
-
-// afford reports whether so many more bytes of script may be followed.
-func (sh *shell) afford(size int) bool {
-	const setUp = 12 // Starting the parser costs as much as that many bytes.
-	sh.reparsed += max(size, setUp)
-	return sh.nesting < maxNesting && sh.reparsed <= maxReparsed
 }
 
 // mark returns the text that stands for a value of the given origin.

@@ -87,13 +87,12 @@ func (sh *shell) quotedCommands(statement string, starts bool) trigger.Danger {
 	outer, foreign := sh.current, sh.foreign
 	sh.current, sh.foreign = trigger.Trigger{}, taint{}
 	literals := stringLiterals(statement)
-	literals = literals[:min(len(literals), maxRemembered)]
 	if starts && len(literals) > 0 && !strings.Contains(literals[0], " ") {
 		if strings.Contains(statement, "sys.executable") || strings.Contains(statement, "execPath") || strings.Contains(statement, "fork(") {
 			literals = append([]string{Language(literals[0], "", ".js")[1:]}, literals...)
 			literals[0] = strings.Replace(literals[0], "js", "node", 1)
 		}
-		if sh.afford(len(statement)) {
+		if sh.affordScript(len(statement)) {
 			sh.nesting++
 			sh.command(literals, stream{})
 			sh.nesting--
@@ -194,7 +193,8 @@ func (t *taint) assign(target, value string, appends bool) {
 
 // bindParameters makes suspect what a callback is given after a suspect value.
 func (t *taint) bindParameters(code string, origin trigger.Danger) {
-	pieces := strings.SplitN(code, "=>", maxNesting)
+	const most = 8
+	pieces := strings.SplitN(code, "=>", most)
 	for _, before := range pieces[:len(pieces)-1] {
 		parameters := before[strings.LastIndexAny(strings.TrimRight(before, " )"), "(")+1:]
 		if !strings.HasSuffix(strings.TrimSpace(before), ")") {

@@ -8,30 +8,30 @@ import (
 )
 
 // imports returns the calls for the relative imports on one line.
-func imports(line, language string) []trigger.Call {
-	var paths []string
-	switch {
-	case language == ".js":
-		paths = javaScriptImports(line)
-	case language == ".py" && strings.Contains(line, "import"):
-		for statement := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == ';' || r == ':' }) {
-			paths = append(paths, pythonImports(strings.FieldsFunc(statement, func(r rune) bool { return strings.ContainsRune(" \t,()\\", r) }))...)
-		}
-		if _, call, ok := strings.Cut(strings.Replace(line, "__import__(", "import_module(", 1), "import_module("); ok {
-			paths = append(paths, pythonImports([]string{"import", first(stringLiterals(call))})...)
+func (s *Session) imports(line, language string) []trigger.Call {
+	var calls []trigger.Call
+	add := func(name string) {
+		if s.afford(callCost + len(name)) {
+			calls = append(calls, trigger.Call{Runner: trigger.Import, Path: trigger.Join(trigger.Here, name), Language: language})
 		}
 	}
-	var calls []trigger.Call
-	for _, p := range paths[:min(len(paths), maxChoices)] {
-		calls = append(calls, trigger.Call{Runner: trigger.Import, Path: trigger.Join(trigger.Here, p), Language: language})
+	switch {
+	case language == ".js":
+		javaScriptImports(line, add)
+	case language == ".py" && strings.Contains(line, "import"):
+		for statement := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == ';' || r == ':' }) {
+			pythonImports(strings.FieldsFunc(statement, func(r rune) bool { return strings.ContainsRune(" \t,()\\", r) }), add)
+		}
+		if _, call, ok := strings.Cut(strings.Replace(line, "__import__(", "import_module(", 1), "import_module("); ok {
+			pythonImports([]string{"import", first(stringLiterals(call))}, add)
+		}
 	}
 	return calls
 }
 
-func javaScriptImports(line string) []string {
-	var paths []string
+func javaScriptImports(line string, add func(string)) {
 	for _, keyword := range [...]string{"require", "import", "from"} {
-		for rest := line; len(paths) < maxChoices; {
+		for rest := line; ; {
 			i := indexWord(rest, keyword)
 			if i < 0 {
 				break
@@ -43,26 +43,24 @@ func javaScriptImports(line string) []string {
 			switch name := first(literals); {
 			case len(literals) == 0:
 			case strings.Contains(argument, "__dirname") || strings.Contains(argument, "import.meta.dirname"):
-				paths = append(paths, path.Join(".", strings.Replace(path.Join(literals...), "${__dirname}", "", 1)))
+				add(path.Join(".", strings.Replace(path.Join(literals...), "${__dirname}", "", 1)))
 			case strings.Index(argument, name) == 1 && (name == "." || name == ".." || strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../")):
-				paths = append(paths, name)
+				add(name)
 			}
 		}
 	}
-	return paths
 }
 
-// pythonImports returns the modules that would be found beside the script, and
+// pythonImports adds the modules that would be found beside the script, and
 // the packages that hold them.
-func pythonImports(words []string) []string {
-	var paths []string
-	add := func(module string) string {
+func pythonImports(words []string, add func(string)) {
+	addModule := func(module string) string {
 		module = module[:min(len(module), maxLine)]
 		name := strings.TrimLeft(module, ".")
 		at := strings.Repeat("../", max(0, len(module)-len(name)-1))
 		for part := range strings.SplitSeq(name, ".") {
-			if at = path.Join(at, part); part != "" && len(paths) < maxChoices {
-				paths = append(paths, at)
+			if at = path.Join(at, part); part != "" {
+				add(at)
 			}
 		}
 		return at
@@ -71,20 +69,19 @@ func pythonImports(words []string) []string {
 	switch {
 	case first(words) == "import":
 	case len(words) > 2 && words[0] == "from" && words[2] == "import":
-		names, parent = words[3:], add(words[1])
+		names, parent = words[3:], addModule(words[1])
 	default:
-		return nil
+		return
 	}
-	for i, name := range names[:min(len(names), maxChoices)] {
+	for i, name := range names {
 		switch {
 		case name == "as" || name == "*" || i > 0 && names[i-1] == "as":
 		case words[0] == "import":
-			add(name)
+			addModule(name)
 		default:
-			paths = append(paths, path.Join(parent, name))
+			add(path.Join(parent, name))
 		}
 	}
-	return paths
 }
 
 // openImport returns the start of a "from … import (" that line leaves open.

@@ -175,7 +175,7 @@ func (sh *shell) runInline(it interpreter, code string, in stream) {
 	sh.inline(code)
 	// Inline code has no directory of its own, so a path that it loads is its entry file.
 	for statement := range strings.FieldsFuncSeq(code, func(r rune) bool { return r == ';' || r == '\n' }) {
-		for _, module := range imports(statement, it.language) {
+		for _, module := range sh.imports(statement, it.language) {
 			name := path.Join(".", module.Path[len(trigger.Here):])
 			if it.language == ".py" {
 				name += ".py"

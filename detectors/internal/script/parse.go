@@ -10,7 +10,7 @@ import (
 )
 
 // A syntax tree takes some hundred times the memory of its source, and a stack
-// frame or more for each level. Past these limits a script is read line by line.
+// frame or more for each level. A longer script is read line by line, and a deeper one is an error too.
 const (
 	maxScript = 256 << 10
 	maxDepth  = 400
@@ -25,7 +25,7 @@ var (
 	printers = sync.Pool{New: func() any { return syntax.NewPrinter(syntax.Minify(true)) }}
 )
 
-func parse(src string) (*syntax.File, bool) {
+func (s *Session) parse(src string) (*syntax.File, bool) {
 	if len(src) > maxScript {
 		return nil, false
 	}
@@ -33,6 +33,7 @@ func parse(src string) (*syntax.File, bool) {
 	file, err := parser.Parse(shallowReader{strings.NewReader(keepCarriageReturns(src))}, "")
 	parsers.Put(parser)
 	if err != nil {
+		s.within(!errors.Is(err, errTooDeep))
 		return nil, false
 	}
 	depth, ok := 0, true
@@ -46,7 +47,7 @@ func parse(src string) (*syntax.File, bool) {
 		}
 		return ok
 	})
-	return file, ok
+	return file, s.within(ok)
 }
 
 // shallowReader fails once its caller's stack is deep. The parser recurses with

@@ -220,10 +220,12 @@ func (sh *shell) filtered(call trigger.Call, filters []string, names ...string) 
 	if len(filters) == 0 {
 		filters = []string{call.Packages}
 	}
-	for _, filter := range filters[:min(len(filters), maxChoices)] {
-		if call.Packages = strings.ReplaceAll(anonymous(filter), trigger.Unknown, "*"); len(filters) > maxChoices {
-			call.Packages = trigger.Everything
-		}
+	const most = 64
+	if len(filters) > most {
+		filters = []string{trigger.Everything}
+	}
+	for _, filter := range filters {
+		call.Packages = strings.ReplaceAll(anonymous(filter), trigger.Unknown, "*")
 		sh.scripts(call, names...)
 	}
 }

@@ -6,7 +6,6 @@ package script
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"maps"
 	"slices"
 	"strings"
 
@@ -22,8 +21,8 @@ const maxLine = 400
 // Session is a series of scripts that share a disk, such as the steps of a job:
 // one may download what a later one runs. The zero Session is ready to use.
 type Session struct {
-	// Env holds the variables that each script starts with.
-	Env map[string]string
+	// Env holds the variables that each script starts with. Earlier layers override later ones.
+	Env []map[string]string
 	// CallsOnly leaves out the commands that have no calls, and the Value of the rest.
 	CallsOnly bool
 
@@ -31,11 +30,11 @@ type Session struct {
 	sources []trigger.Danger
 	// fetches holds the command that made each download.
 	fetches map[trigger.Danger]string
-	// reparsed counts the bytes of nested scripts, which variables can multiply.
-	reparsed int
 	// earlyExits are the places, among the triggers, of each "exit 0" under a condition.
 	earlyExits []int
-	calls      int
+	// spent is what has been taken from the budget, and stopped is set once a bound is passed.
+	spent   int
+	stopped bool
 }
 
 // Shell returns one copy of template for each command of src, which begins on
@@ -45,9 +44,6 @@ func (s *Session) Shell(template trigger.Trigger, src, dir string) []trigger.Tri
 	sh := s.start(dir)
 	sh.template, sh.printer = template, printers.Get().(*syntax.Printer)
 	defer printers.Put(sh.printer)
-	if len(s.Env) <= maxEnv {
-		maps.Copy(sh.vars, s.Env)
-	}
 	parsed := sh.read(src)
 	if !parsed {
 		for number, line := range text.Lines(src) {
@@ -58,6 +54,7 @@ func (s *Session) Shell(template trigger.Trigger, src, dir string) []trigger.Tri
 	if !s.CallsOnly {
 		sh.doubtComments(src, template.Line, !parsed || shellsDiffer(src))
 	}
+	s.within(len(sh.found) < trigger.Max)
 	for i := range sh.found {
 		// A folded or escaped string has more lines than the file gives it.
 		if t := &sh.found[i]; template.EndLine > 0 {
@@ -70,9 +67,6 @@ func (s *Session) Shell(template trigger.Trigger, src, dir string) []trigger.Tri
 func (s *Session) start(dir string) *shell {
 	return &shell{Session: s, dir: dir, vars: map[string]string{}}
 }
-
-// maxEnv bounds the variables copied into each script.
-const maxEnv = 200
 
 // shell is the state of one script.
 type shell struct {
@@ -101,7 +95,7 @@ type shell struct {
 }
 
 func (sh *shell) read(src string) bool {
-	file, ok := parse(hideExpressions(src))
+	file, ok := sh.parse(hideExpressions(src))
 	if ok {
 		sh.src, sh.lines = src, text.Cursor{Data: []byte(src)}
 		sh.hasHeredoc = strings.Contains(src, "<<")
@@ -118,6 +112,8 @@ func (sh *shell) readLine(line string) {
 		sh.isContinued = false
 		return
 	}
+	// A line that is too long to parse hides nothing if it is one word, as the payload of an installer is.
+	sh.within(len(line) <= maxScript || !strings.ContainsAny(line, " \t;&|`("))
 	sh.current, sh.written = sh.template, line
 	sh.current.Value, sh.current.Text, sh.current.EndLine = line, line, sh.template.Line
 	sh.inline(line)

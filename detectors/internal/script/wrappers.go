@@ -12,10 +12,7 @@ import (
 
 // unwrap removes the commands, such as sudo, that only run the rest of the line.
 func (sh *shell) unwrap(args []string, in stream) []string {
-	for range maxChoices {
-		if len(args) == 0 {
-			break
-		}
+	for depth := 0; len(args) > 0 && sh.within(depth < maxNesting); depth++ {
 		inner, ok := sh.unwrapOne(args, in)
 		if !ok {
 			return args
@@ -139,7 +136,7 @@ func (sh *shell) xargs(args []string, in stream) []string {
 	if in.origin.Rule != "" {
 		input = sh.mark(in.origin)
 	}
-	if input == "" || len(inner) == 0 || len(inner) > maxChoices {
+	if input == "" || len(inner) == 0 {
 		return inner
 	}
 	inner = slices.Clone(inner)
@@ -148,7 +145,9 @@ func (sh *shell) xargs(args []string, in stream) []string {
 		return append(inner, input)
 	}
 	for i := range inner {
-		inner[i] = strings.Replace(inner[i], placeholder, input, 1)
+		if strings.Contains(inner[i], placeholder) && sh.afford(len(input)) {
+			inner[i] = strings.Replace(inner[i], placeholder, input, 1)
+		}
 	}
 	return inner
 }
