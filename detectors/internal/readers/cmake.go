@@ -150,7 +150,7 @@ func readCMake(f *file) {
 	for _, c := range commands {
 		switch rule, runs := c.rule(); {
 		case c.name == "if":
-			conditions = append(conditions[:min(len(conditions), maxPrivileges)], len(c.args) == 1 && slices.Contains([]string{"FALSE", "OFF", "0"}, c.args[0]))
+			conditions = governedBy(f, conditions, len(c.args) == 1 && slices.Contains([]string{"FALSE", "OFF", "0"}, c.args[0]))
 		case c.name == "endif":
 			conditions = conditions[:max(0, len(conditions)-1)]
 		case runs:
@@ -186,9 +186,7 @@ func (m *cmakeFile) template(c cmakeCommand) trigger.Trigger {
 func (m *cmakeFile) variable(c cmakeCommand) {
 	t, name, value := m.template(c), c.args[0], strings.Join(c.args[1:], " ")
 	t.Key, t.Value, t.Label, t.Danger = name, value, "variable "+name, dangerIn(value)
-	if len(value) < maxTrail {
-		m.variables[name] = value
-	}
+	m.variables[name] = value
 	if isVersion(value) {
 		t.Kind, t.Value, t.Version = trigger.Reference, name, value
 	}
@@ -197,11 +195,11 @@ func (m *cmakeFile) variable(c cmakeCommand) {
 
 // expand fills in variables, and names the interpreter that one stands for.
 func (m *cmakeFile) expand(arg string) string {
-	return os.Expand(arg[:min(len(arg), maxExpansion)], func(name string) string {
+	return os.Expand(arg, func(name string) string {
 		program, isProgram := strings.CutSuffix(strings.ToLower(name), "_executable")
 		switch value, known := m.variables[name]; {
 		case known:
-			return value
+			return m.filled(value)
 		case name == "CMAKE_COMMAND":
 			return "cmake"
 		case isProgram:

@@ -19,7 +19,7 @@ var (
 // readGradleApplies reads the files that "apply from" names. Gradle runs one as a script, whatever it is called.
 func readGradleApplies(f *file) {
 	variables, open := map[string]string{}, false
-	for _, line := range script.Lines(string(f.data), ".gradle") {
+	for _, line := range bounded(f, script.Lines(string(f.data), ".gradle")) {
 		code := strings.TrimSpace(line.Code)
 		if groups := assignedText().FindStringSubmatch(code); groups != nil {
 			variables[groups[1]] = groups[2]
@@ -37,7 +37,7 @@ func readGradleApplies(f *file) {
 		} else if isApply || strings.HasPrefix(code, "plugin") {
 			continue
 		}
-		names := quotedWords(arguments + variables[strings.Trim(arguments, ") }")])
+		names := f.quotedWords(arguments + f.filled(variables[strings.Trim(arguments, ") }")]))
 		if len(names) > 0 && !strings.Contains(names[0], "://") {
 			f.add(applied(path.Join(names...), code, line.Number))
 		}

@@ -72,7 +72,7 @@ func readJustfile(f *file) {
 	j := &justfile{file: f, variables: map[string]string{}}
 	items := justItems(string(f.data))
 	for _, item := range items {
-		if m := justAssignment().FindStringSubmatch(item.head); m != nil && len(item.head) < maxTrail {
+		if m := justAssignment().FindStringSubmatch(item.head); m != nil {
 			j.variables[m[2]] = strings.Trim(item.head[len(m[0]):], `"' `)
 		}
 	}
@@ -124,8 +124,8 @@ func (j *justfile) read(item justItem) {
 func (j *justfile) attribute(t trigger.Trigger) {
 	for attribute := range strings.SplitSeq(strings.Trim(t.Text, "[]"), "),") {
 		shown := slices.Contains([]string{"doc", "group", "private", "no-exit-message"}, justName().FindString(attribute))
-		if (!shown || strings.Contains(attribute, ",") && !strings.Contains(attribute, "(")) && len(j.attributes) < maxPrivileges {
-			j.attributes = append(j.attributes, trigger.Fact{Text: "[" + attribute + "]", Line: t.Line})
+		if !shown || strings.Contains(attribute, ",") && !strings.Contains(attribute, "(") {
+			j.attributes = governedBy(j.file, j.attributes, trigger.Fact{Text: "[" + attribute + "]", Line: t.Line})
 		}
 	}
 }
@@ -150,7 +150,7 @@ func (j *justfile) assign(t trigger.Trigger, keyword, name, value string) {
 
 // backticks adds the commands that an expression runs when it is evaluated.
 func (j *justfile) backticks(t trigger.Trigger, expression string) {
-	for _, m := range justCommand().FindAllStringSubmatch(expression, maxPrivileges) {
+	for _, m := range bounded(j.file, justCommand().FindAllStringSubmatch(expression, trigger.Max)) {
 		j.opaque(t, m[0], strings.Join(m[1:], ""), "")
 	}
 }
@@ -169,8 +169,10 @@ func (j *justfile) recipe(item justItem, name, parameters, dependencies string) 
 	if signature := strings.Join(strings.Fields(parameters+":"+dependencies), " "); signature != ":" {
 		header := t
 		header.Key, header.Value = "header", signature
-		for _, dependency := range justName().FindAllString(dependencies, maxPrivileges) {
-			header.Calls = append(header.Calls, trigger.Call{Runner: trigger.Sibling, Name: dependency})
+		for _, dependency := range bounded(j.file, justName().FindAllString(dependencies, trigger.Max)) {
+			if j.afford(callSize) {
+				header.Calls = append(header.Calls, trigger.Call{Runner: trigger.Sibling, Name: dependency})
+			}
 		}
 		j.add(header)
 		j.backticks(header, signature)
@@ -195,7 +197,7 @@ func (j *justfile) command(t trigger.Trigger, command string) {
 	j.opaque(t, strings.NewReplacer("{{", "{{ ", "}}", " }}").Replace(command), justInterpolation().ReplaceAllStringFunc(command, func(expression string) string {
 		j.backticks(t, expression)
 		value, known := j.variables[strings.Trim(expression, "{} ")]
-		if !known || strings.ContainsAny(value, "`(") {
+		if !known || !j.afford(len(value)) || strings.ContainsAny(value, "`(") {
 			return "${_}"
 		}
 		return value

@@ -4,16 +4,14 @@ import (
 	"go/build/constraint"
 	"strings"
 
-	"github.com/taintgate/taintgate/detectors/internal/script"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
 
 // readMagefile reads a Go file that Mage compiles because of its build tag.
 func readMagefile(f *file) {
-	src := string(f.data)
-	for line := range strings.Lines(src) {
+	for line := range strings.Lines(string(f.data)) {
 		if expr, err := constraint.Parse(strings.TrimSpace(line)); err == nil && wantsTag(expr, "mage", true) {
-			f.add(script.Program(trigger.Trigger{Label: "build script"}, src, ".go", f.dir())...)
+			f.add(f.asProgram(trigger.Trigger{Label: "build script"}, ".go", f.dir())...)
 			return
 		}
 	}

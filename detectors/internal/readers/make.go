@@ -19,9 +19,7 @@ type makefile struct {
 	// is held as its known start and a "$".
 	used map[string]bool
 	// shared is set when files that this one cannot see may use its variables.
-	shared bool
-	// expanded counts the bytes that variables have produced.
-	expanded   int
+	shared     bool
 	conditions []trigger.Fact
 	targets    []string
 	// target runs the first of targets.
@@ -30,7 +28,13 @@ type makefile struct {
 	filed      int
 }
 
-const maxFiled = 10 * trigger.Max
+const (
+	// A line is filed under at most maxTargets targets, and a file's lines under maxFiled in all.
+	maxTargets = 200
+	maxFiled   = 10 * trigger.Max
+	// maxQuoted is the longest line that is repeated in full for each of its parts.
+	maxQuoted = 4096
+)
 
 // readMakefile reads GNU Make: recipes, prerequisites, the variables that they
 // use, and whatever runs while the file is parsed.
@@ -46,6 +50,7 @@ func readMakefile(f *file) {
 		f.fail(errTooMany)
 	}
 	m.shared = !strings.HasSuffix(strings.ToLower(f.name), "makefile")
+	values := map[string][]string{}
 	for _, l := range m.lines {
 		for _, name := range references(l.text) {
 			m.used[name] = true
@@ -63,11 +68,14 @@ func readMakefile(f *file) {
 			}
 		}
 		if name, operator, value, ok := assignment(l.text); ok && !l.isRecipe {
-			if operator == "+=" && len(m.variables[name]) < maxExpansion {
-				value = m.variables[name] + " " + value
+			if operator != "+=" {
+				delete(values, name)
 			}
-			m.variables[name] = value
+			values[name] = append(values[name], value)
 		}
+	}
+	for name, parts := range values {
+		m.variables[name] = strings.Join(parts, " ")
 	}
 	for _, l := range m.lines {
 		m.read(l)
@@ -117,15 +125,14 @@ func (m *makefile) read(l makeLine) {
 }
 
 func (m *makefile) conditional(word string, fact trigger.Fact) {
-	const deepest = 32
-	conditions := slices.Clone(m.conditions[:min(len(m.conditions), deepest)])
+	conditions := slices.Clone(m.conditions)
 	switch last := len(conditions) - 1; {
 	case word == "endif":
 		conditions = conditions[:max(0, last)]
 	case word == "else" && last >= 0:
-		conditions[last].Text = fact.Text + " of " + strings.TrimPrefix(conditions[last].Text[:min(len(conditions[last].Text), maxExpansion)], "else of ")
+		conditions[last].Text = fact.Text + " of " + strings.TrimPrefix(conditions[last].Text[:min(len(conditions[last].Text), maxQuoted)], "else of ")
 	default:
-		conditions = append(conditions, fact)
+		conditions = governedBy(m.file, conditions, fact)
 	}
 	m.conditions = conditions
 }
@@ -200,6 +207,13 @@ func (m *makefile) dependency(t trigger.Trigger, targets, rest string) {
 	}
 	m.target = m.makeRun(t.Line, m.targets[0])
 	t = m.inTarget(t)
+	if len(m.targets) > maxTargets {
+		// The rule's lines are not filed under these, so they lead to its first target.
+		others := t
+		others.Kind, others.Names = trigger.Link, m.targets[maxTargets:]
+		others.Calls = []trigger.Call{{Runner: trigger.Sibling, Name: m.targets[0]}}
+		m.add(others)
+	}
 	if first := m.targets[0]; !m.hasDefault && first[0] != '.' && !strings.Contains(first, "*") {
 		m.hasDefault = true
 		goal := t
@@ -214,12 +228,12 @@ func (m *makefile) dependency(t trigger.Trigger, targets, rest string) {
 	if i := indexOutside(rest, ";"); i >= 0 {
 		prerequisites, recipe = rest[:i], rest[i+1:]
 	}
-	m.variables["^"] = m.expand(prerequisites[:min(len(prerequisites), maxExpansion)], 0)
+	m.variables["^"] = m.expand(prerequisites, 0)
 	m.variables["<"], _ = cutWord(strings.TrimSpace(m.variables["^"]))
 	uses := slices.Clip(t.Calls)
 	for _, word := range fieldsOutside(prerequisites) {
 		p := t
-		if len(p.Text) > maxExpansion {
+		if len(p.Text) > maxQuoted {
 			p.Text = t.Scope + ": … " + word
 		}
 		p.Key, p.Value, p.Calls = "prerequisite", word, uses
@@ -239,8 +253,7 @@ func (m *makefile) dependency(t trigger.Trigger, targets, rest string) {
 }
 
 func (m *makefile) inTarget(t trigger.Trigger) trigger.Trigger {
-	const most = 200
-	t.Names, m.run = m.targets[:min(len(m.targets), most)], m.target
+	t.Names, m.run = m.targets[:min(len(m.targets), maxTargets)], m.target
 	t.Scope = strings.Join(t.Names[:min(len(t.Names), 3)], " ")
 	t.Label = "target " + strings.ReplaceAll(t.Scope, "*", "%")
 	// Make rebuilds a makefile before anything else, whatever it was asked for.

@@ -6,12 +6,8 @@ import (
 	"strings"
 )
 
-// Variables can nest and multiply, so their expansion is bounded.
-const (
-	maxExpansion      = 4096
-	maxExpansionDepth = 8
-	maxExpandedBytes  = 4 << 20
-)
+// maxExpansionDepth bounds how deeply variables and functions may nest.
+const maxExpansionDepth = 64
 
 // expand fills in the variables that the file sets. Anything else becomes a
 // shell variable, whose value is unknown.
@@ -30,7 +26,9 @@ func (m *makefile) expand(s string, depth int) string {
 		}
 		var name string
 		name, s = cutReference(rest)
-		if m.expanded += len(name) + 1; depth < maxExpansionDepth && b.Len() < maxExpansion && m.expanded < maxExpandedBytes {
+		if depth >= maxExpansionDepth {
+			m.fail(errExpandsTooFar)
+		} else if m.afford(len(name) + 1) {
 			b.WriteString(m.lookup(name, depth+1))
 		}
 	}
@@ -41,11 +39,12 @@ func (m *makefile) lookup(name string, depth int) string {
 	if value, ok := m.function(function, arguments, depth); ok {
 		return value
 	}
-	value, known := m.variables[strings.TrimSpace(name)]
+	variable := strings.TrimSpace(name)
+	value, known := m.variables[variable]
 	switch {
 	case known:
-		m.expanded += len(value)
-		return m.expand(value, depth)
+		// A variable may name itself, as in "A := $(A) b".
+		return m.expandWith(map[string]string{variable: ""}, m.filled(value), depth)
 	case function == "shell":
 		return "$(" + m.expand(arguments, depth) + ")"
 	case function == "wildcard", function == "sort", function == "abspath", function == "realpath", function == "strip":
@@ -82,7 +81,7 @@ func (m *makefile) function(name, arguments string, depth int) (string, bool) {
 		return m.expand(strings.Join(args[1:], "\n"), depth), true
 	}
 	for _, word := range strings.Fields(m.expand(args[1], depth)) {
-		if m.expanded += len(word); m.expanded > maxExpandedBytes {
+		if !m.afford(len(word)) {
 			break
 		}
 		if name == "addprefix" {
@@ -90,7 +89,7 @@ func (m *makefile) function(name, arguments string, depth int) (string, bool) {
 		} else {
 			results = append(results, m.expandWith(map[string]string{args[0]: word}, args[len(args)-1], depth))
 		}
-		m.expanded += len(results[len(results)-1])
+		m.afford(len(results[len(results)-1]))
 	}
 	return strings.Join(results, " "), true
 }

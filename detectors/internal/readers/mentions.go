@@ -9,13 +9,15 @@ import (
 	"github.com/taintgate/taintgate/detectors/internal/doc"
 	"github.com/taintgate/taintgate/detectors/internal/script"
 	"github.com/taintgate/taintgate/detectors/internal/text"
+	"github.com/taintgate/taintgate/detectors/internal/trigger"
 	"github.com/taintgate/taintgate/rules"
 )
 
 const maxFoldersAbove = 12
 
 // Mentions returns the paths, from the root, that a manifest or a build file names
-// as something to use. Only those of a workspace's members may hold "*".
+// as something to use. Only those of a workspace's members may hold "*". A file
+// with too many words or lines may name anything, which is "**".
 func Mentions(name string, data []byte) []string {
 	data, _ = Decode(name, data, "")
 	var words []string
@@ -29,7 +31,11 @@ func Mentions(name string, data []byte) []string {
 		}
 		fallthrough
 	default:
-		for _, line := range script.Lines(string(data), script.Language(name, "", ".sh")) {
+		lines := script.Lines(string(data), script.Language(name, "", ".sh"))
+		if len(lines) >= trigger.Max {
+			return []string{"**"}
+		}
+		for _, line := range lines {
 			if strings.Contains(name, "settings.gradle") {
 				line.Code = strings.ReplaceAll(line.Code, ":", "/")
 			}
@@ -37,6 +43,9 @@ func Mentions(name string, data []byte) []string {
 				words = appendWords(words, line.Code)
 			}
 		}
+	}
+	if len(words) > maxPieces {
+		return []string{"**"}
 	}
 	slices.Sort(words)
 	words = slices.Compact(words)
@@ -98,7 +107,7 @@ func appendWords(words []string, s string) []string {
 	s = withoutVariables(s)
 	for start, end := range pathWords(s) {
 		// What a glob picks from a folder is data for some tool, and is not loaded.
-		if !strings.HasPrefix(s[end:], "*") && len(words) <= 2*maxPieces {
+		if !strings.HasPrefix(s[end:], "*") && len(words) <= maxPieces {
 			words = append(words, s[start:end])
 		}
 	}

@@ -31,7 +31,7 @@ const migrationKeywords = " def class if return with as do end module defmodule 
 func readCodeMigration(f *file) {
 	src := string(f.data)
 	language := script.Language(f.name, "", "")
-	lines := bounded(f, script.Program(trigger.Trigger{Label: "migration"}, src, language, ""))
+	lines := f.asProgram(trigger.Trigger{Label: "migration"}, language, "")
 	foreign := foreignCalls(f.programTokens(script.Lines(src, language), language), language)
 	isSchema := !strings.Contains(strings.ToLower(f.name), "seed") && !strings.HasSuffix(f.name, "env.py")
 	for _, line := range lines {

@@ -65,7 +65,7 @@ func (f *file) watchProgram(c *catalog.Clause) {
 	for i := 0; i < len(p.tokens); i++ {
 		i = p.read(i)
 	}
-	p.emit(script.Program(p.template, src, language, f.dir()), language)
+	p.emit(f.asProgram(p.template, language, f.dir()), language)
 }
 
 // emit adds each line with the tokens that it keeps as its value.

@@ -39,17 +39,22 @@ type lexer struct {
 	unclosed map[string]bool
 }
 
-// programTokens splits lines, from which the comments are gone already.
-func (f *file) programTokens(lines []script.Line, language string) []token {
+// joinLines returns the code of lines, each on the line that has its number.
+func joinLines(lines []script.Line) string {
 	var b strings.Builder
 	number := 1
 	for _, line := range lines {
 		b.WriteString(strings.Repeat("\n", line.Number-number) + line.Code + " ")
 		number = line.Number
 	}
+	return strings.ReplaceAll(b.String(), " \n", "\n")
+}
+
+// programTokens splits lines, from which the comments are gone already.
+func (f *file) programTokens(lines []script.Line, language string) []token {
 	l := lexer{language: language, unclosed: map[string]bool{}}
 	number, starts := 1, true
-	for src := strings.ReplaceAll(b.String(), " \n", "\n"); src != ""; {
+	for src := joinLines(lines); src != ""; {
 		if len(l.tokens) >= maxPieces {
 			f.fail(errTooManyPieces)
 			break

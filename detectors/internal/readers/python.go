@@ -7,7 +7,6 @@ import (
 	"github.com/taintgate/taintgate/detectors/internal/catalog"
 	"github.com/taintgate/taintgate/detectors/internal/doc"
 	"github.com/taintgate/taintgate/detectors/internal/memo"
-	"github.com/taintgate/taintgate/detectors/internal/script"
 	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
@@ -48,7 +47,7 @@ func pythonBlocks(lines []trigger.Trigger) []pythonBlock {
 // readConftest reads what pytest runs whichever tests are chosen: the module's
 // own statements, hooks, automatic fixtures, and the functions that those name.
 func readConftest(f *file) {
-	lines := bounded(f, script.Program(trigger.Trigger{Label: "conftest.py"}, string(f.data), ".py", ""))
+	lines := f.asProgram(trigger.Trigger{Label: "conftest.py"}, ".py", "")
 	blocks := pythonBlocks(lines)
 	named := map[string][]int{}
 	var pending []int
@@ -68,7 +67,7 @@ func readConftest(f *file) {
 		}
 	}
 	for i, block := range blocks {
-		f.add(block.plugins()...)
+		f.add(block.plugins(f)...)
 		for _, line := range block.lines {
 			if runs[i] || line.Danger.Rule != "" || reachesOut().MatchString(line.Text) {
 				f.add(line)
@@ -78,7 +77,7 @@ func readConftest(f *file) {
 }
 
 // plugins returns a link for each module that the block puts in pytest_plugins.
-func (b pythonBlock) plugins() []trigger.Trigger {
+func (b pythonBlock) plugins(f *file) []trigger.Trigger {
 	first := slices.IndexFunc(b.lines, func(line trigger.Trigger) bool {
 		return strings.Contains(line.Text, "pytest_plugins")
 	})
@@ -89,9 +88,9 @@ func (b pythonBlock) plugins() []trigger.Trigger {
 	plugin := &catalog.Clause{Language: ".py", As: "conftest.py"}
 	for _, line := range b.lines[first:] {
 		link := trigger.Trigger{Kind: trigger.Link, Label: "plugin", Line: line.Line}
-		for _, names := range quotedWords(line.Text) {
+		for _, names := range f.quotedWords(line.Text) {
 			for name := range strings.SplitSeq(formatField().ReplaceAllString(names, "*"), ",") {
-				if name = strings.TrimSpace(name); strings.Trim(name, "./*") != "" && name != ".py" {
+				if name = strings.TrimSpace(name); strings.Trim(name, "./*") != "" && name != ".py" && f.afford(callSize) {
 					link.Calls = append(link.Calls, loaded(plugin, name, trigger.Unknown)...)
 				}
 			}

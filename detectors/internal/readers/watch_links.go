@@ -8,6 +8,7 @@ import (
 	"github.com/taintgate/taintgate/detectors/internal/catalog"
 	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/detectors/internal/script"
+	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
 
@@ -17,9 +18,9 @@ var (
 )
 
 // quotedWords returns the text of each string on a line of code.
-func quotedWords(code string) []string {
+func (f *file) quotedWords(code string) []string {
 	var words []string
-	for _, groups := range inQuotes().FindAllStringSubmatch(code, maxTrail) {
+	for _, groups := range bounded(f, inQuotes().FindAllStringSubmatch(code, trigger.Max)) {
 		words = append(words, groups[1]+groups[2])
 	}
 	return words
@@ -59,7 +60,34 @@ var (
 // watchModules links a configuration in JavaScript to the modules that it imports, and
 // to those that it names by a relative path, unless their trails are inert.
 func (f *file) watchModules(c *catalog.Clause) {
-	p := program{tokens: f.programTokens(script.Lines(string(f.data), ".js"), ".js"), frames: []frame{{}}, budget: maxMatched}
+	lines := bounded(f, script.Lines(string(f.data), ".js"))
+	f.linkModules(c, lines)
+	// A template string is one token, so the imports in its "${…}" are read apart.
+	f.linkModules(c, importsInTemplates(lines))
+}
+
+// importCall matches a call that loads a module, whose arguments may hold other calls.
+var importCall = memo.Regexp(`\b(?:require(?:\.resolve)?|import)\s*\((?:[^()]|\([^()]*\))*\)`)
+
+// importsInTemplates returns, each as a line, the calls that load a module between the first "${" and the last backtick.
+// Templates nest, so some of them may stand outside any, and are then found twice.
+func importsInTemplates(lines []script.Line) []script.Line {
+	src := joinLines(lines)
+	start := strings.Index(src, "${")
+	if start < 0 {
+		return nil
+	}
+	var calls []script.Line
+	cursor := text.Cursor{Data: []byte(src)}
+	for _, span := range importCall().FindAllStringIndex(src[start:max(start, strings.LastIndexByte(src, '`'))], maxPieces) {
+		code := strings.ReplaceAll(src[start+span[0]:start+span[1]], "\n", " ")
+		calls = append(calls, script.Line{Number: cursor.Line(start + span[0]), Code: code})
+	}
+	return calls
+}
+
+func (f *file) linkModules(c *catalog.Clause, lines []script.Line) {
+	p := program{tokens: f.programTokens(lines, ".js"), frames: []frame{{}}, budget: maxMatched}
 	label, isType := f.label(c, catalog.Match{}), false
 	for i := 0; i < len(p.tokens); i++ {
 		t, previous, top := p.tokens[i], p.at(i-1), p.top()
