@@ -291,7 +291,8 @@
       value: *local, unless: '\.[cm]?[jt]s$|node_modules/', kind: link, as: .eslintrc, label: shared settings}
     - {paths: [package.json], keys: prettier, skip_keys: "prettier.*", value: *local, unless: *data, kind: link, language: .js, label: shared settings}
     - {paths: [".prettierrc*"], lines: '^["'']?(\.\.?/[\w./-]+)["'']?$', unless: *data, kind: file, language: .js, label: shared settings}
-    - {paths: ["*.css"], lines: '^@(?:plugin|config)\s+["''](\.\.?/[^"'']+)', unless: '\.config\.', kind: file, language: .js, label: Tailwind plugin}
+    - {paths: ["*.css"], lines: '.*@(?:plugin|config).*', each: &tailwind '@(?:plugin|config)\s*["''](\.\.?/[^"'']+)', unless: &configuration '^@config[^;]*/tailwind\.config\.[^;]*;?$',
+      kind: link, language: .js, label: Tailwind plugin}
     # Mocha takes a path without its "./".
     - {paths: [".mocharc*", package.json], keys: "{,mocha.}{require,file}", value: '^\w.*\.[cm]?[jt]s$', kind: link, language: .js, label: plugin}
     - {paths: [tsconfig.json], keys: "ts-node.{require,compiler,transpiler}", value: *local, kind: link, language: .js, label: plugin}
@@ -304,6 +305,24 @@
       - {path: jest.config.json, after: '{"globalSetup": "<rootDir>/tools/setup.js"}'}
     quiet:
       - {path: .eslintrc.json, after: '{"ignorePatterns": ["./dist/plugin.js"]}'}
+
+- id: stylesheet-local-plugin
+  reason: Tailwind runs the file of the repository that a stylesheet names as a plugin or a configuration.
+  docs:
+    - https://github.com/tailwindlabs/tailwindcss.com/blob/09d4891939d2c7b0cab81fed67f29b2ca2a36983/src/docs/functions-and-directives.mdx
+  severity: medium
+  runs: build
+  paths: ["*.{css,pcss,postcss,scss,sass,less}"]
+  except: ["{node_modules,fixtures,testdata}/**"]
+  changed_only: true
+  contains: ["@plugin", "@config"]
+  watch:
+    - {lines: '.*@(?:plugin|config).*', each: *tailwind, unless: *configuration, kind: setting, language: .js, label: Tailwind plugin}
+  examples:
+    flagged:
+      - {path: styles/theme.css, before: '@import "tailwindcss";', after: "@import \"tailwindcss\";\n@plugin \"./x.js\";"}
+    quiet:
+      - {path: styles/theme.css, after: '@plugin "@tailwindcss/forms";'}
 
 - id: js-config-module
   reason: A linter or a build tool runs the files that its configuration imports or names as plugins.

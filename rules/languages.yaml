@@ -156,6 +156,10 @@
   changed_only: true
   watch:
     - {lines: '^(?:pod|brew|cask|gem|source|\w+\.dependency)[ (]+["'']([^"'']+)', language: .rb, kind: reference, label: package}
+    # The comparison of dependencies knows a Gemfile only by its name.
+    - {paths: [evaluated.gemfile], lines: '.+', each: '(?:^(?:source|git|github|path)[ (]+|\b(?:source|git|github|gitlab|bitbucket|gist|path)["'']?(?::|\s*=>)\s*)["'']([^"'']+)',
+      unless: '^source[ (]+["'']https://rubygems\.org/?["'']\)?$', language: .rb, kind: setting, severity: high, label: source of gems}
+    - {paths: [evaluated.gemfile], lines: '.+', each: '\b(?:ref|branch|tag)["'']?(?::|\s*=>)\s*["'']([^"'']+)', language: .rb, kind: setting, label: revision of a gem}
   examples:
     flagged: [{path: Podfile, before: "pod 'A'", after: "pod 'A'\npod 'B'"}]
     quiet: [{path: Podfile, before: "pod 'A', '1.0'", after: "pod 'A', '1.1'"}]
