@@ -84,6 +84,10 @@ func TestALongListIsFollowedToItsEnd(t *testing.T) {
 		"nested Make variables": {
 			files{"Makefile": chained("V%d = $(V%d)\n", 12) + "V13 = " + script + "\nall:\n\tsh $(V1)"}, script,
 		},
+		"a Make function that calls itself": {
+			files{"Makefile": "find = $(wildcard $1$2) $(foreach d,$(wildcard $1*),$(call find,$d/,$2))\n" +
+				"all:\n\tfor s in $(call find,tools/,5*.sh); do sh $$s; done"}, script,
+		},
 		"Make targets": {runs("make t500", "Makefile", numbered("t№ ", count)+":\n\tsh "+script), script},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -15,6 +15,8 @@ type makefile struct {
 	lines []makeLine
 	// variables hold the unexpanded text of each assignment.
 	variables map[string]string
+	// open counts the expansions of each variable that are under way.
+	open map[string]int
 	// used holds the variables that some line mentions. A name that is computed
 	// is held as its known start and a "$".
 	used map[string]bool
@@ -45,7 +47,7 @@ func readMakefile(f *file) {
 		return
 	}
 	f.fail(err)
-	m := &makefile{file: f, lines: lines, variables: map[string]string{}, used: map[string]bool{}}
+	m := &makefile{file: f, lines: lines, variables: map[string]string{}, open: map[string]int{}, used: map[string]bool{}}
 	if len(m.lines) > trigger.Max {
 		f.fail(errTooMany)
 	}

@@ -6,8 +6,12 @@ import (
 	"strings"
 )
 
-// maxExpansionDepth bounds how deeply variables and functions may nest.
-const maxExpansionDepth = 64
+const (
+	// maxExpansionDepth bounds how deeply variables and functions may nest.
+	maxExpansionDepth = 64
+	// maxRecursion is how often a variable that names itself is unrolled, as a search of folders does.
+	maxRecursion = 3
+)
 
 // expand fills in the variables that the file sets. Anything else becomes a
 // shell variable, whose value is unknown.
@@ -42,9 +46,12 @@ func (m *makefile) lookup(name string, depth int) string {
 	variable := strings.TrimSpace(name)
 	value, known := m.variables[variable]
 	switch {
+	case known && m.open[variable] >= maxRecursion:
+		return ""
 	case known:
-		// A variable may name itself, as in "A := $(A) b".
-		return m.expandWith(map[string]string{variable: ""}, m.filled(value), depth)
+		m.open[variable]++
+		defer func() { m.open[variable]-- }()
+		return m.expand(m.filled(value), depth)
 	case function == "shell":
 		return "$(" + m.expand(arguments, depth) + ")"
 	case function == "wildcard", function == "sort", function == "abspath", function == "realpath", function == "strip":
