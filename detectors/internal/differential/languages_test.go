@@ -4,6 +4,17 @@ import "testing"
 
 // Each program here evaluates the samples with a function "run", which only notes its argument.
 
+func node(t *testing.T, samples []string) []string {
+	t.Helper()
+	return batch(t, samples, "node", "-e", `
+const answers = JSON.parse(require("fs").readFileSync(0)).map(sample => {
+  const seen = []
+  try { new Function("run", "var a;" + Buffer.from(sample, "base64"))(new Proxy({}, {get: (_, name) => (seen.push(name), () => 1)})) } catch {}
+  return seen.join(" ")
+})
+console.log(JSON.stringify(answers))`)
+}
+
 func TestJavaScript(t *testing.T) {
 	samples := grammar{pieces: []string{
 		"run.MARK;\n", "// note\n", "// don't `\n", "/* don't ` */\n", "a = 1; /* `\n*/\n", "a = 1;// `\n", "a = /`/;\n", "a = /[/`]/;\n", "a = 4 / 2;\n",
@@ -11,13 +22,7 @@ func TestJavaScript(t *testing.T) {
 		"a = /'/; a = ' // '; run.MARK;\n", "a = /[ //]/; run.MARK;\n", "a = '\\\n // '; run.MARK;\n", "a = (4) / 2; a = '/ // '; run.MARK;\n",
 		"a = () => { return /\"/ }; a = \" // \"; run.MARK;\n", "// a\u2028run.MARK;\n", "a = 1 /* ' */ + ' // '; run.MARK;\n",
 	}}.samples(600)
-	check(t, "run.js", samples, batch(t, samples, "node", "-e", `
-const answers = JSON.parse(require("fs").readFileSync(0)).map(sample => {
-  const seen = []
-  try { new Function("run", "var a;" + Buffer.from(sample, "base64"))(new Proxy({}, {get: (_, name) => seen.push(name)})) } catch {}
-  return seen.join(" ")
-})
-console.log(JSON.stringify(answers))`))
+	check(t, "run.js", samples, node(t, samples))
 }
 
 var rubyPieces = []string{
@@ -90,4 +95,38 @@ ConvertTo-Json @(foreach ($sample in [Console]::In.ReadToEnd() | ConvertFrom-Jso
   try { $null = & ([ScriptBlock]::Create([Text.Encoding]::UTF8.GetString([Convert]::FromBase64String($sample)))) } catch {}
   $global:seen
 })`))
+}
+
+// The tests below put code where a scan ignores a plain value.
+
+func TestGemspecValues(t *testing.T) {
+	samples := grammar{head: "s = Struct.new(:summary, :files).new\n", pieces: []string{
+		"s.summary = run(:MARK)\n", "s.summary = run :MARK\n", "s.summary = run 'MARK'\n", "s.summary = \"#{run :MARK}\"\n", "s.summary = \"#{ run 'MARK' }\"\n",
+		"s.summary = \"#{\"#{run \"MARK\"}\"}\"\n", "s.summary = %Q(#{run :MARK})\n", "s.files = %W[#{run :MARK}]\n", "s.summary = <<E\n#{run :MARK}\nE\n",
+		"s.summary = %q((')); run :MARK #'\n", "s.summary = ?'; run :MARK #'\n", "s.summary = $'; run :MARK; s.summary = $'\n", "s.files = {a: run(:MARK)}\n",
+		"s.summary = <<E\nE.\nE\nrun :MARK\n", "s.summary = <<E\n'\nE\n", "s.summary = \"\n\"; run :MARK; s.summary = \"\n\"\n", "s.summary = :\"#{run :MARK}\"\n",
+		"s.summary = \"#{a = {}; run :MARK}\"\n", "s.summary = \"#{1}#{run :MARK}\"\n", "s.summary = 'a' \\\n\"#{run :MARK}\"\n", "s.summary = %|'|; run :MARK; s.summary = %|'|\n",
+	}}.samples(400)
+	check(t, "shop.gemspec", samples, ruby(t, samples))
+}
+
+func TestSetupValues(t *testing.T) {
+	samples := grammar{pieces: []string{
+		"setup(name=run(MARK))\n", "setup(name=f'{run(MARK)}')\n", "setup(name=F\"{a.MARK}\")\n", "setup(name=rf'{a[MARK]}')\n", "setup(name='a' f'{run(MARK)}')\n",
+		"setup(name=f'''\n{run(MARK)}''')\n", "setup(name=f'{a:{run(MARK)}}')\n", "version = f'{run(MARK)}'\n", "version = r'\\\\'; run(MARK) #'\n", "f'{run(MARK)}'\n",
+		"setup(package_data={'a': [f'{run(MARK)}']})\n", "setup(package_data={f'{run(MARK)}': []})\n", "setup(name=[MARK for a in b])\n", "setup(name=lambda: MARK)\n",
+		"version = 1if run(MARK) else 2\n", "version = a /'/'; run(MARK) #'\n", "version = '''\\''''; run(MARK)\n", "version = 'a\\\n'; run(MARK) #'\n", "setup(name=f'{{{run(MARK)}}}')\n",
+	}}.samples(400)
+	check(t, "setup.py", samples, python(t, samples, `
+import ast
+def answer(data): return " ".join(n.id for n in ast.walk(ast.parse(data)) if isinstance(n, ast.Name))`))
+}
+
+func TestLinterValues(t *testing.T) {
+	samples := grammar{head: "a = {\n", tail: "}\n", pieces: []string{
+		"b: run.MARK(),\n", "b: `${run.MARK()}`,\n", "b: `${run.MARK``}`,\n", "b: `${`${run.MARK()}`}`,\n", "b: `${ run.MARK() }`,\n", "b: run.MARK``,\n", "[run.MARK()]: 1,\n",
+		"b: /'/, c: run.MARK(), d: /'/,\n", "b: /[/]'/, c: run.MARK(), d: /'/,\n", "b: 1 /* ' */, c: run.MARK(), /* ' */\n", "b: 4 /'/'/ run.MARK() /'/'/ 1,\n",
+		"b: ! /'/, c: run.MARK(), d: ! /'/,\n", "b: 1 && /\"/, c: run.MARK(), d: 1 && /\"/,\n", "b: '\\\n', c: run.MARK(), d: '\\\n',\n", "...run.MARK(),\n", "b: /a/ / run.MARK() / 1,\n",
+	}}.samples(400)
+	check(t, "eslint.config.js", samples, node(t, samples))
 }

@@ -314,3 +314,7 @@ func (f *file) hclValue(m catalog.Match, name string) string {
 	}
 	return f.hclValues[name]
 }
+
+func closerOf(opener string) string {
+	return map[string]string{"(": ")", "[": "]", "{": "}"}[opener]
+}

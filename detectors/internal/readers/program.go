@@ -8,6 +8,7 @@ import (
 	"github.com/taintgate/taintgate/detectors/internal/catalog"
 	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/detectors/internal/script"
+	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 	"github.com/taintgate/taintgate/rules"
 )
@@ -77,6 +78,10 @@ func (p *program) emit(lines []trigger.Trigger, language string) {
 			switch t := p.tokens[i]; {
 			case !p.kept[i]:
 			case t.kind == stringToken:
+				// The quotes say whether a hole is filled in, but in JavaScript and Python single and double ones are alike.
+				if text.ContainsOne(t.text, "#{", "${") && (t.opener == "`" || language != ".js" && language != ".py") {
+					value.WriteString(t.opener)
+				}
 				value.WriteString(`"` + t.text + `" `)
 				if _, more, ok := strings.Cut(t.text, "\n"); ok {
 					line.Text, line.EndLine = line.Text+"\n"+more, t.line+strings.Count(t.text, "\n")

@@ -21,23 +21,14 @@ const (
 // token is a piece of a program in any of the languages with C's brackets.
 type token struct {
 	kind tokenKind
-	// text is without quotes.
-	text string
-	line int
+	// text is without quotes, and opener is the quote that a string begins with.
+	text, opener string
+	line         int
 	// starts is set on the first token of a line.
 	starts bool
 }
 
 func (t token) is(marks ...string) bool { return t.kind == markToken && slices.Contains(marks, t.text) }
-
-// lexer splits a program. Whatever it cannot make out becomes words and marks,
-// which are compared, and never a string, which may be ignored.
-type lexer struct {
-	language string
-	tokens   []token
-	// unclosed holds the closers that the rest of the file is known to lack.
-	unclosed map[string]bool
-}
 
 // joinLines returns the code of lines, each on the line that has its number.
 func joinLines(lines []script.Line) string {
@@ -50,35 +41,49 @@ func joinLines(lines []script.Line) string {
 	return strings.ReplaceAll(b.String(), " \n", "\n")
 }
 
-// programTokens splits lines, from which the comments are gone already.
+// programTokens splits lines, from which the comments are gone already. Whatever it cannot
+// make out becomes words and marks, which are compared, and never a string, which may be ignored.
 func (f *file) programTokens(lines []script.Line, language string) []token {
-	l := lexer{language: language, unclosed: map[string]bool{}}
-	number, starts := 1, true
-	for src := joinLines(lines); src != ""; {
-		if len(l.tokens) >= maxPieces {
+	var tokens []token
+	src := joinLines(lines)
+	literals := script.Literals(src, language)
+	for at, number, starts := 0, 1, true; at < len(src); {
+		if len(tokens) >= maxPieces {
 			f.fail(errTooManyPieces)
 			break
 		}
-		size := 1
-		switch src[0] {
-		case '\n':
-			starts = true
-			for _, closer := range [...]string{`"`, "'", "/"} {
-				delete(l.unclosed, closer)
-			}
-		case ' ', '\t':
-		default:
-			t := token{line: number, starts: starts}
-			if t.kind, t.text, size = l.next(src); t.kind == stringToken && src[0] == '`' && language == ".rb" {
-				// Ruby runs what stands in backticks.
-				l.tokens, t.starts = append(l.tokens, token{text: "system", line: number, starts: starts}), false
-			}
-			l.tokens, starts = append(l.tokens, t), false
+		t, size, plain := token{line: number, starts: starts}, 1, src[at:]
+		if len(literals) > 0 {
+			plain = src[at:literals[0].Start]
 		}
-		number += strings.Count(src[:size], "\n")
-		src = src[size:]
+		switch {
+		case plain == "":
+			l := literals[0]
+			opener := src[l.Start:l.From]
+			if opener == "`" && language == ".rb" {
+				// Ruby runs what stands in backticks.
+				tokens, t.starts = append(tokens, token{text: "system", line: number, starts: starts}), false
+			}
+			if t.text, size, literals = src[l.Start:l.End], l.End-l.Start, literals[1:]; opensString(opener) {
+				t.kind, t.text, t.opener = stringToken, src[l.From:l.To], opener
+			}
+			tokens, starts = append(tokens, t), false
+		case plain[0] == '\n':
+			starts = true
+		case plain[0] != ' ' && plain[0] != '\t':
+			t.kind, t.text, size = plainToken(plain, language)
+			tokens, starts = append(tokens, t), false
+		}
+		number += strings.Count(src[at:at+size], "\n")
+		at += size
 	}
-	return l.tokens
+	return tokens
+}
+
+// opensString tells a string from a regular expression, a comment or a command.
+func opensString(opener string) bool {
+	return strings.Trim(opener, "\"'`") == "" || strings.HasPrefix(opener, "<<") ||
+		len(opener) == len("%w[") && opener[0] == '%' && strings.IndexByte("wiq", opener[1]) >= 0
 }
 
 var (
@@ -98,10 +103,8 @@ func nameLength(s string) int {
 	return n
 }
 
-func (l *lexer) next(src string) (kind tokenKind, text string, size int) {
-	if text, size = l.quoted(src); size > 0 {
-		return stringToken, text, size
-	}
+// plainToken returns the token with which code that holds no literal begins.
+func plainToken(src, language string) (kind tokenKind, text string, size int) {
 	unsigned := strings.TrimPrefix(src, "-")
 	switch n := nameLength(src); {
 	case unsigned != "" && unsigned[0] >= '0' && unsigned[0] <= '9':
@@ -113,67 +116,11 @@ func (l *lexer) next(src string) (kind tokenKind, text string, size int) {
 		return wordToken, src[:n], n
 	case len(src) > 1 && slices.Contains(operators, src[:2]):
 		return markToken, src[:2], 2
-	case src[0] == '/' && l.expectsValue():
-		// A quote inside a regular expression opens no string.
-		if _, size = l.until(src, "/", "/", false); size > 0 {
-			return wordToken, src[:size], size
+	case src[0] == ':' && (language == ".rb" || language == ".exs"):
+		// A symbol is as good as a string, but Elixir's ":os.cmd" is a call.
+		if name := src[1 : 1+nameLength(src[1:])]; name != "" && !strings.Contains(name, ".") {
+			return stringToken, name, 1 + len(name)
 		}
 	}
 	return markToken, src[:1], 1
-}
-
-func (l *lexer) expectsValue() bool {
-	return len(l.tokens) > 0 && l.tokens[len(l.tokens)-1].is("(", "[", ",", ":", "=", "=>", "~")
-}
-
-// quoted reads a string, a symbol or a here-document. The size is 0 for none.
-func (l *lexer) quoted(src string) (text string, size int) {
-	ruby := l.language == ".rb"
-	switch quote := src[:1]; {
-	case l.language == ".nix" && strings.HasPrefix(src, "''"):
-		return l.until(src, "''", "''", true)
-	case l.language != ".js" && (strings.HasPrefix(src, `"""`) || strings.HasPrefix(src, "'''")):
-		return l.until(src, src[:3], src[:3], true)
-	case quote == `"` || quote == "'" || quote == "`" && (ruby || l.language == ".js"):
-		return l.until(src, quote, quote, quote == "`")
-	case ruby && len(src) > 3 && quote == "%" && strings.Contains("wiq", src[1:2]) && strings.Contains("([{", src[2:3]):
-		return l.until(src, src[:3], closerOf(src[2:3]), true)
-	case ruby && strings.HasPrefix(src, "<<"):
-		header := strings.TrimLeft(src[2:min(len(src), 64)], "-~")
-		if name := header[:nameLength(header)]; name != "" && name == strings.ToUpper(name) && strings.HasPrefix(header[len(name):], "\n") {
-			return l.until(src, src[:strings.IndexByte(src, '\n')], name, true)
-		}
-	case quote == ":" && (ruby || l.language == ".exs") && nameLength(src[1:]) > 0:
-		// Elixir's ":os.cmd" is a call.
-		if name := src[1 : 1+nameLength(src[1:])]; !strings.Contains(name, ".") {
-			return name, 1 + len(name)
-		}
-	}
-	return "", 0
-}
-
-func closerOf(opener string) string {
-	return map[string]string{"(": ")", "[": "]", "{": "}"}[opener]
-}
-
-const (
-	// maxLiteral bounds the search for the end of a string.
-	maxLiteral = 64 << 10
-	// After maxUnclosed here-documents that never end, no more are looked for.
-	maxUnclosed = 16
-)
-
-func (l *lexer) until(src, opener, closer string, multiline bool) (text string, size int) {
-	for i := len(opener); i < min(len(src), maxLiteral) && !l.unclosed[closer] && (multiline || src[i] != '\n'); i++ {
-		if strings.HasPrefix(src[i:], closer) {
-			return src[len(opener):i], i + len(closer)
-		}
-		if src[i] == '\\' {
-			i++
-		}
-	}
-	if l.unclosed[closer] = true; len(l.unclosed) > maxUnclosed {
-		l.language = ""
-	}
-	return "", 0
 }

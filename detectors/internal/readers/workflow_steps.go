@@ -175,6 +175,7 @@ func (j *job) program(template trigger.Trigger, source *doc.Node, language strin
 		}
 		j.add(t)
 	}
+	j.fail(session.Err())
 }
 
 // values adds the settings under a key. Those that are code count as such.

@@ -55,7 +55,9 @@ func dialectOf(language string) dialect {
 		script.open, script.close, script.escape, script.verbatim = "<#", "#>", "`", "'"
 		script.hole, script.holeIn, script.live, script.opens = "$(", `"`, "$`", opensPowerShell
 		return script
-	case among(".r .ex .exs .cmake .nix .jl", language):
+	case language == ".nix":
+		return dialect{line: "#", freeForm: true, spanning: `"`, hole: "${", holeIn: `"`, noTriples: true, opens: opensNix}
+	case among(".r .ex .exs .cmake .jl", language):
 		return dialect{line: "#", freeForm: true, spanning: `"`}
 	case language == ".just":
 		return dialect{line: "#", spanning: "\"'`", verbatim: "'`"}
@@ -231,4 +233,16 @@ func opensRust(s *Scanner, line string, i int) int {
 		s.push(literal{closer: `"` + groups[1], spans: true})
 	}
 	return len(groups[0])
+}
+
+// opensNix knows indented strings. A lone single quote is part of a name.
+func opensNix(s *Scanner, line string, i int) int {
+	switch {
+	case strings.HasPrefix(line[i:], "''") && (i == 0 || !isWordByte(line[i-1])):
+		s.push(literal{closer: "''", notBefore: `'$\`, hole: s.hole, spans: true})
+		return 2
+	case line[i] == '\'':
+		return 1
+	}
+	return 0
 }

@@ -17,6 +17,8 @@ type Scanner struct {
 	literals []literal
 	// heredocs holds the words that end the here-documents whose lines come next.
 	heredocs []string
+	// passed, if set, is told of each piece of a line, and whether a literal was open before it.
+	passed func(from, to int, wasOpen bool)
 }
 
 // literal is a string, a regular expression or the like, or a hole for code in one.
@@ -29,6 +31,8 @@ type literal struct {
 	spans, isHole bool
 	// hasClasses is set if the closer means nothing in square brackets.
 	hasClasses bool
+	// notBefore lists the bytes that the closer escapes, and so does not close before.
+	notBefore string
 }
 
 // NewScanner returns a Scanner for a language, which is named by its extension.
@@ -64,9 +68,9 @@ func (s *Scanner) Scan(line string) (code, value string) {
 	indent := b.Len()
 	b.WriteString(line[:from])
 	for i := from; i < len(line); {
-		size := 1
+		size, wasOpen := 1, len(s.literals) > 0
 		switch c := line[i]; {
-		case len(s.literals) > 0 && !s.literals[len(s.literals)-1].isHole:
+		case wasOpen && !s.literals[len(s.literals)-1].isHole:
 			size = s.inLiteral(line[i:], &b)
 		case c == ' ' || c == '\t':
 			if i > 0 && i+1 < len(line) && isWordByte(line[i+1]) && b.Len() > indent && isWordByte(b.String()[b.Len()-1]) {
@@ -76,6 +80,9 @@ func (s *Scanner) Scan(line string) (code, value string) {
 			line = line[:i]
 		default:
 			size = s.inCode(line, i, &b)
+		}
+		if s.passed != nil {
+			s.passed(i, i+size, wasOpen)
 		}
 		i += size
 	}
@@ -194,6 +201,8 @@ func (s *Scanner) advance(rest string) int {
 	case l.opener != 0 && c == l.opener:
 		l.depth++
 	case c != l.closer[0] || !strings.HasPrefix(rest, l.closer):
+	case len(rest) > len(l.closer) && strings.IndexByte(l.notBefore, rest[len(l.closer)]) >= 0:
+		return len(l.closer) + 1
 	case l.depth > 0:
 		l.depth--
 	default:
