@@ -42,3 +42,28 @@ func TestGitConfig(t *testing.T) {
 	answers := each(t, "config", samples, "git", "config", "--file", "config", "--get-all", "core.fsmonitor")
 	check(t, ".gitconfig", samples, answers)
 }
+
+func TestCMake(t *testing.T) {
+	const run = "execute_process(COMMAND touch MARK)\n"
+	samples := grammar{pieces: []string{
+		run, "# note\n", "# note \\\n", "#[[ note ]]", "#[=[ ]] ]=] ", "#[=[ ]] \n", "#[ note\n", "set(a \"\n# \")\n", "set(a [[ \" ]])\n", "set(a \\\")\n", "set(a \\#)\n",
+		"set(a b\"c #\")\n", "set(a b[[)\n", "set(a ]])\n", "set(a (b))\n", "set(a \"\\\\\")\n", "set(a \"b\"#)\n)\n", "\uFEFF", "# a\r", "set(a b\"c)\n\")\n",
+		"EXECUTE_PROCESS (COMMAND touch MARK)\n", "set(a touch MARK)\nexecute_process(COMMAND ${a})\n", "list(APPEND b MARK)\nexecute_process(COMMAND touch ${b})\n",
+		"macro(m)\nexecute_process(COMMAND ${ARGN})\nendmacro()\nm(touch MARK)\n", "cmake_language(CALL execute_process COMMAND touch MARK)\n",
+		"set(d MARK)\nset(e ${d})\nexecute_process(COMMAND touch ${e})\n", "string(APPEND f MARK)\nexecute_process(COMMAND touch ${f})\n",
+		"function(g name)\nexecute_process(COMMAND touch ${name})\nendfunction()\nfunction(h)\nG(${ARGV0})\nendfunction()\nh(MARK)\n",
+		"foreach(c MARK)\nexecute_process(COMMAND touch ${c})\nendforeach()\n",
+	}}.samples(80)
+	check(t, "CMakeLists.txt", samples, each(t, "CMakeLists.txt", samples, "cmake", "-P", "CMakeLists.txt"))
+}
+
+func TestJust(t *testing.T) {
+	samples := grammar{head: "set allow-duplicate-recipes\nall:\n", pieces: []string{
+		"  touch MARK\n", "  # note\n", "  # note \\\n", "# note \\\n", "\n", "  : a\\\n", "  # {{`touch MARK`}}\n", "  #!/bin/sh\n", "  @-touch MARK\n", "  : '\\\n  # '; touch MARK\n",
+		"a := `touch MARK`\n", "b := '\n# ' + `touch MARK`\n", "c := \"#\" + `touch MARK`\n", "d := '\\' + ' # ' + `touch MARK`\n", "e := (\n# note\n`touch MARK`\n)\n",
+		"f := ```\n# note\ntouch MARK\n```\n", "g := '''\n# ''' + `touch MARK`\n", "h := shell('touch MARK')\n", "i := `: '\n# '; touch MARK`\n", "# a\rj := `touch MARK`\n",
+		"k := if 'a' == 'a' {\n`touch MARK`\n} else { '' }\n", "  : {{' #'}}; touch MARK\n", "  : {{'\n'}}touch MARK\n", "  : ${#}; touch MARK\n", "\uFEFF",
+		"l a='\n# ' b=`touch MARK`:\n  :\nall: l\n", "  : don't\n", "# don't\n", "m := 'a' +\\\n  `touch MARK`\n",
+	}}.samples(120)
+	check(t, "justfile", samples, each(t, "justfile", samples, "just"))
+}

@@ -133,21 +133,14 @@ type cmakeFile struct {
 	downloads map[string]string
 }
 
-// readCMake reads the commands that run or fetch something, and the variables
-// that they use. Lists of sources and options mean nothing to it.
+// readCMake reads the commands that run or fetch something, and whatever gives
+// them a value. Other lists of sources and options mean nothing to it.
 func readCMake(f *file) {
 	commands, err := cmakeCommands(f.data)
 	f.fail(err)
-	m, used := &cmakeFile{file: f, variables: map[string]string{}, downloads: map[string]string{}}, map[string]bool{}
-	for _, c := range commands {
-		if _, runs := c.rule(); runs {
-			for _, arg := range c.executed() {
-				os.Expand(arg, func(name string) string { used[name] = true; return "" })
-			}
-		}
-	}
+	m, feeds := &cmakeFile{file: f, variables: map[string]string{}, downloads: map[string]string{}}, feeders(commands)
 	var conditions []bool
-	for _, c := range commands {
+	for i, c := range commands {
 		switch rule, runs := c.rule(); {
 		case c.name == "if":
 			conditions = governedBy(f, conditions, len(c.args) == 1 && slices.Contains([]string{"FALSE", "OFF", "0"}, c.args[0]))
@@ -155,8 +148,8 @@ func readCMake(f *file) {
 			conditions = conditions[:max(0, len(conditions)-1)]
 		case runs:
 			m.command(c, rule, slices.Contains(conditions, true))
-		case c.name == "set" && len(c.args) > 1 && used[c.args[0]]:
-			m.variable(c)
+		case feeds[i]:
+			m.value(c)
 		}
 	}
 }
@@ -181,16 +174,6 @@ func (c cmakeCommand) executed() []string {
 
 func (m *cmakeFile) template(c cmakeCommand) trigger.Trigger {
 	return trigger.Trigger{Key: c.name, Label: c.name, Line: c.line, EndLine: c.end, Text: c.name + "(" + strings.Join(c.args, " ") + ")"}
-}
-
-func (m *cmakeFile) variable(c cmakeCommand) {
-	t, name, value := m.template(c), c.args[0], strings.Join(c.args[1:], " ")
-	t.Key, t.Value, t.Label, t.Danger = name, value, "variable "+name, dangerIn(value)
-	m.variables[name] = value
-	if isVersion(value) {
-		t.Kind, t.Value, t.Version = trigger.Reference, name, value
-	}
-	m.add(t)
 }
 
 // expand fills in variables, and names the interpreter that one stands for.
@@ -221,6 +204,11 @@ func (m *cmakeFile) command(c cmakeCommand, rule string, disabled bool) {
 	}
 	var shell []string
 	switch {
+	case c.name == "try_run":
+		// It runs the sources that it is given.
+		for i, arg := range args {
+			args[i] = m.expand(arg)
+		}
 	case c.name == "include" && len(args) > 0:
 		name := anchor(m.expand(args[0]))
 		t.Calls = []trigger.Call{{Runner: trigger.Include, Path: name, Dir: trigger.Here}}

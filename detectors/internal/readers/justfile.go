@@ -30,7 +30,7 @@ type justItem struct {
 
 var (
 	justAssignment    = memo.Regexp(`^(?:(set|alias|export)\s+)?([\w-]+)\s*:=\s*`)
-	justHeader        = memo.Regexp("^@?([\\w-]+)((?:\"[^\"]*\"|'[^']*'|`[^`]*`|[^:])*):(.*)")
+	justHeader        = memo.Regexp("(?s)^@?([\\w-]+)((?:\"[^\"]*\"|'[^']*'|`[^`]*`|[^:])*):(.*)")
 	justCommand       = memo.Regexp("(?s)```(.*?)```|`([^`]*)`|\\bshell\\(\\s*(?:'([^']*)'|\"((?:\\\\.|[^\"])*)\")")
 	justInterpolation = memo.Regexp(`\{\{.*?\}\}`)
 	justName          = memo.Regexp(`[A-Za-z_][\w-]*`)
@@ -38,27 +38,35 @@ var (
 
 func justItems(src string) []justItem {
 	var items []justItem
-	// fence is the triple quote that is open, under which nothing starts an item.
-	fence := ""
+	var head []string
+	quotes, isRecipe := script.NewScanner(".just"), false
 	for number, raw := range text.Lines(src) {
 		last := len(items) - 1
 		switch {
-		case last >= 0 && (fence != "" || raw == "" || raw[0] == ' ' || raw[0] == '\t'):
+		case quotes.IsOpen() && len(items[last].body) == 0:
+			// A string of many lines is part of the line that opens it.
+			head, items[last].end = append(head, raw), number
+		case last >= 0 && (quotes.IsOpen() || raw == "" || raw[0] == ' ' || raw[0] == '\t'):
 			items[last].numbers = append(items[last].numbers, number)
 			if items[last].body = append(items[last].body, raw); strings.TrimSpace(raw) != "" {
 				items[last].end = number
 			}
-			if fence != "" && strings.Contains(raw, fence) {
-				fence = ""
+			if isRecipe {
+				continue // Its quotes are the shell's.
 			}
 		case strings.TrimSpace(raw) != "":
-			items = append(items, justItem{head: raw, line: number, end: number})
-			for _, quotes := range []string{"```", `"""`, "'''"} {
-				if strings.Count(raw, quotes)%2 == 1 && justAssignment().MatchString(raw) {
-					fence = quotes
-				}
-			}
+			items, head = append(items, justItem{line: number, end: number}), []string{raw}
+		default:
+			continue
 		}
+		if quotes.Scan(raw); !quotes.IsOpen() && head != nil {
+			item := &items[len(items)-1]
+			item.head, head = strings.Join(head, "\n"), nil
+			isRecipe = !justAssignment().MatchString(item.head) && justHeader().MatchString(item.head)
+		}
+	}
+	if head != nil {
+		items[len(items)-1].head = strings.Join(head, "\n")
 	}
 	return items
 }
@@ -83,7 +91,7 @@ func readJustfile(f *file) {
 
 func withoutComments(src string) string {
 	var kept []string
-	for _, line := range script.Lines(src, ".toml") {
+	for _, line := range script.Lines(src, ".just") {
 		kept = append(kept, strings.TrimSpace(line.Code))
 	}
 	return strings.Join(kept, "\n")
