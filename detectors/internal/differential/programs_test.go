@@ -62,7 +62,7 @@ func TestJust(t *testing.T) {
 		"  touch MARK\n", "  # note\n", "  # note \\\n", "# note \\\n", "\n", "  : a\\\n", "  # {{`touch MARK`}}\n", "  #!/bin/sh\n", "  @-touch MARK\n", "  : '\\\n  # '; touch MARK\n",
 		"a := `touch MARK`\n", "b := '\n# ' + `touch MARK`\n", "c := \"#\" + `touch MARK`\n", "d := '\\' + ' # ' + `touch MARK`\n", "e := (\n# note\n`touch MARK`\n)\n",
 		"f := ```\n# note\ntouch MARK\n```\n", "g := '''\n# ''' + `touch MARK`\n", "h := shell('touch MARK')\n", "i := `: '\n# '; touch MARK`\n", "# a\rj := `touch MARK`\n",
-		"k := if 'a' == 'a' {\n`touch MARK`\n} else { '' }\n", "  : {{' #'}}; touch MARK\n", "  : {{'\n'}}touch MARK\n", "  : ${#}; touch MARK\n", "\uFEFF",
+		"k := if 'a' == 'a' {\n`touch MARK`\n} else { '' }\n", "  : {{' #'}}; touch MARK\n", "  : {{'\n'}}touch MARK\n", "  : {{'\n# ' + `touch MARK`}}\n", "  : '{{{{'\n", "  : ${#}; touch MARK\n", "\uFEFF",
 		"l a='\n# ' b=`touch MARK`:\n  :\nall: l\n", "  : don't\n", "# don't\n", "m := 'a' +\\\n  `touch MARK`\n",
 	}}.samples(120)
 	check(t, "justfile", samples, each(t, "justfile", samples, "just"))

@@ -32,7 +32,7 @@ var (
 	justAssignment    = memo.Regexp(`^(?:(set|alias|export)\s+)?([\w-]+)\s*:=\s*`)
 	justHeader        = memo.Regexp("(?s)^@?([\\w-]+)((?:\"[^\"]*\"|'[^']*'|`[^`]*`|[^:])*):(.*)")
 	justCommand       = memo.Regexp("(?s)```(.*?)```|`([^`]*)`|\\bshell\\(\\s*(?:'([^']*)'|\"((?:\\\\.|[^\"])*)\")")
-	justInterpolation = memo.Regexp(`\{\{.*?\}\}`)
+	justInterpolation = memo.Regexp(`(?s)\{\{.*?\}\}`)
 	justName          = memo.Regexp(`[A-Za-z_][\w-]*`)
 )
 
@@ -51,8 +51,9 @@ func justItems(src string) []justItem {
 			if items[last].body = append(items[last].body, raw); strings.TrimSpace(raw) != "" {
 				items[last].end = number
 			}
-			if isRecipe {
-				continue // Its quotes are the shell's.
+			// A recipe's quotes are the shell's, but for those in an expression.
+			if isRecipe && !quotes.IsOpen() {
+				raw = openExpression(raw)
 			}
 		case strings.TrimSpace(raw) != "":
 			items, head = append(items, justItem{line: number, end: number}), []string{raw}
@@ -69,6 +70,15 @@ func justItems(src string) []justItem {
 		items[len(items)-1].head = strings.Join(head, "\n")
 	}
 	return items
+}
+
+// openExpression returns the end of a recipe's line from a "{{" that it does not close, or "". "{{{{" stands for the braces themselves.
+func openExpression(line string) string {
+	line = strings.ReplaceAll(line, "{{{{", "")
+	if i := strings.LastIndex(line, "{{"); i > strings.LastIndex(line, "}}") {
+		return line[i:]
+	}
+	return ""
 }
 
 // readJustfile reads recipes, and the settings and variables that govern them.
@@ -189,8 +199,11 @@ func (j *justfile) recipe(item justItem, name, parameters, dependencies string) 
 	for i := 0; i < len(item.body); i++ {
 		t.Line = item.numbers[i]
 		first := i
-		for i+1 < len(item.body) && strings.HasSuffix(item.body[i], `\`) {
-			i++
+		for open := false; i+1 < len(item.body); i++ {
+			open = openExpression(item.body[i]) != "" || open && !strings.Contains(item.body[i], "}}")
+			if !open && !strings.HasSuffix(item.body[i], `\`) {
+				break
+			}
 		}
 		t.EndLine, t.Text = item.numbers[i], strings.TrimSpace(strings.Join(item.body[first:i+1], "\n"))
 		j.command(t, strings.TrimLeft(t.Text, "@- \t"))
