@@ -15,6 +15,11 @@ type makefile struct {
 	lines []makeLine
 	// variables hold the unexpanded text of each assignment.
 	variables map[string]string
+	// others hold the values that later assignments replaced, which may be the ones that count.
+	// met lists those variables that have any, as expansions come upon them.
+	others map[string][]string
+	met    []string
+	tried  int
 	// open counts the expansions of each variable that are under way.
 	open map[string]int
 	// used holds the variables that some line mentions. A name that is computed
@@ -52,7 +57,6 @@ func readMakefile(f *file) {
 		f.fail(errTooMany)
 	}
 	m.shared = !strings.HasSuffix(strings.ToLower(f.name), "makefile")
-	values := map[string][]string{}
 	for _, l := range m.lines {
 		for _, name := range references(l.text) {
 			m.used[name] = true
@@ -69,16 +73,8 @@ func readMakefile(f *file) {
 				m.used[name] = true
 			}
 		}
-		if name, operator, value, ok := assignment(l.text); ok && !l.isRecipe {
-			if operator != "+=" {
-				delete(values, name)
-			}
-			values[name] = append(values[name], value)
-		}
 	}
-	for name, parts := range values {
-		m.variables[name] = strings.Join(parts, " ")
-	}
+	m.collectVariables()
 	for _, l := range m.lines {
 		m.read(l)
 	}
@@ -289,6 +285,15 @@ func (m *makefile) shell(t trigger.Trigger, command string) {
 		m.add(m.session.Shell(t, command, "")...)
 		return
 	}
-	expanded := strings.ReplaceAll(strings.TrimLeft(m.expand(command, 0), "@+- \t"), "\n\t@", "\n")
-	m.opaque(t, strings.ReplaceAll(command, "\\\n", " "), expanded, "")
+	asShell := func(expanded string) string {
+		return strings.ReplaceAll(strings.TrimLeft(expanded, "@+- \t"), "\n\t@", "\n")
+	}
+	expanded, others := m.expandEveryWay(command)
+	for _, other := range others {
+		apart := script.Session{Env: m.session.Env, CallsOnly: true}
+		for _, step := range apart.Shell(trigger.Trigger{}, asShell(other), "") {
+			t.Calls = append(slices.Clip(t.Calls), step.Calls...)
+		}
+	}
+	m.opaque(t, strings.ReplaceAll(command, "\\\n", " "), asShell(expanded), "")
 }

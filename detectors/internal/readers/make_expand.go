@@ -1,6 +1,7 @@
 package readers
 
 import (
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,16 +46,27 @@ func (m *makefile) lookup(name string, depth int) string {
 	}
 	variable := strings.TrimSpace(name)
 	value, known := m.variables[variable]
+	base, substitution, _ := strings.Cut(variable, ":")
 	switch {
 	case known && m.open[variable] >= maxRecursion:
 		return ""
 	case known:
-		m.open[variable]++
+		if m.open[variable]++; m.others[variable] != nil {
+			m.met = append(m.met, variable)
+		}
 		defer func() { m.open[variable]-- }()
 		return m.expand(m.filled(value), depth)
 	case function == "shell":
 		return "$(" + m.expand(arguments, depth) + ")"
-	case function == "wildcard", function == "sort", function == "abspath", function == "realpath", function == "strip":
+	case strings.Contains(substitution, "=") && m.variables[base] != "":
+		from, to, _ := strings.Cut(m.expand(substitution, depth), "=")
+		if !strings.Contains(from, "%") {
+			from, to = "%"+from, "%"+to
+		}
+		return m.eachWord("$("+base+")", depth, func(word string) string { return substituted(word, from, to) })
+	case function == "notdir":
+		return m.eachWord(arguments, depth, path.Base)
+	case function == "firstword", function == "wildcard", function == "sort", function == "abspath", function == "realpath", function == "strip":
 		return m.expand(arguments, depth)
 	case name != "" && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == "":
 		return "${" + name + "}"
@@ -64,7 +76,7 @@ func (m *makefile) lookup(name string, depth int) string {
 
 // function expands the functions with which makefiles put commands together.
 func (m *makefile) function(name, arguments string, depth int) (string, bool) {
-	if !slices.Contains([]string{"call", "foreach", "if", "or", "addprefix"}, name) {
+	if !slices.Contains([]string{"call", "foreach", "if", "or", "addprefix", "subst", "patsubst"}, name) {
 		return "", false
 	}
 	const most = 10
@@ -73,7 +85,6 @@ func (m *makefile) function(name, arguments string, depth int) (string, bool) {
 		args, arguments = append(args, arguments[:end]), arguments[end+1:]
 	}
 	args = append(args, arguments)
-	var results []string
 	switch {
 	case name == "call":
 		bound := map[string]string{}
@@ -87,18 +98,44 @@ func (m *makefile) function(name, arguments string, depth int) (string, bool) {
 		// Either branch may run.
 		return m.expand(strings.Join(args[1:], "\n"), depth), true
 	}
-	for _, word := range strings.Fields(m.expand(args[1], depth)) {
+	first := m.expand(args[0], depth)
+	switch name {
+	case "addprefix":
+		return m.eachWord(args[1], depth, func(word string) string { return first + word }), true
+	case "foreach":
+		return m.eachWord(args[1], depth, func(word string) string {
+			return m.expandWith(map[string]string{args[0]: word}, args[len(args)-1], depth)
+		}), true
+	}
+	to := m.expand(args[1], depth)
+	return m.eachWord(args[len(args)-1], depth, func(word string) string {
+		if name == "subst" && first != "" && m.afford(strings.Count(word, first)*len(to)) {
+			return strings.ReplaceAll(word, first, to)
+		}
+		return substituted(word, first, to)
+	}), true
+}
+
+// eachWord expands a list, and changes each of its words.
+func (m *makefile) eachWord(list string, depth int, change func(string) string) string {
+	var results []string
+	for word := range strings.FieldsSeq(m.expand(list, depth)) {
 		if !m.afford(len(word)) {
 			break
 		}
-		if name == "addprefix" {
-			results = append(results, m.expand(args[0], depth)+word)
-		} else {
-			results = append(results, m.expandWith(map[string]string{args[0]: word}, args[len(args)-1], depth))
-		}
-		m.afford(len(results[len(results)-1]))
+		results = append(results, m.filled(change(word)))
 	}
-	return strings.Join(results, " "), true
+	return strings.Join(results, " ")
+}
+
+// substituted is Make's patsubst for one word.
+func substituted(word, from, to string) string {
+	prefix, suffix, _ := strings.Cut(strings.TrimSpace(from), "%")
+	rest, starts := strings.CutPrefix(word, prefix)
+	if stem, ends := strings.CutSuffix(rest, suffix); starts && ends && (stem == "" || strings.Contains(from, "%")) {
+		return strings.Replace(strings.TrimSpace(to), "%", stem, 1)
+	}
+	return word
 }
 
 // expandWith expands s while some variables have other values.

@@ -120,7 +120,18 @@ func (sh *shell) builtin(name string, args []string, in stream) (stream, bool) {
 	case "mktemp":
 		return stream{text: "/tmp/" + digest(strings.Fields(sh.written)...)}, true
 	case "read", "mapfile", "readarray":
-		sh.set(last(plain), sh.mark(in.origin))
+		if lines := strings.Split(strings.TrimSpace(in.text), "\n"); in.text != "" && in.origin.Rule == "" {
+			sh.set(last(plain), choice(lines))
+			sh.setList(last(plain), lines)
+		} else {
+			sh.set(last(plain), sh.mark(in.origin))
+		}
+	case "set":
+		if first(args) == "--" {
+			sh.setList("@", args[1:])
+		}
+	case "basename":
+		return stream{text: strings.TrimSuffix(path.Base(first(plain)), first(tail(plain))), origin: sh.originOfText(first(plain))}, true
 	case "shift":
 		if args, known := sh.lists["@"]; known {
 			sh.lists["@"] = tail(args)
@@ -201,6 +212,9 @@ func (sh *shell) dangersOf(src string) {
 	sh.current.Calls = calls
 }
 
+// latestCalls is how many calls are searched for a twin, which does no harm further back.
+const latestCalls = 8
+
 // call records a call from the working directory, once for each choice in it.
 func (sh *shell) call(c trigger.Call) {
 	if !sh.afford(len(sh.dir) + len(c.Dir) + len(c.Path) + len(c.Name) + len(c.Packages)) {
@@ -219,15 +233,13 @@ func (sh *shell) call(c trigger.Call) {
 	if strings.HasPrefix(c.Path, "/") {
 		paths = slices.Values(mounted(c.Path))
 	}
-	// Only the latest calls are searched for a twin, which does no harm further back.
-	const latest = 8
 	for c.Dir = range choices(c.Dir, 1) {
 		for c.Path = range paths {
 			if !sh.afford(callCost + len(c.Dir) + len(c.Path)) {
 				return
 			}
 			if !strings.HasPrefix(c.Path, "/") && !isAddress(c.Path) && (c.Path != "" || c.Runner != "") &&
-				!slices.Contains(sh.current.Calls[max(0, len(sh.current.Calls)-latest):], c) {
+				!slices.Contains(sh.current.Calls[max(0, len(sh.current.Calls)-latestCalls):], c) {
 				sh.current.Calls = append(sh.current.Calls, c)
 			}
 		}

@@ -2,7 +2,7 @@ package script
 
 import (
 	"path"
-	"strconv"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -51,24 +51,49 @@ func without(s, open, end string) string {
 
 func (sh *shell) assign(assigns []*syntax.Assign) {
 	for _, a := range assigns {
-		value := sh.expand(a.Value)
-		if a.Array != nil {
-			var items []string
-			for _, item := range a.Array.Elems {
-				items = append(items, sh.expand(item.Value))
-			}
-			if value = choice(items); a.Name != nil {
-				sh.setList(a.Name.Value, items)
-			}
+		var others []binding
+		sh.tryOthers(a, func(other *shell) { others = append(others, other.assigned(a)) })
+		b := sh.assigned(a)
+		if a.Name == nil || a.Naked {
+			continue
 		}
-		if a.Name != nil && !a.Naked {
-			sh.set(a.Name.Value, value)
+		if a.Append {
+			// What it had in another branch, it has still.
+			others = append(others, sh.others[b.name]...)
+		}
+		if sh.set(b.name, b.value); a.Array != nil {
+			sh.setList(b.name, b.items)
+		}
+		for _, other := range others {
+			sh.allow(other)
 		}
 	}
 }
 
+// assigned returns the value that an assignment gives.
+func (sh *shell) assigned(a *syntax.Assign) binding {
+	b := binding{value: sh.expand(a.Value)}
+	if a.Name != nil {
+		b.name = a.Name.Value
+	}
+	if earlier := sh.vars[b.name]; a.Append && sh.afford(len(earlier)/copiesPerByte) {
+		b.value, b.items = earlier+b.value, slices.Clip(sh.lists[b.name])
+	}
+	if a.Array != nil {
+		for _, item := range a.Array.Elems {
+			b.items = append(b.items, sh.expand(item.Value))
+		}
+		b.value = choice(b.items)
+	}
+	return b
+}
+
 func (sh *shell) bind(loop *syntax.WordIter) {
-	if items := sh.fields(loop.Items); loop.Name != nil {
+	items := sh.fields(loop.Items)
+	if !loop.InPos.IsValid() {
+		items = sh.lists["@"]
+	}
+	if loop.Name != nil {
 		sh.set(loop.Name.Value, choice(items))
 	}
 }
@@ -85,6 +110,7 @@ func (sh *shell) set(name, value string) {
 	if value == trigger.Unknown {
 		value = unknown(name)
 	}
+	sh.replacing(name)
 	sh.vars[name] = value
 	sh.environment(name, value)
 }
@@ -219,65 +245,6 @@ func (sh *shell) expandParts(parts []syntax.WordPart, quoted bool) string {
 		b.WriteString(value)
 	}
 	return b.String()
-}
-
-func (sh *shell) parameter(p *syntax.ParamExp) string {
-	if p.Param == nil {
-		return trigger.Unknown
-	}
-	value, known := sh.variable(p.Param.Value)
-	if !known {
-		value = sh.builtinVariable(p.Param.Value)
-	}
-	if p.Exp != nil {
-		word := sh.expand(p.Exp.Word)
-		switch p.Exp.Op {
-		case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull:
-			if _, isUnknown := unknownName(value); (isUnknown || value == "") && word != "" {
-				value = word
-			}
-		case syntax.RemSmallSuffix:
-			if word == "/*" {
-				value = path.Dir(anonymous(value))
-			}
-		}
-	}
-	return value
-}
-
-func (sh *shell) builtinVariable(name string) string {
-	switch name {
-	case "0", "BASH_SOURCE":
-		return self
-	case "PWD", "CURDIR":
-		return sh.workingDirectory()
-	case "HOME", "TMPDIR", "RUNNER_TEMP":
-		return "/" + name
-	case "PSScriptRoot":
-		return trigger.Here
-	case "IFS":
-		return separator
-	case "*", "@":
-		if args, known := sh.lists["@"]; known {
-			return strings.Join(args, " ")
-		}
-		return trigger.Unknown
-	}
-	position, err := strconv.Atoi(name)
-	switch args := sh.lists["@"]; {
-	case err != nil && name != "_":
-		return unknown(name)
-	case position >= 1 && position <= len(args):
-		return args[position-1]
-	}
-	return trigger.Unknown
-}
-
-func (sh *shell) workingDirectory() string {
-	if trigger.Anchored(sh.dir) {
-		return sh.dir
-	}
-	return trigger.Join(trigger.Unknown, sh.dir)
 }
 
 // unescape removes the backslashes that the shell would. Those of a Windows

@@ -78,8 +78,7 @@ func (sh *shell) compound(cmd syntax.Command, in stream) stream {
 	case nil:
 		return in
 	case *syntax.CallExpr:
-		sh.assign(cmd.Assigns)
-		return sh.command(sh.fields(cmd.Args), in)
+		return sh.simple(cmd, in)
 	case *syntax.DeclClause:
 		sh.assign(cmd.Args)
 		return stream{}
@@ -88,7 +87,8 @@ func (sh *shell) compound(cmd syntax.Command, in stream) stream {
 		if cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll {
 			return sh.run(cmd.Y, out)
 		}
-		return merge(out, sh.run(cmd.Y, in))
+		sh.maybe(func() { out = merge(out, sh.run(cmd.Y, in)) })
+		return out
 	case *syntax.Subshell:
 		return sh.subshell(cmd.Stmts, in)
 	case *syntax.FuncDecl:
@@ -104,7 +104,7 @@ func (sh *shell) compound(cmd syntax.Command, in stream) stream {
 			sh.expand(node)
 			return false
 		case *syntax.Stmt:
-			out = merge(out, sh.run(node, in))
+			sh.maybe(func() { out = merge(out, sh.run(node, in)) })
 			return false
 		}
 		return true
@@ -112,10 +112,24 @@ func (sh *shell) compound(cmd syntax.Command, in stream) stream {
 	return out
 }
 
-func (sh *shell) subshell(stmts []*syntax.Stmt, in stream) stream {
+// simple follows a command with the assignments before it, which last only if there is no command.
+func (sh *shell) simple(cmd *syntax.CallExpr, in stream) stream {
+	if len(cmd.Args) == 0 {
+		sh.assign(cmd.Assigns)
+		return stream{}
+	}
+	sh.maybe(func() { sh.assign(cmd.Assigns) })
+	if !among("echo printf [ test", cmd.Args[0].Lit()) {
+		sh.tryOthers(cmd, func(other *shell) { other.command(other.fields(cmd.Args), in) })
+	}
+	return sh.command(sh.fields(cmd.Args), in)
+}
+
+func (sh *shell) subshell(stmts []*syntax.Stmt, in stream) (out stream) {
 	dir := sh.dir
-	defer func() { sh.dir = dir }()
-	return sh.runAll(stmts, in)
+	sh.maybe(func() { out = sh.runAll(stmts, in) })
+	sh.dir = dir
+	return out
 }
 
 func (sh *shell) define(function *syntax.FuncDecl) {

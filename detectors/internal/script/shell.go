@@ -35,6 +35,8 @@ type Session struct {
 	// spent is what has been taken from the budget, and stopped is set once a bound is passed.
 	spent   int
 	stopped bool
+	// tried is what has been spent on the other values of variables.
+	tried int
 }
 
 // Shell returns one copy of template for each command of src, which begins on
@@ -83,6 +85,11 @@ type shell struct {
 
 	dir  string
 	vars map[string]string
+	// others holds the values that a variable may have besides. doubtful counts the enclosing
+	// commands whose assignments may not hold, and replaced the values that those have ended.
+	others   map[string][]binding
+	doubtful int
+	replaced []binding
 	// lists holds the arrays, and under "@" the arguments of a function.
 	lists     map[string][]string
 	functions map[string]*syntax.Stmt
@@ -143,23 +150,23 @@ func (sh *shell) statement(stmt *syntax.Stmt, under string) {
 		sh.list(cmd.Stmts, under)
 	case *syntax.Subshell:
 		dir := sh.dir
-		sh.list(cmd.Stmts, under)
+		sh.maybe(func() { sh.list(cmd.Stmts, under) })
 		sh.dir = dir
 	case *syntax.FuncDecl:
 		// Defining a function leaves the directory and the disk as they were.
 		dir, before, captured := sh.dir, sh.disk.clone(), sh.template.Captured
 		sh.template.Captured = true
-		sh.statement(cmd.Body, sh.governed(under, sh.print(cmd.Name)))
+		sh.maybe(func() { sh.statement(cmd.Body, sh.governed(under, sh.print(cmd.Name))) })
 		sh.dir, sh.disk, sh.template.Captured = dir, before, captured
 		sh.define(cmd)
 	case *syntax.IfClause:
 		for ; cmd != nil; cmd = cmd.Else {
 			under = sh.condition(cmd.Cond, under)
-			sh.list(cmd.Then, under)
+			sh.maybe(func() { sh.list(cmd.Then, under) })
 			under = sh.governed(under, "else")
 		}
 	case *syntax.WhileClause:
-		sh.list(cmd.Do, sh.condition(cmd.Cond, under))
+		sh.maybe(func() { sh.list(cmd.Do, sh.condition(cmd.Cond, under)) })
 	case *syntax.ForClause:
 		sh.loop(stmt, cmd, under)
 	case *syntax.CaseClause:
@@ -183,7 +190,7 @@ func (sh *shell) chain(stmt *syntax.Stmt, cmd *syntax.BinaryCmd, under string) {
 	} else if cmd.Op == syntax.OrStmt {
 		under = sh.governed(under, "or")
 	}
-	sh.statement(cmd.Y, under)
+	sh.maybe(func() { sh.statement(cmd.Y, under) })
 }
 
 func (sh *shell) condition(stmts []*syntax.Stmt, under string) string {
@@ -206,7 +213,7 @@ func (sh *shell) loop(stmt *syntax.Stmt, cmd *syntax.ForClause, under string) {
 		sh.record(item, under, func() { sh.expand(item) })
 	}
 	sh.bind(words)
-	sh.list(cmd.Do, under)
+	sh.maybe(func() { sh.list(cmd.Do, under) })
 }
 
 func (sh *shell) cases(cmd *syntax.CaseClause, under string) {
@@ -217,7 +224,7 @@ func (sh *shell) cases(cmd *syntax.CaseClause, under string) {
 			sh.record(pattern, sh.governed(under, "pattern"), func() { sh.expand(pattern) })
 			branch = sh.governed(branch, sh.print(pattern))
 		}
-		sh.list(item.Stmts, branch)
+		sh.maybe(func() { sh.list(item.Stmts, branch) })
 	}
 }
 
