@@ -56,7 +56,11 @@ func isLax(check *doc.Node) bool {
 // keepers returns the steps that can turn a visitor away.
 func (j *job) keepers() []*doc.Node {
 	if j.keeping == nil {
-		j.keeping = slices.DeleteFunc(j.steps(), func(step *doc.Node) bool { return !isCheck(step) && !isExit(step) })
+		j.tests = map[*doc.Node]check{}
+		j.keeping = slices.DeleteFunc(j.steps(), func(step *doc.Node) bool {
+			j.tests[step] = j.tested(step)
+			return !isCheck(step) && !isExit(step) && j.tests[step] == 0
+		})
 	}
 	return j.keeping
 }
@@ -106,11 +110,15 @@ func (j *job) holds(holder *doc.Node, v visitor) expression.Truth {
 func (j *job) refuses(step *doc.Node, v visitor) bool {
 	v.refused = false
 	switch runs := j.holds(step, v); {
-	case isOn(step.Get("continue-on-error")):
+	case isOn(step.Get("continue-on-error")) || runs == expression.No:
+		return false
+	case !isCheck(step) && isExit(step):
+		return runs == expression.Yes
+	case runs == expression.Maybe && v.doubt >= mayBeSkipped:
 		return false
 	case !isCheck(step):
-		return runs == expression.Yes
-	case v.fails&fromStranger == 0 || isLax(step) || runs == expression.No || runs == expression.Maybe && v.doubt >= mayBeSkipped:
+		return v.fails&j.tests[step] != 0 && v.doubt < mayPass
+	case v.fails&fromStranger == 0 || isLax(step):
 		return false
 	case scriptOf(step) != "":
 		return failure().MatchString(scriptOf(step))

@@ -47,9 +47,10 @@ type job struct {
 	outputs *scope
 	// started is set once the job is being read, and ends a circle of needs.
 	started bool
-	// These remember the results of accessOf, keepers, editedGates and outline.
+	// These remember the results of accessOf, keepers, tested, editedGates and outline.
 	visits  map[visitor]access
 	keeping []*doc.Node
+	tests   map[*doc.Node]check
 	edit    *Edit
 	summary string
 }

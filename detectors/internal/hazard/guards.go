@@ -84,10 +84,10 @@ var botName = memo.Regexp(`[\w-]+\[bot\]|\b(?:49699333|29139614)\b`)
 // fooled says how a stranger gets past a condition that asks only who acted
 // last, where that was not possible before. Otherwise it returns "".
 func (j *job) fooled(condition string, before, now func(visitor) bool) string {
-	stranger := visitor{event: j.exposure(), fails: everyCheck}
+	stranger := visitor{event: j.exposure(), fails: everyCheck, doubt: mayPass}
 	for _, bot := range botName().FindAllString(condition, maxSites) {
-		v := visitor{event: stranger.event, fails: everyCheck, actor: bot}
-		if v.event != "" && now(v) && !now(stranger) && !before(v) && !before(stranger) {
+		v := stranger
+		if v.actor = bot; v.event != "" && now(v) && !now(stranger) && !before(v) && !before(stranger) {
 			return "in whoever can make " + bot + " the last actor"
 		}
 	}
@@ -135,7 +135,10 @@ func weakenedGuards(old, j *job, paired []*doc.Node) []Hazard {
 		was := paired[i]
 		// To keep the results of a failed job opens nothing.
 		keepsResults := actionOf(is) == "actions/upload-artifact" && was.Get("if") == nil && outlivesFailure(is)
-		if onlyKeeps(is) || keepsResults || was == nil && is.Get("if") == nil {
+		// Nor does the repository's own code on the disk, which a check may need.
+		fetchesOwn := actionOf(is) == "actions/checkout" &&
+			cmp.Or(was.Get("if"), is.Get("if"), field(is.Get("with"), "ref"), field(is.Get("with"), "repository")) == nil
+		if onlyKeeps(is) || keepsResults || fetchesOwn || was == nil && is.Get("if") == nil {
 			continue
 		}
 		if len(found) > 0 {

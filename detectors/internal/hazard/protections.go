@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/doc"
-	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/internal/wildcard"
 	"github.com/taintgate/taintgate/rules"
 )
@@ -133,54 +132,6 @@ func lostAttestation(base, head []*job) []Hazard {
 
 func permissionInput(with *doc.Node) *doc.Node {
 	return first(with.Items(), func(input *doc.Node) bool { return strings.HasPrefix(inputName(input), "permission-") })
-}
-
-var (
-	// whoTest finds a test of who started the job.
-	whoTest = memo.Regexp(`(?i)author_association|repo\.fork|(?:[._$]actor|user\.login)\W{0,6}[!=]?= `)
-	// botTest finds a comparison with a bot's name. In an "if" that spares the bot a lint, and in JavaScript
-	// that asks nothing about the event it finds the bot's comment.
-	botTest = memo.Regexp(`[!=]=+ *["']?[\w-]+\[bot\]`)
-)
-
-func mayRefuse(step *doc.Node) bool {
-	if isCheck(step) {
-		return true
-	}
-	script := scriptOf(step)
-	if !failure().MatchString(script) {
-		return false
-	}
-	condition := botTest().ReplaceAllString(step.Get("if").Value(), "")
-	if step.Get("run") == nil && !mentions(script, ".actor .payload.") {
-		script = botTest().ReplaceAllString(script, "")
-	}
-	return whoTest().MatchString(condition + step.Get("env").Canonical() + script)
-}
-
-// lostRefusal reports an open job that no longer has any step which may fail for who started it. That
-// covers the tests which cannot be evaluated, such as a shell's.
-func lostRefusal(old, j *job) []Hazard {
-	stranger := visitor{event: j.exposure(), fails: everyCheck}
-	if stranger.event == "" || !j.works(stranger) || slices.ContainsFunc(j.steps(), mayRefuse) {
-		return nil
-	}
-	was := first(old.steps(), mayRefuse)
-	if was == nil {
-		return nil
-	}
-	refusal := was.Canonical()
-	isKept := func(needed *job) bool {
-		return j.dependsOn(needed) && !isOn(needed.node.Get("continue-on-error")) &&
-			slices.ContainsFunc(needed.steps(), func(step *doc.Node) bool { return step.Canonical() == refusal })
-	}
-	if slices.ContainsFunc(j.needs(), isKept) {
-		return nil
-	}
-	return []Hazard{{
-		Rule: ruleProtection, Severity: rules.High, Job: j.name, Sites: []Site{{Path: j.path, Line: j.node.Line}},
-		Before: quote(cmp.Or(was.Get("if"), was.Get("run"), was.Get("uses"))), What: "loses a step that checked who started it",
-	}}
 }
 
 func isHardening(step *doc.Node) bool { return strings.Contains(actionOf(step), "harden-runner") }

@@ -163,7 +163,7 @@ func (s *step) readOutputs(uses *doc.Node) {
 
 // checksOut records the checkout of an outsider's code, unless no fork can start the job with its secrets.
 func (s *step) checksOut(sites []Site) {
-	fork := visitor{fails: fromFork}
+	fork := visitor{fails: fromFork, doubt: mayPass}
 	if slices.ContainsFunc(sites, func(site Site) bool { return strings.Contains(site.Text, "merge_commit_sha") }) &&
 		!slices.ContainsFunc(sites, func(site Site) bool { return strings.Contains(site.Text, "head") }) {
 		fork.guise = unmerged // Once it is merged, that commit is the repository's own.

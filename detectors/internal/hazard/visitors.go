@@ -41,6 +41,8 @@ type doubt uint8
 const (
 	// mayBeSkipped trusts no check whose "if" may be false.
 	mayBeSkipped doubt = iota + 1
+	// mayPass trusts no test inside a script, since that is not evaluated.
+	mayPass
 	// mayOnlyReport trusts no action with an id, which may just set its outputs.
 	mayOnlyReport
 )
