@@ -123,7 +123,12 @@ func (j *job) refuses(step *doc.Node, v visitor) bool {
 	case scriptOf(step) != "":
 		return failure().MatchString(scriptOf(step))
 	}
-	return v.doubt < mayOnlyReport || step.Get("id") == nil
+	return v.doubt < mayOnlyReport || step.Get("id") == nil || j.wasUnnamed[j.identify(step)]
+}
+
+// identify is equal for the steps of a job that give one action the same inputs.
+func (j *job) identify(step *doc.Node) string {
+	return j.path + " " + j.name + " " + actionOf(step) + " " + step.Get("with").Canonical()
 }
 
 // access says how far a visitor gets in a job.

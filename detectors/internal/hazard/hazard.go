@@ -91,11 +91,13 @@ type survey struct {
 	calling []string
 	// refIsFixed is set if no event of the file runs it on a branch or a tag that someone names.
 	refIsFixed bool
+	// unnamed holds the checks that have no id, and wasUnnamed those of the base.
+	unnamed, wasUnnamed map[string]bool
 	*Budget
 }
 
-func (b *Budget) survey(dialect Dialect, path string, files Files) *survey {
-	s := &survey{files: files, calling: []string{path}, Budget: b}
+func (b *Budget) survey(dialect Dialect, path string, files Files, wasUnnamed map[string]bool) *survey {
+	s := &survey{files: files, calling: []string{path}, unnamed: map[string]bool{}, wasUnnamed: wasUnnamed, Budget: b}
 	for _, root := range files(path) {
 		if dialect == GitHub {
 			s.readGitHub(path, root)
@@ -140,7 +142,8 @@ func (s *survey) enter(read func(path string, root *doc.Node), paths ...string) 
 // Worse returns the hazards that the head's version of a file has and the
 // base's lacks. With an error, they are those that were found before it.
 func (b *Budget) Worse(dialect Dialect, path string, base, head Files) ([]Hazard, error) {
-	before, after := b.survey(dialect, path, base), b.survey(dialect, path, head)
+	before := b.survey(dialect, path, base, nil)
+	after := b.survey(dialect, path, head, before.unnamed)
 	earlier := pairJobs(before.jobs, after.jobs)
 	worse := added(before, after, earlier)
 	if dialect == GitHub {

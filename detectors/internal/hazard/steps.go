@@ -65,6 +65,9 @@ func (s *step) read() {
 			Sites: []Site{siteIn(s.path, cmp.Or(run, uses), 0, 0)},
 		})
 	}
+	if s.step.Get("id") == nil && isCheck(s.step) {
+		s.unnamed[s.identify(s.step)] = true
+	}
 	s.readSwitches(s.step.Get("env"))
 	s.readSwitches(s.step.Get("with"))
 	s.readAgent()
