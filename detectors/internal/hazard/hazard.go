@@ -66,6 +66,8 @@ type Hazard struct {
 	exposed bool
 	// within is the key of a hazard that, if it is new too, says all that this one does.
 	within string
+	// silent marks a hazard that is reported elsewhere. It is listed only to be paired.
+	silent bool
 }
 
 const (
@@ -258,7 +260,7 @@ func added(before, after *survey, earlier map[string]*job) []Hazard {
 		isNew[identity{job: h.Job, key: h.key}] = true
 	}
 	return slices.DeleteFunc(left, func(h Hazard) bool {
-		return h.within != "" && isNew[identity{job: h.Job, key: h.within}]
+		return h.silent || h.within != "" && isNew[identity{job: h.Job, key: h.within}]
 	})
 }
 

@@ -152,7 +152,11 @@ func isUnsafeSwitch(n *doc.Node) bool {
 
 // readSwitches reports the inputs or variables that turn a protection off.
 func (j *job) readSwitches(values *doc.Node) {
-	for _, n := range values.Items() {
+	var switches []*doc.Node
+	for _, choice := range j.choices(values) {
+		switches = append(switches, choice.Items()...)
+	}
+	for _, n := range switches {
 		if !j.spend(1) || !isUnsafeSwitch(n) || !isOn(n) {
 			continue
 		}

@@ -29,8 +29,11 @@ func (j *job) readRunner() {
 			report(rules.High, at, "runs on a new runner group, "+group.Text)
 		}
 		labels := cmp.Or(runner.Get("labels"), runner).Strings()
-		if owner != j && slices.Contains(labels, "self-hosted") {
-			report(rules.High, site, "runs on a new runner, self-hosted")
+		if slices.Contains(labels, "self-hosted") {
+			j.report(Hazard{
+				Rule: ruleRunner, Severity: rules.High, What: "runs on a new runner, self-hosted", Sites: []Site{site},
+				key: "self-hosted", silent: owner == j,
+			})
 		}
 		if runner.Get("group") != nil || slices.Contains(labels, "self-hosted") {
 			continue
@@ -66,16 +69,22 @@ func (j *job) choices(n *doc.Node) []*doc.Node {
 	var values []*doc.Node
 	for _, source := range expression.In(n.Text) {
 		for _, read := range expression.Parse(source).Yields() {
-			if read.Path[0] != "matrix" || len(read.Path) != 2 || !j.spend(len(matrix.Get("include").Items())) {
+			if read.Path[0] != "matrix" || len(read.Path) < 2 || !j.spend(len(matrix.Get("include").Items())) {
 				continue
 			}
-			values = append(values, field(matrix, read.Path[1]).Items()...)
+			entries := slices.Clone(field(matrix, read.Path[1]).Items())
 			for _, entry := range matrix.Get("include").Items() {
-				if value := field(entry, read.Path[1]); value != nil {
+				entries = append(entries, field(entry, read.Path[1]))
+			}
+			for _, value := range entries {
+				for _, key := range read.Path[2:] {
+					value = field(value, key)
+				}
+				if value != nil {
 					values = append(values, value)
 				}
 			}
-			if !j.spend(len(values)) {
+			if !j.spend(len(entries) + len(values)) {
 				return nil
 			}
 		}
