@@ -97,11 +97,14 @@ func ParseCondition(source string) Condition {
 }
 
 // Holds evaluates the condition as far as the facts allow.
-func (c Condition) Holds(facts Facts) Truth {
+func (c Condition) Holds(facts Facts) Truth { return c.Value(facts).truth }
+
+// Value returns the condition's result, which keeps its type.
+func (c Condition) Value(facts Facts) Value {
 	if c.Mixed {
-		return Yes
+		return Value{truth: Yes}
 	}
-	return evaluate(c.root, facts).truth
+	return evaluate(c.root, facts)
 }
 
 // Stored returns what a variable or an output with this value holds. That is text, and "false" is true.
@@ -176,8 +179,24 @@ func logical(n *actionlint.LogicalOpNode, facts Facts) Value {
 		return right
 	case right.truth == decisive:
 		return Value{truth: decisive}
+	case decisive == Yes:
+		// Nothing equals two different strings.
+		path, a := excluded(n.Left)
+		if other, b := excluded(n.Right); path != "" && path == other && !strings.EqualFold(a, b) {
+			return Bool(true)
+		}
 	}
 	return Value{}
+}
+
+// excluded takes apart path != 'text'. For anything else the path is empty.
+func excluded(n actionlint.ExprNode) (path, text string) {
+	if test, ok := n.(*actionlint.CompareOpNode); ok && test.Kind == actionlint.CompareOpNodeKindNotEq {
+		if literal, ok := test.Right.(*actionlint.StringNode); ok {
+			return pathOf(test.Left), literal.Value
+		}
+	}
+	return "", ""
 }
 
 func compare(n *actionlint.CompareOpNode, facts Facts) Truth {

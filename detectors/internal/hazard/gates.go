@@ -70,7 +70,13 @@ func (j *job) facts(holder *doc.Node, v visitor, depth int) expression.Facts {
 	return func(path string) expression.Value {
 		keys, owner := strings.Split(path, "."), j
 		var held *doc.Node
+		stored := expression.Condition.Stored
 		switch {
+		case len(keys) == 2 && keys[0] == "inputs" && j.parent != nil:
+			owner, held = j.parent, field(j.passed(), keys[1])
+			if field(j.root.Get("on", "workflow_call", "inputs"), keys[1]).Get("type").Value() == "boolean" {
+				stored = expression.Condition.Value
+			}
 		case len(keys) == 2 && keys[0] == "env":
 			held = j.variable(holder, keys[1])
 		case len(keys) == 4 && keys[0] == "needs" && j.byName[keys[1]] != nil:
@@ -83,7 +89,7 @@ func (j *job) facts(holder *doc.Node, v visitor, depth int) expression.Facts {
 		}
 		if source := strings.TrimSpace(held.Value()); strings.HasPrefix(source, "${{") && depth < maxHops && j.spend(1+len(source)/16) {
 			// What a script computes can only be guessed from its name.
-			if value := expression.ParseCondition(source).Stored(owner.facts(nil, v, depth+1)); value.IsKnown() || !strings.Contains(source, ".outputs.") {
+			if value := stored(expression.ParseCondition(source), owner.facts(nil, v, depth+1)); value.IsKnown() || !strings.Contains(source, ".outputs.") {
 				return value
 			}
 		}

@@ -260,13 +260,16 @@ func (j *job) arguments(in *scope, holder *doc.Node, called *workflow, declared 
 	return inputs
 }
 
+// passed returns the inputs that a called job is given.
+func (j *job) passed() *doc.Node { return cmp.Or(j.caller, j.parent.node).Get("with") }
+
 // argument returns what a caller passes, and that caller, if a setting is just an input. Otherwise it returns the setting.
 func (j *job) argument(n *doc.Node) (*doc.Node, *job) {
 	name := submatch(soleInput().FindStringSubmatch(n.Value()))
 	if name == "" || j.parent == nil {
 		return n, j
 	}
-	if passed := field(cmp.Or(j.caller, j.parent.node).Get("with"), name); passed != nil {
+	if passed := field(j.passed(), name); passed != nil {
 		return j.parent.argument(passed)
 	}
 	declared := field(cmp.Or(j.root.Get("on", "workflow_call"), j.root).Get("inputs"), name)

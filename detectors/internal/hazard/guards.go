@@ -18,13 +18,16 @@ func (j *job) opening(before, now func(visitor) bool) string {
 		// The caller's event is unknown.
 		events = append(slices.Clip(events), &doc.Node{Key: "pull_request_target"}, &doc.Node{Key: "push"})
 	}
-	for _, event := range events {
-		if !among(exposedEvents+" push pull_request pull_request_review pull_request_review_comment", event.Key) {
-			continue
-		}
-		for d := range mayOnlyReport + 1 {
-			if who := opening(event, visitor{event: event.Key, doubt: d}, before, now); who != "" {
-				return who + " start it on " + event.Key
+	// The gravest come first, so that a harmless opening hides none.
+	for _, kind := range []string{exposedEvents, "push pull_request pull_request_review pull_request_review_comment", manual} {
+		for _, event := range events {
+			for d := doubt(0); d <= mayOnlyReport && among(kind, event.Key); d++ {
+				if who := opening(event, visitor{event: event.Key, doubt: d}, before, now); who != "" {
+					if kind == manual {
+						who = strings.Replace(who, "anyone", "any collaborator", 1)
+					}
+					return who + " start it on " + event.Key
+				}
 			}
 		}
 	}
@@ -35,6 +38,7 @@ const (
 	aFork       = "a pull request from a fork"
 	unlabelled  = "a pull request that nobody has labelled, approved or merged"
 	everyBranch = "any branch"
+	manual      = "workflow_dispatch"
 )
 
 // opening tries each kind of visitor on one event. Of someone, nothing else is known.
@@ -126,6 +130,9 @@ func weakenedGuards(old, j *job, paired []*doc.Node) []Hazard {
 		if g.cause = j.editedGates(old); g.cause.Sites == nil {
 			g.cause = g.filters
 		}
+		if g.cause.Sites == nil && j.parent != nil {
+			g.cause = editOf(j.parent.path, j.parent.node.Line, old.passed().Items(), j.passed().Items())
+		}
 		if keepers := j.keepers(); g.cause.Sites == nil && len(keepers) > 0 && old.outline() != j.outline() {
 			g.cause.Sites = []Site{{Path: j.path, Line: keepers[0].Line}} // It may have moved behind the work.
 		}
@@ -184,7 +191,9 @@ func (g guards) compare(noun string, was, is *doc.Node, reached, reaches func(vi
 	case was == nil:
 		h.What, h.Severity = "has "+noun+" that lets "+who, highIf(g.isPowerful())
 	default:
-		harmless := g.isHarmless(who, isEdited, before)
+		// To name manual runs in a condition is the usual way to allow them.
+		harmless := g.isHarmless(who, isEdited, before) ||
+			strings.HasSuffix(who, manual) && strings.Contains(condition.Value(), manual) && !strings.Contains(was.Get("if").Value(), manual)
 		// A guard that now asks a script may have moved its test there.
 		asks := func(n *doc.Node) bool { return strings.Contains(n.Get("if").Value(), ".outputs.") }
 		if asks(is) && !asks(was) && g.opening(before, func(v visitor) bool { v.refused = true; return now(v) }) == "" {

@@ -95,6 +95,7 @@ func (v visitor) failing(c check, path string) (expression.Value, bool) {
 	isActor := endsIn(path, "actor triggering_actor actor_id sender.login sender.id actor.login")
 	isOutput := strings.Contains(path, ".outputs.")
 	switch {
+	case v.event == manual && !isActor && c != fromAnyBranch:
 	case c == fromStranger && endsIn(path, "author_association"):
 		return expression.Text(cmp.Or(v.association, "NONE")), true
 	case c == fromStranger && isActor && v.actor != "":
@@ -115,7 +116,7 @@ func (v visitor) failing(c check, path string) (expression.Value, bool) {
 		return expression.Text(""), true
 	case c == unapproved && endsIn(path, "pull_request.merged"):
 		return expression.Bool(false), true
-	case c == fromAnyBranch && among("push pull_request", v.event), c == fromAnyBranch && endsIn(path, "workflow_run.head_branch"):
+	case c == fromAnyBranch && among("push pull_request "+manual, v.event), c == fromAnyBranch && endsIn(path, "workflow_run.head_branch"):
 		return anyBranch(path)
 	}
 	return expression.Value{}, false
