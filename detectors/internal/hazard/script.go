@@ -11,27 +11,39 @@ import (
 	"github.com/taintgate/taintgate/detectors/internal/text"
 )
 
+// narrowPattern matches a quoted regular expression that has no wildcard and no negated class.
+const narrowPattern = `["'](?:[^"'.\\[]|\\[^SWD]|\[[^^\]][^\]]*\])*["']`
+
 // Scripts are read line by line, so that one set of patterns serves sh,
 // PowerShell, cmd and JavaScript.
 var (
 	variableUse = memo.Regexp(`(?i)(?:\$\{?(?:env:)?|%|process\.env\.)([a-z_]\w*)`)
 	identifier  = memo.Regexp(`[A-Za-z_]\w*`)
 	assignment  = memo.Regexp(`^(?:(?:export|local|readonly|const|let|var)\s+|\$)?([A-Za-z_]\w*)\s*\+?=(.*)`)
+	// binding finds the other ways to fill variables from the rest of a line, and their names.
+	binding = memo.Regexp(`\bread\s+(?:-\w+\s+)*(\w[\w ]*)|^for\s+(\w+)\s+in\s|^(?:const|let|var)\s*[{\[]([^=]*)[}\]]\s*=`)
+	// wideMatch finds a shell's match whose groups can hold any text.
+	wideMatch = memo.Regexp(`=~.*\((?:\.[*+]|\[\^)`)
 	// evaluation finds where a shell starts to read a string as code.
-	evaluation = memo.Regexp(`(?i)(?:^|[;&|(]\s*|\b(?:then|do|sudo)\s+)(?:eval|iex|invoke-expression)[\s(].*|` +
+	evaluation = memo.Regexp(`(?i)(?:^|[;&|(]\s*|\b(?:then|do|sudo)\s+)(?:eval|iex|invoke-expression)[\s(].*|\bexecSync\([^,]*|` +
 		`\b(?:(?:ba|z|da)?sh\s+-\w*c|python3?\s+-c|(?:node|ruby|perl)\s+-e|pwsh\s+-c\w*)\s+(?:"(?:[^"\\]|\\.)*"|\$\S+)|` +
 		`\b(?:echo|printf)\s[^|]*\|\s*(?:ba|z)?sh\s*$|(?:^|[;&|(]\s*|\b(?:then|do|sudo)\s+)ssh\s(?:"(?:[^"\\]|\\.)*"|[^'"|;&<>])*`)
 	// mayEvaluate dismisses most of the lines in which evaluation would find nothing.
-	mayEvaluate = text.Sieve("eval", "iex", "invoke-expression", "sh", "python", "node", "ruby", "perl")
+	mayEvaluate = text.Sieve("eval", "execsync", "iex", "invoke-expression", "sh", "python", "node", "ruby", "perl")
 	// shellQuoted finds an argument that is quoted for another shell to read.
 	shellQuoted = memo.Regexp(` (?:\$\{\w+@Q\}|\$\(printf +"?%q"? +"\$\{?\w+\}?"\))`)
 	// cleaning finds the commands that leave nothing of a text's punctuation.
 	cleaning = memo.Regexp(`\btr\s+-\w*c|s.\[\^|//\[[\^!]|replace\(/\[\^|\b(?:sha\d+sum|md5sum|wc|` +
 		`base64)\s*(?:-[lcw]\w*\s*)?[|)]|` +
-		`\bgrep\s+-\w*[ocq]|\b(?:parseInt|Number)\(|\.(?:includes|startsWith|endsWith|test)\(`)
+		`\bgrep\s+-\w*[cq]|\bgrep\s+-\w*o\w*\s+` + narrowPattern + `|\b(?:parseInt|Number)\(|\.(?:includes|startsWith|endsWith|test)\(`)
 	// fetchedText finds the commands that ask git or GitHub for an outsider's text.
 	fetchedText = memo.Regexp(`\bgh (?:pr|issue) view\b.*\b(?:title|body|headRefName)\b|\bgit (?:log|show)\b.*%[sbB]\b|` +
-		`\bjq\b.*\.(?:title|body|head\.ref)\b.*GITHUB_EVENT_PATH`)
+		`\bjq\b.*\.(?:title|body|head\.ref)\b.*GITHUB_EVENT_PATH|\bgit diff\b.*--name-only|` +
+		`\bgh api\b.*/(?:pulls|issues)/.*\.(?:title|body|head\.ref)\b`)
+	// fetchedField finds such text in what JavaScript was sent by GitHub.
+	fetchedField = memo.Regexp(`(?:^|[^.\w])(?:\w+\.)?(?:data|pr|pull\w*|issue)\.(?:title|body|head\.ref)\s*(?:[,;)}]|$)`)
+	// fileRead finds a command that yields a file's text.
+	fileRead    = memo.Regexp(`\$\((?:cat |<|head |jq -r )|\breadFileSync\(|\bGet-Content `)
 	payloadUse  = memo.Regexp(`\bcontext\.payload((?:\??\.\w+)+)`)
 	headUse     = memo.Regexp(`\.head\.(?:sha|ref)\b|\bheadRef(?:Oid|Name)\b|\bpull/\S.*/(?:head|merge)\b`)
 	gitCheckout = memo.Regexp(`\bgit\s+(?:-\S+\s+(?:[^-\s]\S*\s+)?)*(?:checkout|switch|merge|pull|reset|clone|` +
@@ -117,6 +129,8 @@ type script struct {
 	// name is the variable or output that is being written, which may take several lines.
 	name         string
 	isJavaScript bool
+	// readsForeign is set if the script reads a file that an outsider may have made, and tests no text's shape.
+	readsForeign bool
 	// fetched is set once a pull request's commits have been fetched.
 	fetched bool
 }
@@ -133,6 +147,7 @@ func (s *step) readScript(n *doc.Node) {
 	})
 	sc := script{step: s, variables: map[string]taint{}, computed: map[string]bool{}}
 	sc.isJavaScript = s.action == "actions/github-script"
+	sc.readsForeign = s.foreign && fileRead().MatchString(n.Text) && !strings.Contains(n.Text, "[0-9")
 	for _, line := range splitScript(s.path, n, pasted) {
 		if !s.spend(1) {
 			return
@@ -184,7 +199,8 @@ func (s *script) valueOf(line scriptLine, text string) taint {
 	if strings.Contains(text, "${{") {
 		t = t.or(line.pasted)
 	}
-	if mentions(text, "view log show jq") && fetchedText().MatchString(text) {
+	if mentions(text, "view log show jq diff api") && fetchedText().MatchString(text) ||
+		s.isJavaScript && fetchedField().MatchString(text) {
 		t = t.or(taint{author: outsider, source: "the output of a command"})
 	}
 	t.revision = t.revision || mentions(text, "head pull/") && headUse().MatchString(text)
@@ -225,6 +241,17 @@ func (s *script) read(line scriptLine) {
 			return
 		}
 	}
+	if mentions(text, "read for const let var") {
+		for _, name := range identifier().FindAllString(submatch(binding().FindStringSubmatch(text)), maxSites) {
+			// A name that is destructured is a field of what the line ends in.
+			if t := s.valueOf(line, strings.TrimSuffix(text, ";")+"."+name); !t.harmless() {
+				s.variables[name] = t
+			}
+		}
+	}
+	if strings.Contains(text, "=~") && wideMatch().MatchString(text) {
+		s.variables["BASH_REMATCH"] = s.valueOf(line, text)
+	}
 	var groups []string
 	if strings.Contains(text, "=") {
 		groups = assignment().FindStringSubmatch(text)
@@ -250,6 +277,9 @@ func unescaped(code string) string { return strings.ReplaceAll(code, `\$`, "") }
 func (s *script) write(line scriptLine, text string) {
 	t := s.valueOf(line, text)
 	if line.target == "OUTPUT" {
+		if s.readsForeign && (s.isComputed(text) || fileRead().MatchString(text)) && !cleaning().MatchString(text) {
+			t = t.or(taint{author: outsider, source: "a file that was downloaded or checked out"}.at(line.site))
+		}
 		s.setOutput(cmp.Or(s.name, expression.Any), t)
 		return
 	}

@@ -136,7 +136,7 @@ func isScriptInput(action, name string) bool {
 	return among("precommands postcommands runcmd", name) ||
 		among("8398a7/action-slack:custom_payload skitionek/notify-microsoft-teams:overwrite "+
 			"roots/issue-closer-action:issue-close-message roots/issue-closer-action:pr-close-message "+
-			"lucasbento/auto-close-issues:issue-close-message", action+":"+name) ||
+			"lucasbento/auto-close-issues:issue-close-message addnab/docker-run-action:options", action+":"+name) ||
 		action == "tibdex/backport" && last == "template"
 }
 
