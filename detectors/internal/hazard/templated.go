@@ -16,7 +16,7 @@ const outsidersVariables = "ci_commit_message ci_commit_title ci_commit_descript
 	"ci_commit_ref_name ci_commit_tag_message ci_merge_request_title ci_merge_request_description " +
 	"ci_merge_request_source_branch_name ci_external_pull_request_source_branch_name gitlab_user_name " +
 	"build.sourceversionmessage build.sourcebranch build.sourcebranchname build.sourceversionauthor build.requestedfor " +
-	"system.pullrequest.sourcebranch build_sourceversionmessage build_sourcebranch build_sourcebranchname " +
+	"build.requestedforemail system.pullrequest.sourcebranch build_sourceversionmessage build_sourcebranch build_sourcebranchname " +
 	"system_pullrequest_sourcebranch pipeline.git.branch pipeline.git.tag body.pull_request.title " +
 	"body.pull_request.body body.pull_request.user.email body.comment.body source_branch trigger_comment"
 
@@ -87,7 +87,10 @@ func (p pipeline) variable(name string, in *scope) taint {
 	if among(outsidersVariables, lower) || strings.HasPrefix(lower, "pipeline.") && endsIn(lower, outsidersValues) {
 		return taint{author: outsider, source: name}
 	}
-	t, _ := in.get(lower)
+	t, ok := in.get(lower)
+	if _, output, _ := strings.Cut(lower, "."); !ok {
+		t, _ = in.get("output." + output) // Azure puts the step's name in front.
+	}
 	return t
 }
 
@@ -162,6 +165,7 @@ func (p pipeline) walk(n *doc.Node, in *scope, isScript bool) {
 		if variables := n.Get(key); variables != nil {
 			in = in.inner()
 			p.define(in, in, "", variables)
+			p.define(in, in, "", variables) // A variable may name a later one.
 		}
 	}
 	for _, rule := range cmp.Or(n.Get("rules"), n.Get("workflow", "rules")).Items() {
@@ -176,8 +180,11 @@ func (p pipeline) walk(n *doc.Node, in *scope, isScript bool) {
 		name = n.Key
 	}
 	if p.job == "" && name != "" || p.written == nil {
-		in = in.inner()
-		p.job, p.written = name, in
+		// What the default script sets is there in every job.
+		if p.job = name; p.written == nil || !among("default before_script", name) {
+			in = in.inner()
+			p.written = in
+		}
 		p.jobs = append(p.jobs, &job{name: name, node: n})
 	}
 	p.include(n, in, func(inner pipeline, root *doc.Node, in *scope) { inner.walk(root, in, false) })
@@ -213,6 +220,9 @@ func (p pipeline) include(n *doc.Node, in *scope, read func(pipeline, *doc.Node,
 	file, key, dir := n.Get("template"), "parameters", path.Dir(p.path)
 	if p.dialect == GitLab {
 		file, key, dir = n.Get("local"), "inputs", ""
+		if p.job == "include" && among("include -", cmp.Or(n.Key, "-")) && n.Text != "" {
+			file = n
+		}
 	}
 	name := strings.TrimSuffix(file.Value(), "@self")
 	if name == "" || strings.Contains(name, "@") {
@@ -258,7 +268,10 @@ func (p pipeline) readScript(n *doc.Node, in *scope) {
 		}
 		if groups := sets().FindStringSubmatch(strings.TrimSpace(line)); groups != nil {
 			if t := p.expanded(groups[2], in); t.author == outsider && !cleaning().MatchString(groups[2]) {
-				p.written.set(groups[1], t.at(siteIn(p.path, n, offset, number)))
+				t = t.at(siteIn(p.path, n, offset, number))
+				if p.written.set(groups[1], t); strings.Contains(strings.ToLower(line), "isoutput=true") {
+					p.written.set("output."+groups[1], t)
+				}
 			}
 		}
 		offset, number = offset+len(line), number+1
