@@ -61,8 +61,14 @@ type machine struct {
 	env *scope
 	// checkout is the line at which an outsider's code was checked out.
 	checkout *Site
+	// folder is where that code went, if not into the workspace.
+	folder string
+	// fetchedAs are the names that a pull request's commits were fetched under.
+	fetchedAs string
 	// foreign is set once files that an outsider made are on the disk, and overwritten once they fill the workspace.
 	foreign, overwritten bool
+	// hasCode is set once anything is checked out.
+	hasCode bool
 	// trees are the folders that have been checked out into, each with a slash.
 	trees []string
 	// caches are the lines that restore a cache, and publishes is set by a step that ships something.

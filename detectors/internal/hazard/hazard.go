@@ -64,7 +64,7 @@ type Hazard struct {
 	shared bool
 	// exposed is set when outsiders can start the job with the repository's token.
 	exposed bool
-	// within is the key of a hazard that, if it is new too, says all that this one does.
+	// within lists the keys of hazards, any of which, if it is new too, says all that this one does.
 	within string
 	// silent marks a hazard that is reported elsewhere. It is listed only to be paired.
 	silent bool
@@ -260,7 +260,9 @@ func added(before, after *survey, earlier map[string]*job) []Hazard {
 		isNew[identity{job: h.Job, key: h.key}] = true
 	}
 	return slices.DeleteFunc(left, func(h Hazard) bool {
-		return h.silent || h.within != "" && isNew[identity{job: h.Job, key: h.within}]
+		return h.silent || slices.ContainsFunc(strings.Fields(h.within), func(key string) bool {
+			return isNew[identity{job: h.Job, key: key}]
+		})
 	})
 }
 

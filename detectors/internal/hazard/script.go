@@ -9,6 +9,7 @@ import (
 	"github.com/taintgate/taintgate/detectors/internal/expression"
 	"github.com/taintgate/taintgate/detectors/internal/memo"
 	"github.com/taintgate/taintgate/detectors/internal/text"
+	"github.com/taintgate/taintgate/rules"
 )
 
 // narrowPattern matches a quoted regular expression that has no wildcard and no negated class.
@@ -17,11 +18,12 @@ const narrowPattern = `["'](?:[^"'.\\[]|\\[^SWD]|\[[^^\]][^\]]*\])*["']`
 // Scripts are read line by line, so that one set of patterns serves sh,
 // PowerShell, cmd and JavaScript.
 var (
-	variableUse = memo.Regexp(`(?i)(?:\$\{?(?:env:)?|%|process\.env\.)([a-z_]\w*)`)
+	variableUse = memo.Regexp(`(?i)(?:\$\{?(?:env:|process\.env\.)?|%|process\.env\.)([a-z_]\w*)`)
 	identifier  = memo.Regexp(`[A-Za-z_]\w*`)
 	assignment  = memo.Regexp(`^(?:(?:export|local|readonly|const|let|var)\s+|\$)?([A-Za-z_]\w*)\s*\+?=(.*)`)
 	// binding finds the other ways to fill variables from the rest of a line, and their names.
-	binding = memo.Regexp(`\bread\s+(?:-\w+\s+)*(\w[\w ]*)|^for\s+(\w+)\s+in\s|^(?:const|let|var)\s*[{\[]([^=]*)[}\]]\s*=`)
+	binding = memo.Regexp(`(?:^|\||\bwhile|IFS=\S*)\s*read\s+(?:-\w+\s+)*(\w[\w ]*)|^for\s+(\w+)\s+in\s|` +
+		`^(?:const|let|var)\s*[{\[]([^=]*)[}\]]\s*=`)
 	// wideMatch finds a shell's match whose groups can hold any text.
 	wideMatch = memo.Regexp(`=~.*\((?:\.[*+]|\[\^)`)
 	// evaluation finds where a shell starts to read a string as code.
@@ -41,13 +43,18 @@ var (
 		`\bjq\b.*\.(?:title|body|head\.ref)\b.*GITHUB_EVENT_PATH|\bgit diff\b.*--name-only|` +
 		`\bgh api\b.*/(?:pulls|issues)/.*\.(?:title|body|head\.ref)\b`)
 	// fetchedField finds such text in what JavaScript was sent by GitHub.
-	fetchedField = memo.Regexp(`(?:^|[^.\w])(?:\w+\.)?(?:data|pr|pull\w*|issue)\.(?:title|body|head\.ref)\s*(?:[,;)}]|$)`)
+	fetchedField = memo.Regexp(`(?:^|[^.\w])(?:(?:pr|pull\w*|issue)(?:\.data)?\.(?:title|body)|\w+(?:\.data)?\.head\.ref)\s*(?:[,;)}]|$)`)
 	// fileRead finds a command that yields a file's text.
 	fileRead    = memo.Regexp(`\$\((?:cat |<|head |jq -r )|\breadFileSync\(|\bGet-Content `)
 	payloadUse  = memo.Regexp(`\bcontext\.payload((?:\??\.\w+)+)`)
 	headUse     = memo.Regexp(`\.head\.(?:sha|ref)\b|\bheadRef(?:Oid|Name)\b|\bpull/\S.*/(?:head|merge)\b`)
 	gitCheckout = memo.Regexp(`\bgit\s+(?:-\S+\s+(?:[^-\s]\S*\s+)?)*(?:checkout|switch|merge|pull|reset|clone|` +
 		`cherry-pick|worktree)\s`)
+	// fetchedName finds the local name in a refspec.
+	fetchedName = memo.Regexp(`\S:([\w/-]+)`)
+	// building finds a command that runs code from the folder that it is in.
+	building = memo.Regexp(`(?:^|[;&|]\s*)(npm|npx|pnpm|yarn|bun|make|pip3?|uv|poetry|tox|pytest|cargo|mvn|gradle|bundle|` +
+		`composer|dotnet|go (?:test|run|generate)|docker build|\./[\w./-]+)(?:\s|$)`)
 	patching = memo.Regexp(`\|\s*(?:git\s+(?:apply|am)|patch)\b`)
 	// inertOutput finds the output of a command that reads no file.
 	inertOutput = memo.Regexp(`\$\((?:date(?: -u)?(?: ["']?\+[^$()|;&<\x60]*)?|pwd|nproc|uname(?: -\w)?|mktemp(?: -d)?)\)`)
@@ -220,12 +227,18 @@ func (s *script) read(line scriptLine) {
 		}
 		s.injects(s.variablesIn(unescaped(evaluation().FindString(exposed))).at(line.site), "a command that is evaluated")
 	}
+	if s.checkout != nil {
+		s.readBuild(line)
+	}
 	if strings.Contains(text, "pr checkout") || strings.Contains(text, "pr diff") && patching().MatchString(text) {
 		s.checksOut([]Site{line.site})
 	} else if strings.Contains(text, "git ") {
 		t := s.valueOf(line, text)
-		s.fetched = s.fetched || t.revision && strings.Contains(text, "fetch")
-		if gitCheckout().MatchString(text) && (t.revision || s.fetched) {
+		if t.revision && strings.Contains(text, "fetch") {
+			s.fetched, s.fetchedAs = true, "FETCH_HEAD "+submatch(fetchedName().FindStringSubmatch(text))
+		}
+		isFetched := s.fetched || slices.ContainsFunc(strings.Fields(text), func(word string) bool { return among(s.fetchedAs, word) })
+		if gitCheckout().MatchString(text) && (t.revision || isFetched) {
 			s.checksOut(t.or(taint{revision: true}).at(line.site).sites)
 		}
 	}
@@ -267,6 +280,25 @@ func (s *script) read(line scriptLine) {
 		s.variables[groups[1]], s.computed[groups[1]] = s.valueOf(line, groups[2]), s.isComputed(groups[2])
 	case s.isJavaScript && strings.HasPrefix(text, "return "):
 		s.setOutput("result", s.valueOf(line, text))
+	}
+}
+
+// readBuild reports a command that runs the code of an untrusted checkout.
+func (s *script) readBuild(line scriptLine) {
+	dir := cmp.Or(s.step.step.Get("working-directory"), s.node.Get("defaults", "run", "working-directory"))
+	isInside := s.overwritten || s.folder != "" && strings.Contains("/"+dir.Value()+"/", "/"+s.folder+"/")
+	if !isInside || strings.Contains(line.text, "--ignore-scripts") {
+		return
+	}
+	sites := []Site{line.site}
+	if dir != nil {
+		sites = append(sites, siteOf(s.path, dir))
+	}
+	for _, tool := range building().FindAllStringSubmatch(line.text, maxSites) {
+		s.report(Hazard{
+			Rule: ruleCheckout, Severity: rules.High, Sites: sites, key: "build", within: "checkout workspace step",
+			What: "runs " + tool[1] + " in its untrusted checkout of a pull request's code, under " + s.exposure(),
+		})
 	}
 }
 

@@ -94,12 +94,32 @@ func (s *step) read() {
 		if t.revision || t.author == outsider {
 			s.checksOut(t.sites)
 		}
+		s.hasCode = true
 		if dir := s.input("path").Value(); dir != "" && len(s.trees) < maxSites {
 			s.trees = append(s.trees, path.Clean(dir)+"/")
 		}
 	}
-	s.foreign = s.foreign || strings.Contains(s.action, "download-artifact") && s.exposure() == "workflow_run"
+	if strings.Contains(s.action, "download-artifact") && s.exposure() == "workflow_run" {
+		s.foreign = true
+		isOfAnotherRun := s.input("run-id") != nil || !strings.HasPrefix(s.action, "actions/")
+		fork := visitor{event: "workflow_run", fails: fromFork, doubt: mayPass}
+		if isOfAnotherRun && s.hasCode && s.destination() == "" && s.runs(s.step, fork) {
+			s.report(Hazard{
+				Rule: ruleCheckout, Severity: rules.High, Sites: []Site{siteOf(s.path, uses)}, key: "artifact",
+				What: "lets an artifact that a fork may have made overwrite its checkout, under workflow_run",
+			})
+		}
+	}
 	s.readOutputs(uses)
+}
+
+// destination returns the folder that the step's "path" names, or "" for the workspace.
+func (s *step) destination() string {
+	dir := path.Clean(strings.TrimPrefix(s.input("path").Value(), "${{ github.workspace }}"))
+	if among(". /", dir) {
+		return ""
+	}
+	return dir
 }
 
 func (s *step) readLocalAction(called *workflow) {
@@ -185,8 +205,13 @@ func (s *step) checksOut(sites []Site) {
 			", which has the repository's token and secrets"
 		s.report(h)
 	}
-	dir := path.Clean(strings.TrimPrefix(s.input("path").Value(), "${{ github.workspace }}"))
-	if !s.overwritten && among(". /", dir) && s.input("sparse-checkout").Value() == "" {
+	if slices.ContainsFunc(sites, func(site Site) bool { return mentions(site.Text, "pull/ head.ref head_ref head_branch") }) {
+		h.key, h.within = "name", "checkout"
+		h.What = "makes its untrusted checkout by a name, which the fork can move after any approval, under " + event.Key
+		s.report(h)
+	}
+	s.folder = cmp.Or(strings.TrimPrefix(s.destination(), "/"), s.folder)
+	if !s.overwritten && s.destination() == "" && s.input("sparse-checkout").Value() == "" {
 		s.overwritten, h.key, h.within = true, "workspace", "checkout"
 		h.What = "lets its untrusted checkout fill the workspace, where later steps run, under " + event.Key
 		s.report(h)

@@ -206,7 +206,7 @@ func (s *survey) pasted(path string, in *scope, n *doc.Node, use func(t taint, l
 func (s *survey) taintOf(path string, in *scope, n *doc.Node) (all taint) {
 	n.Inspect(func(leaf *doc.Node) bool {
 		s.pasted(path, in, leaf, func(t taint, _ int) { all = all.or(t) })
-		if strings.Contains(leaf.Text, "refs/pull/") {
+		if strings.Contains(leaf.Text, "refs/pull/") || strings.HasPrefix(leaf.Text, "pull/") {
 			all = all.or(taint{revision: true}.at(siteOf(path, leaf)))
 		}
 		return s.spend(1)
