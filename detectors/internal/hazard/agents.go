@@ -29,7 +29,7 @@ var (
 
 // readAgent reports an AI agent that outsiders can instruct, and what it is then allowed.
 func (s *step) readAgent() {
-	agent, where := s.agent()
+	agent, command := s.agent()
 	if agent == "" {
 		return
 	}
@@ -39,7 +39,7 @@ func (s *step) readAgent() {
 	event := s.strangersEvent()
 	open := event != "" && !among(checkingAgents, agent)
 	if open {
-		report(rules.High, where, "", "opens the agent "+agent+" to outsiders: anyone can start it on "+event)
+		report(rules.High, command.site, "", "opens the agent "+agent+" to outsiders: anyone can start it on "+event)
 	}
 	for _, input := range s.step.Get("with").Items() {
 		if !among(admittingInputs, inputName(input)) || !isOn(input) {
@@ -50,37 +50,45 @@ func (s *step) readAgent() {
 		report(highIf(anyone), siteOf(s.path, input), quote(input),
 			"opens the agent "+agent+" to outsiders with "+quote(input))
 	}
+	prompt := func(t taint) {
+		if t.author == outsider {
+			s.report(Hazard{
+				Rule: ruleAgent, Severity: highIf(open), Sites: t.sites, key: agent + " prompt",
+				What: "puts " + t.phrase() + " into the prompt of the agent " + agent,
+			})
+		}
+	}
+	grant := func(settings string, site Site) {
+		if granted, _, _ := strings.Cut(settings, "disallowed"); unconfined().MatchString(granted) {
+			report(highIf(open), site, "commands", "lets the agent "+agent+" run any command")
+		}
+	}
+	prompt((&script{step: s}).variablesIn(command.text).at(command.site))
+	grant(command.text, command.site)
 	for _, input := range s.step.Get("with").Items() {
-		name := inputName(input)
-		if strings.HasSuffix(name, "prompt") {
-			if t := s.taintOf(s.path, s.in, input); t.author == outsider {
-				s.report(Hazard{
-					Rule: ruleAgent, Severity: highIf(open), Sites: t.sites, key: agent + " prompt",
-					What: "puts " + t.phrase() + " into the prompt of the agent " + agent,
-				})
-			}
-		} else if granted, _, _ := strings.Cut(name+" "+input.Text, "disallowed"); len(granted) > len(name) &&
-			unconfined().MatchString(granted[len(name)+1:]) {
-			report(highIf(open), siteOf(s.path, input), "commands", "lets the agent "+agent+" run any command")
+		if name := inputName(input); strings.HasSuffix(name, "prompt") {
+			prompt(s.taintOf(s.path, s.in, input))
+		} else if !strings.Contains(name, "disallowed") {
+			grant(input.Text, siteOf(s.path, input))
 		}
 	}
 }
 
 // agent returns the agent that the step starts, or "", and the line that does so.
-func (s *step) agent() (string, Site) {
+func (s *step) agent() (string, scriptLine) {
 	if among(checkingAgents+" "+openAgents, s.action) {
-		return s.action, siteOf(s.path, s.step.Get("uses"))
+		return s.action, scriptLine{site: siteOf(s.path, s.step.Get("uses"))}
 	}
 	run := s.step.Get("run")
 	if !namesAgent(run.Value()) {
-		return "", Site{}
+		return "", scriptLine{}
 	}
 	for _, line := range splitScript(s.path, run, nil) {
 		if name := submatch(agentCommand().FindStringSubmatch(line.text)); name != "" {
-			return name, line.site
+			return name, line
 		}
 	}
-	return "", Site{}
+	return "", scriptLine{}
 }
 
 // strangersEvent returns an event by which a stranger reaches the step while the job has its secrets, or "".

@@ -14,7 +14,7 @@ import (
 type protection struct {
 	// action and input may hold "*". A name's underscores count as dashes.
 	action, input string
-	// safe is the value that protects. If it is empty, any does that is not off.
+	// safe is the value that protects, in lower case, and may hold "*". If it is empty, any does that is not off.
 	safe string
 	// byDefault is set if the action protects when the input is left out.
 	byDefault bool
@@ -43,6 +43,9 @@ var protections = [...]protection{
 	{action: "tj-actions/*", input: "safe-output", byDefault: true, loss: "file names are not escaped"},
 	{action: "*", input: "limit-access-to-*", loss: "anyone who reads the log can open a shell"},
 	{action: "*", input: "disallowed-tools", loss: "the agent may use more tools"},
+	{action: "*", input: "claude-args", safe: "*--disallowed*", loss: "the agent may use more tools"},
+	{action: "openai/codex-action", input: "sandbox", safe: "read-only", loss: "the agent may change files"},
+	{action: "*permission*", input: "error-if-*", loss: "the check only reports"},
 	{action: "*", input: "*ignore-scripts", loss: "packages' install scripts run"},
 	{action: "*", input: "*checksum*", loss: "a download is not checked"},
 	{action: "*", input: "*sha256*", loss: "a download is not checked"},
@@ -59,7 +62,7 @@ func (p protection) holds(input *doc.Node) bool {
 	case p.safe == "":
 		return isOn(input)
 	}
-	return strings.EqualFold(strings.Trim(input.Text, "${} '"), p.safe)
+	return wildcard.Match(p.safe, strings.ToLower(strings.Trim(input.Text, "${} '")))
 }
 
 // lostProtections compares the inputs of each step with those that it had in old.
