@@ -21,13 +21,14 @@ const (
 )
 
 var publishing = memo.Regexp(`\b(?:(?:npm|pnpm|yarn|bun|cargo|poetry|uv|hatch|pdm|flit|vsce|changeset) publish|` +
-	`twine upload|(?:gem|nuget) push|gh release (?:create|upload)|goreleaser release|semantic-release)\b`)
+	`twine upload|(?:gem|nuget|docker) push|mvnw? .*deploy|gradlew? (?:.* )?publish(?:To[^M]\w*|ToMavenCentral|All\w*)?|` +
+	`gh release (?:create|upload)|goreleaser release|semantic-release)\b`)
 
 // namedTag finds the start of a tag's name in a condition.
 var namedTag = memo.Regexp(`refs/tags/[^']+`)
 
 // mayPublish finds a piece of each of those commands, far more quickly.
-var mayPublish = text.Sieve(" publish", "twine upload", "gem push", "nuget push", " release", "semantic-release")
+var mayPublish = text.Sieve(" publish", "twine upload", "gem push", "nuget push", "docker push", "deploy", " release", "semantic-release")
 
 // readRelease notes whether the step ships something, and whether it restores a cache.
 func (s *step) readRelease() {
@@ -131,7 +132,8 @@ func (w *workflow) releaseEvent() string {
 
 // reportCaches reports the caches of a job that ships something, or that runs only for a release.
 func (j *job) reportCaches() {
-	releases, tests := mentions(j.node.Get("if").Value(), "refs/tags 'tag' 'release'"), false
+	asksForTag := mentions(j.node.Get("if").Value(), "refs/tags 'tag' 'release'")
+	releases, tests := asksForTag, false
 	for _, event := range j.events {
 		isRelease := event.Key == "release" || event.Key == "push" &&
 			(StartsOnTags(event) || strings.Contains(event.Get("branches").Canonical(), "release") && j.publishes)
@@ -139,8 +141,9 @@ func (j *job) reportCaches() {
 		tests = tests || strings.HasPrefix(event.Key, "pull_request") || event.Key == "push" && (!isRelease ||
 			event.Get("branches") != nil)
 	}
-	// Beside tests, a job's name is the only other sign that it builds the release.
-	isNamed := mentions(strings.ToLower(j.name), "publish release")
+	// Beside tests, a job's name or condition is the only other sign that it builds the release.
+	isNamed := mentions(strings.ToLower(j.name), "publish release") ||
+		asksForTag && j.holds(j.node, visitor{event: "push", fails: fromAnyBranch}) == expression.No
 	if !j.publishes && (!releases || tests && !isNamed) {
 		return
 	}
