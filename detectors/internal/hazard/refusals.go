@@ -18,6 +18,8 @@ var (
 	botTest = memo.Regexp(`[!=]=+ *["']?[\w-]+\[bot\]`)
 	// asking finds a line of a script that tests something.
 	asking = memo.Regexp(`^(?:if|elif|case|test|\[\[?)[ (]|\bgrep -\w*q`)
+	// shapeTest finds one that asks only whether a text is empty or well formed.
+	shapeTest = memo.Regexp(`^[^|&]*(?:\[ -[zn] |=~ \^\[)[^|&]*(?:\|\| exit \d+)?$`)
 	// subject finds what a guard can ask about. Its groups are a person, a fork and a ref.
 	subject = memo.Regexp(`(?i)((?:github|context|triggering)[._]actor|author_association|sender\.login|` +
 		`(?:event|payload)\.\w+\.user\.login)|(head\.repo\.(?:fork|full_name))|(github[._]ref(?:_name)?\b)`)
@@ -57,7 +59,7 @@ func (j *job) tested(step *doc.Node) (asked check) {
 	for i, line := range lines {
 		line = strings.TrimSpace(line)
 		groups := assignment().FindStringSubmatch(line)
-		if groups == nil && !asking().MatchString(line) {
+		if groups == nil && (!asking().MatchString(line) || shapeTest().MatchString(line)) {
 			continue
 		}
 		about := subjects(line)
@@ -108,9 +110,6 @@ func lostRefusal(old, j *job) []Hazard {
 		return nil
 	}
 	was, is := old.refusals(), j.refusals()
-	if len(was) == 0 {
-		return nil
-	}
 	kept := map[string]bool{}
 	for _, holder := range append(j.needs(), j) {
 		if holder == j || j.dependsOn(holder) && !isOn(holder.node.Get("continue-on-error")) {
@@ -126,15 +125,20 @@ func lostRefusal(old, j *job) []Hazard {
 			Before: quote(cmp.Or(lost.Get("if"), lost.Get("run"), lost.Get("uses"))), What: "loses a step that checked who started it",
 		}}
 	}
+	// A script may ask about access and never fail.
+	fails := func(step *doc.Node) bool { return scriptOf(step) == "" || failure().MatchString(scriptOf(step)) }
+	if first(was, fails) == nil {
+		return nil
+	}
 	wasGuarded := map[string]bool{}
-	ahead, behind := old.commandsAround(was[0])
+	ahead, behind := old.commandsAround(first(was, fails))
 	for _, line := range behind {
 		wasGuarded[line.text] = true
 	}
 	for _, line := range ahead {
 		wasGuarded[line.text] = false
 	}
-	ahead, _ = j.commandsAround(first(j.steps(), j.mayRefuse))
+	ahead, _ = j.commandsAround(first(is, fails))
 	for _, line := range ahead {
 		if wasGuarded[line.text] {
 			return []Hazard{{
