@@ -227,21 +227,7 @@ func (s *script) read(line scriptLine) {
 		}
 		s.injects(s.variablesIn(unescaped(evaluation().FindString(exposed))).at(line.site), "a command that is evaluated")
 	}
-	if s.checkout != nil {
-		s.readBuild(line)
-	}
-	if strings.Contains(text, "pr checkout") || strings.Contains(text, "pr diff") && patching().MatchString(text) {
-		s.checksOut([]Site{line.site})
-	} else if strings.Contains(text, "git ") {
-		t := s.valueOf(line, text)
-		if t.revision && strings.Contains(text, "fetch") {
-			s.fetched, s.fetchedAs = true, "FETCH_HEAD "+submatch(fetchedName().FindStringSubmatch(text))
-		}
-		isFetched := s.fetched || slices.ContainsFunc(strings.Fields(text), func(word string) bool { return among(s.fetchedAs, word) })
-		if gitCheckout().MatchString(text) && (t.revision || isFetched) {
-			s.checksOut(t.or(taint{revision: true}).at(line.site).sites)
-		}
-	}
+	s.readCheckout(line)
 	s.foreign = s.foreign || s.exposure() == "workflow_run" && (strings.Contains(text, "run download") ||
 		strings.Contains(text, "downloadArtifact"))
 	if mentions(text, "::set- ::add- core.") {
@@ -254,17 +240,7 @@ func (s *script) read(line scriptLine) {
 			return
 		}
 	}
-	if mentions(text, "read for const let var") {
-		for _, name := range identifier().FindAllString(submatch(binding().FindStringSubmatch(text)), maxSites) {
-			// A name that is destructured is a field of what the line ends in.
-			if t := s.valueOf(line, strings.TrimSuffix(text, ";")+"."+name); !t.harmless() {
-				s.variables[name] = t
-			}
-		}
-	}
-	if strings.Contains(text, "=~") && wideMatch().MatchString(text) {
-		s.variables["BASH_REMATCH"] = s.valueOf(line, text)
-	}
+	s.readBindings(line)
 	var groups []string
 	if strings.Contains(text, "=") {
 		groups = assignment().FindStringSubmatch(text)
@@ -280,6 +256,42 @@ func (s *script) read(line scriptLine) {
 		s.variables[groups[1]], s.computed[groups[1]] = s.valueOf(line, groups[2]), s.isComputed(groups[2])
 	case s.isJavaScript && strings.HasPrefix(text, "return "):
 		s.setOutput("result", s.valueOf(line, text))
+	}
+}
+
+// readBindings follows text into the variables that a line fills with no plain assignment.
+func (s *script) readBindings(line scriptLine) {
+	text := line.text
+	if mentions(text, "read for const let var") {
+		for _, name := range identifier().FindAllString(submatch(binding().FindStringSubmatch(text)), maxSites) {
+			// A name that is destructured is a field of what the line ends in.
+			if t := s.valueOf(line, strings.TrimSuffix(text, ";")+"."+name); !t.harmless() {
+				s.variables[name] = t
+			}
+		}
+	}
+	if strings.Contains(text, "=~") && wideMatch().MatchString(text) {
+		s.variables["BASH_REMATCH"] = s.valueOf(line, text)
+	}
+}
+
+// readCheckout reports a line that takes a pull request's code, or builds it.
+func (s *script) readCheckout(line scriptLine) {
+	text := line.text
+	if s.checkout != nil {
+		s.readBuild(line)
+	}
+	if strings.Contains(text, "pr checkout") || strings.Contains(text, "pr diff") && patching().MatchString(text) {
+		s.checksOut([]Site{line.site})
+	} else if strings.Contains(text, "git ") {
+		t := s.valueOf(line, text)
+		if t.revision && strings.Contains(text, "fetch") {
+			s.fetched, s.fetchedAs = true, "FETCH_HEAD "+submatch(fetchedName().FindStringSubmatch(text))
+		}
+		isFetched := s.fetched || slices.ContainsFunc(strings.Fields(text), func(word string) bool { return among(s.fetchedAs, word) })
+		if gitCheckout().MatchString(text) && (t.revision || isFetched) {
+			s.checksOut(t.or(taint{revision: true}).at(line.site).sites)
+		}
 	}
 }
 
