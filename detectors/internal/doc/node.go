@@ -142,6 +142,12 @@ func (n *Node) appendCanonical(b []byte) []byte {
 	return append(b, brackets[1])
 }
 
+// Equal reports whether two nodes hold the same values in the same order, and so have one [Node.Canonical].
+func (n *Node) Equal(other *Node) bool {
+	return n.Kind == other.Kind && n.Tag == other.Tag && n.Text == other.Text &&
+		slices.EqualFunc(n.Children, other.Children, func(a, b *Node) bool { return a.Key == b.Key && a.Equal(b) })
+}
+
 // appendAtom quotes s unless it is a plain word.
 func appendAtom(b []byte, s string) []byte {
 	special := func(r rune) bool { return r <= ' ' || r >= '~' || strings.ContainsRune(`!"\,:[]{}`, r) }

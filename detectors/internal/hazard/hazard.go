@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/taintgate/taintgate/detectors/internal/doc"
+	"github.com/taintgate/taintgate/detectors/internal/text"
 	"github.com/taintgate/taintgate/detectors/internal/trigger"
 	"github.com/taintgate/taintgate/rules"
 )
@@ -305,10 +306,7 @@ func field(n *doc.Node, key string) *doc.Node {
 	return nil
 }
 
-// among reports whether a list of words, separated by spaces, holds word.
-func among(words, word string) bool {
-	return word != "" && strings.Contains(" "+words+" ", " "+word+" ")
-}
+func among(list, word string) bool { return text.Among(list, word) }
 
 // mentions reports whether s holds one of a list of words.
 func mentions(s, words string) bool {

@@ -41,6 +41,9 @@ const maxRenamed = 100
 
 // pairSteps returns the base's version of each of the head's steps, or nil for a new one.
 func pairSteps(base, head []*doc.Node) []*doc.Node {
+	if slices.EqualFunc(base, head, (*doc.Node).Equal) {
+		return base
+	}
 	paired, taken := make([]*doc.Node, len(head)), map[*doc.Node]bool{}
 	work := func(step *doc.Node) string { return actionOf(step) + step.Get("run").Value() }
 	for _, identify := range []func(*doc.Node) string{

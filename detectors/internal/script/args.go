@@ -3,24 +3,13 @@ package script
 import (
 	"slices"
 	"strings"
+
+	"github.com/taintgate/taintgate/detectors/internal/text"
 )
 
 // In this file, valued lists the flags that take a value, separated by spaces.
 
-func among(list, word string) bool {
-	for from := 0; word != ""; from++ {
-		i := strings.Index(list[from:], word)
-		if i < 0 {
-			break
-		}
-		from += i
-		end := from + len(word)
-		if (from == 0 || list[from-1] <= ' ') && (end == len(list) || list[end] <= ' ') {
-			return !strings.ContainsAny(word, " \t\n")
-		}
-	}
-	return false
-}
+func among(list, word string) bool { return text.Among(list, word) }
 
 func isFlag(arg string) bool { return len(arg) > 1 && arg[0] == '-' }
 

@@ -77,14 +77,17 @@ func (sh *shell) tryOthers(node syntax.Node, try func(*shell)) {
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		for _, b := range sh.others[name] {
-			if !sh.affordTry(int(node.End().Offset()-node.Pos().Offset()) + setUp*(len(sh.vars)+len(sh.lists)+len(sh.disk.files))) {
+			if !sh.affordTry(int(node.End().Offset()-node.Pos().Offset()) + setUp*(1+len(sh.lists)+len(sh.disk.files))) {
 				return
 			}
 			other := &shell{
-				Session: &Session{Env: sh.Env, CallsOnly: true, disk: sh.disk.clone(), sources: slices.Clip(sh.sources), tried: maxTried},
-				dir:     sh.dir, vars: maps.Clone(sh.vars), lists: maps.Clone(sh.lists), functions: sh.functions, nesting: sh.nesting,
+				Session: &Session{
+					Env: append([]map[string]string{sh.vars}, sh.Env...), CallsOnly: true,
+					disk: sh.disk.clone(), sources: slices.Clip(sh.sources), tried: maxTried,
+				},
+				dir: sh.dir, vars: map[string]string{name: b.value}, lists: maps.Clone(sh.lists), functions: sh.functions, nesting: sh.nesting,
 			}
-			if other.vars[name] = b.value; b.items != nil {
+			if b.items != nil {
 				other.setList(name, b.items)
 			}
 			try(other)

@@ -76,7 +76,7 @@ func (sh *shell) assigned(a *syntax.Assign) binding {
 	if a.Name != nil {
 		b.name = a.Name.Value
 	}
-	if earlier := sh.vars[b.name]; a.Append && sh.afford(len(earlier)/copiesPerByte) {
+	if earlier, _ := sh.variable(b.name); a.Append && sh.afford(len(earlier)/copiesPerByte) {
 		b.value, b.items = earlier+b.value, slices.Clip(sh.lists[b.name])
 	}
 	if a.Array != nil {

@@ -112,14 +112,19 @@ func (sh *shell) compound(cmd syntax.Command, in stream) stream {
 	return out
 }
 
+// runsNothing lists common commands for which no other value of a variable is worth a try.
+const runsNothing = "echo printf [ test mkdir rm grep sed cat cut tr ls cd touch exit return"
+
 // simple follows a command with the assignments before it, which last only if there is no command.
 func (sh *shell) simple(cmd *syntax.CallExpr, in stream) stream {
 	if len(cmd.Args) == 0 {
 		sh.assign(cmd.Assigns)
 		return stream{}
 	}
-	sh.maybe(func() { sh.assign(cmd.Assigns) })
-	if !among("echo printf [ test", cmd.Args[0].Lit()) {
+	if len(cmd.Assigns) > 0 {
+		sh.maybe(func() { sh.assign(cmd.Assigns) })
+	}
+	if !among(runsNothing, cmd.Args[0].Lit()) {
 		sh.tryOthers(cmd, func(other *shell) { other.command(other.fields(cmd.Args), in) })
 	}
 	return sh.command(sh.fields(cmd.Args), in)

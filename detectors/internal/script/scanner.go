@@ -72,6 +72,12 @@ func (s *Scanner) Scan(line string) (code, value string) {
 		switch c := line[i]; {
 		case wasOpen && !s.literals[len(s.literals)-1].isHole:
 			size = s.inLiteral(line[i:], &b)
+		case isWordByte(c) && i > 0 && isWordByte(line[i-1]) && line[i-1] != 'b':
+			// Nothing begins in the middle of a word, but for Rust's br"…".
+			for i+size < len(line) && isWordByte(line[i+size]) {
+				size++
+			}
+			b.WriteString(line[i : i+size])
 		case c == ' ' || c == '\t':
 			if i > 0 && i+1 < len(line) && isWordByte(line[i+1]) && b.Len() > indent && isWordByte(b.String()[b.Len()-1]) {
 				b.WriteByte(' ')

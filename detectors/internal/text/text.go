@@ -36,3 +36,19 @@ func IsASCII(s string) bool {
 func ContainsOne(s string, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(s, word) })
 }
+
+// Among reports whether a list of words, separated by white space, holds word.
+func Among(list, word string) bool {
+	for from := 0; word != ""; from++ {
+		i := strings.Index(list[from:], word)
+		if i < 0 {
+			break
+		}
+		from += i
+		end := from + len(word)
+		if (from == 0 || list[from-1] <= ' ') && (end == len(list) || list[end] <= ' ') {
+			return !strings.ContainsAny(word, " \t\n")
+		}
+	}
+	return false
+}
