@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -58,8 +59,11 @@ func connect(findings []scan.Finding) []int {
 			}
 		}
 		for word := range strings.FieldsSeq(findings[i].After) {
-			if named := inFile[word]; len(named) > 0 && strings.Contains(word, "/") && findings[named[0]].Job == "" {
-				sets.join(i, named[0])
+			// A name may start at the top, or in the file's own folder.
+			for _, name := range []string{word, path.Join(path.Dir(findings[i].Path), word)} {
+				if named := inFile[name]; len(named) > 0 && strings.ContainsAny(word, "./") && findings[named[0]].Job == "" {
+					sets.join(i, named[0])
+				}
 			}
 		}
 	}

@@ -71,6 +71,10 @@ func TestWhatFormsAnEntry(t *testing.T) {
 			[]scan.Finding{highAt("patches/a", 1, ""), highAt("patches/b", 1, ""), quoting(highAt("w", 1, ""), "a: patches/a", "new")},
 			"| patches/a:1 w:1 | patches/b:1",
 		},
+		"a file named from its own folder": {
+			[]scan.Finding{highAt("a/build.rs", 1, ""), highAt("b/build.rs", 1, ""), quoting(highAt("b/w", 1, ""), "build: build.rs", "new")},
+			"| a/build.rs:1 | b/build.rs:1 b/w:1",
+		},
 	} {
 		got := ""
 		for _, r := range entries(c.findings) {
