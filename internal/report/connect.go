@@ -58,12 +58,9 @@ func connect(findings []scan.Finding) []int {
 				sets.join(i, inFile[step.Path][at])
 			}
 		}
-		for word := range strings.FieldsSeq(findings[i].After) {
-			// A name may start at the top, or in the file's own folder.
-			for _, name := range []string{word, path.Join(path.Dir(findings[i].Path), word)} {
-				if named := inFile[name]; len(named) > 0 && strings.ContainsAny(word, "./") && findings[named[0]].Job == "" {
-					sets.join(i, named[0])
-				}
+		for _, name := range namedIn(findings[i]) {
+			if named := inFile[name]; len(named) > 0 && findings[named[0]].Job == "" {
+				sets.join(i, named[0])
 			}
 		}
 	}
@@ -71,6 +68,16 @@ func connect(findings []scan.Finding) []int {
 		sets[i] = sets.root(i)
 	}
 	return sets
+}
+
+// namedIn returns the paths that a finding's new lines may name, from the top or from its file's folder.
+func namedIn(f scan.Finding) (names []string) {
+	for word := range strings.FieldsSeq(f.After) {
+		if strings.ContainsAny(word, "./") {
+			names = append(names, word, path.Join(path.Dir(f.Path), word))
+		}
+	}
+	return names
 }
 
 // news holds the first finding that told of each new thing, or added each line.
