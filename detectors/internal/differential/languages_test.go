@@ -104,7 +104,7 @@ func TestGemspecValues(t *testing.T) {
 		"s.summary = run(:MARK)\n", "s.summary = run :MARK\n", "s.summary = run 'MARK'\n", "s.summary = \"#{run :MARK}\"\n", "s.summary = \"#{ run 'MARK' }\"\n",
 		"s.summary = \"#{\"#{run \"MARK\"}\"}\"\n", "s.summary = %Q(#{run :MARK})\n", "s.files = %W[#{run :MARK}]\n", "s.summary = <<E\n#{run :MARK}\nE\n",
 		"s.summary = %q((')); run :MARK #'\n", "s.summary = ?'; run :MARK #'\n", "s.summary = $'; run :MARK; s.summary = $'\n", "s.files = {a: run(:MARK)}\n",
-		"s.summary = <<E\nE.\nE\nrun :MARK\n", "s.summary = <<E\n'\nE\n", "s.summary = \"\n\"; run :MARK; s.summary = \"\n\"\n", "s.summary = :\"#{run :MARK}\"\n",
+		"s.summary = <<E\nE.\nE\nrun :MARK\n", "s.summary = <<E\n'\nE\n", "def `(a) = run(a)\ns.summary = <<~`E`\n MARK\nE\n", "s.summary = \"\n\"; run :MARK; s.summary = \"\n\"\n", "s.summary = :\"#{run :MARK}\"\n",
 		"s.summary = \"#{a = {}; run :MARK}\"\n", "s.summary = \"#{1}#{run :MARK}\"\n", "s.summary = 'a' \\\n\"#{run :MARK}\"\n", "s.summary = %|'|; run :MARK; s.summary = %|'|\n",
 	}}.samples(400)
 	check(t, "shop.gemspec", samples, ruby(t, samples))

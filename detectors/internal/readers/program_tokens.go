@@ -82,7 +82,8 @@ func (f *file) programTokens(lines []script.Line, language string) []token {
 
 // opensString tells a string from a regular expression, a comment or a command.
 func opensString(opener string) bool {
-	return strings.Trim(opener, "\"'`") == "" || strings.HasPrefix(opener, "<<") ||
+	return opener != "" && strings.Trim(opener, "\"'`") == "" || strings.HasPrefix(opener, "<<") && !strings.Contains(opener, "`") ||
+		opener == "~s(" || opener == "~w(" ||
 		len(opener) == len("%w[") && opener[0] == '%' && strings.IndexByte("wiq", opener[1]) >= 0
 }
 

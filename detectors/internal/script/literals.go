@@ -28,8 +28,8 @@ func Literals(src, language string) []Literal {
 	for line := range strings.Lines(src) {
 		if heredoc.From > 0 {
 			probe := *s
-			if end, isText := probe.heredocEnd(line); !isText {
-				found, heredoc = append(found, Literal{heredoc.Start, heredoc.From, offset + end - len(s.heredocs[0]), offset + end}), Literal{}
+			if end, isText := probe.heredocEnd(strings.TrimSuffix(line, "\n")); !isText {
+				found, heredoc = append(found, Literal{heredoc.Start, heredoc.From, offset + end - len(s.heredocs[0].word), offset + end}), Literal{}
 			}
 		}
 		s.Scan(strings.TrimSuffix(line, "\n"))

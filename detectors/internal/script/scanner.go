@@ -15,8 +15,8 @@ type Scanner struct {
 	inComment bool
 	// literals are those that are open, outermost first.
 	literals []literal
-	// heredocs holds the words that end the here-documents whose lines come next.
-	heredocs []string
+	// heredocs are those whose lines come next.
+	heredocs []heredoc
 	// passed, if set, is told of each piece of a line, and whether a literal was open before it.
 	passed func(from, to int, wasOpen bool)
 }
@@ -35,8 +35,21 @@ type literal struct {
 	notBefore string
 }
 
+// heredoc is a here-document, or a like run of lines that ends with a word.
+type heredoc struct {
+	word string
+	// isIndented lets white space precede that word, and goesOn lets code follow it.
+	isIndented, goesOn bool
+}
+
 // NewScanner returns a Scanner for a language, which is named by its extension.
-func NewScanner(language string) *Scanner { return &Scanner{dialect: dialectOf(language)} }
+func NewScanner(language string) *Scanner {
+	s := &Scanner{dialect: dialectOf(language)}
+	if language == ".php" {
+		s.push(phpPage)
+	}
+	return s
+}
 
 // IsOpen reports whether the next line begins inside a literal.
 func (s *Scanner) IsOpen() bool { return len(s.literals)+len(s.heredocs) > 0 }
@@ -109,9 +122,12 @@ func (s *Scanner) heredocEnd(line string) (from int, isText bool) {
 	if len(s.heredocs) == 0 {
 		return 0, false
 	}
-	rest, ends := strings.CutPrefix(strings.TrimLeft(line, " \t"), s.heredocs[0])
-	// Only PHP and PowerShell, which have block comments, let code follow the closing word.
-	if !ends || strings.TrimSpace(rest) != "" && (s.open == "" || isWordByte(rest[0])) {
+	h, rest := s.heredocs[0], line
+	if h.isIndented {
+		rest = strings.TrimLeft(line, " \t")
+	}
+	rest, ends := strings.CutPrefix(rest, h.word)
+	if !ends || rest != "" && (!h.goesOn || isWordByte(rest[0])) {
 		return 0, true
 	}
 	s.heredocs = s.heredocs[1:]
@@ -138,7 +154,7 @@ func (s *Scanner) inCode(line string, i int, b *strings.Builder) (size int) {
 		// Only a comment that begins its line is dropped.
 		s.push(literal{closer: s.close, spans: true})
 		size = len(s.open)
-	case (s.freeForm || s.anywhere) && strings.HasPrefix(rest, s.line):
+	case s.line != "" && !s.inWords && strings.HasPrefix(rest, s.line):
 		size = len(rest) // A quote in a comment that is kept opens no string.
 	case s.opens != nil:
 		size = s.opens(s, line, i)
@@ -195,13 +211,13 @@ func (s *Scanner) inLiteral(rest string, b *strings.Builder) int {
 func (s *Scanner) advance(rest string) int {
 	l := &s.literals[len(s.literals)-1]
 	switch c := rest[0]; {
-	case l.escape != "" && c == l.escape[0]:
-		return min(2, len(rest))
 	case l.hole != "" && strings.HasPrefix(rest, l.hole):
 		size, hole := len(l.hole), delimited(l.hole[len(l.hole)-1])
 		hole.escape, hole.isHole = "", true
 		s.push(hole)
 		return size
+	case l.escape != "" && c == l.escape[0]:
+		return min(2, len(rest))
 	case l.hasClasses && c == '[':
 		s.push(literal{closer: "]", escape: l.escape})
 	case l.opener != 0 && c == l.opener:
@@ -238,7 +254,7 @@ func (s *Scanner) skipBlockComments(line string) string {
 
 // isDirective reports whether the text of a comment is, or can hide, code.
 func isDirective(comment string) bool {
-	prefixes := []string{"!", "go:", "{", "[", " syntax=", " -*-", " coding", " #cgo"}
+	prefixes := []string{"!", "go:", "Requires ", "requires ", "{", "[", " syntax=", " -*-", " coding", " #cgo"}
 	// The scanner may be wrong about being outside a string or a longer comment.
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(comment, prefix) }) ||
 		text.ContainsOne(comment, "*/", "${", "coding=", "coding:", "<%", "?>", "#{", "\u2028", "\u2029", `\u000`)
