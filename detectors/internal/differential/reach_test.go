@@ -54,6 +54,7 @@ func TestFilesThatBashRuns(t *testing.T) {
 		"pushd lib; sh MARK; popd; sh lib/MARK\n", "cd lib; sh MARK; cd -; sh lib/MARK\n", "(cd lib && . ./MARK)\n",
 		"trap 'sh lib/MARK' EXIT\n", "eval \"sh lib/MARK\"\n", "sh < lib/MARK\n", "cat lib/MARK | sh\n", "eval \"$(cat lib/MARK)\"\n", "sh -c \"$(<lib/MARK)\"\n",
 		"declare -A m=([a]=lib/MARK); sh ${m[a]}\n", "a=lib/MARK; b=a; sh ${!b}\n", "source <(cat lib/MARK)\n",
+		"unset a; ${a:+echo} sh lib/MARK\n", "c=(sh); if false; then c+=(b); else c+=(lib/MARK); fi; \"${c[@]}\"\n",
 		"if true; then a=(sh lib/MARK); else a=(true); fi; \"${a[@]}\"\n", "a=MARK; [ 1 = 2 ] && a=b; c=lib/$a; f() { sh \"$1\"; }; f \"$c\"\n",
 	}}.samples(0), "bash", "run.sh")
 }
@@ -67,6 +68,7 @@ func TestFilesThatMakeRuns(t *testing.T) {
 		"all::\n\t$(foreach f,MARK MARK,sh lib/$(f);)\n", "run = sh $(1)\nall::\n\t$(call run,lib/MARK)\n", "all:: lib/MARK\n\tsh $<\n",
 		"all::\n\tcd lib && sh MARK\n", "all::\n\tcd lib\n\tsh lib/MARK\n", "define I\nsh lib/MARK\nendef\nall::\n\t$(I)\n", "J := $(shell sh lib/MARK)\n",
 		"all::\n\t$(if a,sh lib/MARK)\n", "all::\n\tsh $(or $(K),lib/MARK)\n", "all::\n\tsh $(firstword $(wildcard lib/MARK))\n", "all::\n\tsh $(abspath lib/MARK)\n",
+		"M = sh\nN = lib/MARK\nall::\n\t$(M) $(N)\no: M = cat\no: N = b\no: M += -c\n",
 		"export L = lib/MARK\nall::\n\tsh $$L\n", "all::\n\t$(MAKE) m\nm:\n\t$(SHELL) lib/MARK\n",
 	}}.samples(0), "make", "-k")
 }

@@ -199,6 +199,7 @@ var inertTargets = []string{".PHONY", ".SUFFIXES", ".DELETE_ON_ERROR", ".PRECIOU
 
 func (m *makefile) dependency(t trigger.Trigger, targets, rest string) {
 	m.targets = strings.Fields(strings.ReplaceAll(m.expand(targets, 0), "%", "*"))
+	m.others["@"] = m.targets[min(1, len(m.targets)):]
 	m.variables["@"], m.variables["<"], m.variables["^"] = strings.Join(m.targets[:min(1, len(m.targets))], ""), "", ""
 	if !slices.ContainsFunc(m.targets, func(target string) bool { return !slices.Contains(inertTargets, target) }) {
 		return
@@ -292,7 +293,7 @@ func (m *makefile) shell(t trigger.Trigger, command string) {
 	for _, other := range others {
 		apart := script.Session{Env: m.session.Env, CallsOnly: true}
 		for _, step := range apart.Shell(trigger.Trigger{}, asShell(other), "") {
-			t.Calls = append(slices.Clip(t.Calls), step.Calls...)
+			t.Calls = append(slices.Clip(t.Calls), slices.DeleteFunc(step.Calls, func(c trigger.Call) bool { return !script.IsFairGuess(c) })...)
 		}
 	}
 	m.opaque(t, strings.ReplaceAll(command, "\\\n", " "), asShell(expanded), "")

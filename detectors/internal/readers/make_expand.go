@@ -46,14 +46,15 @@ func (m *makefile) lookup(name string, depth int) string {
 	}
 	variable := strings.TrimSpace(name)
 	value, known := m.variables[variable]
+	if len(m.others[variable]) > 0 {
+		m.met = append(m.met, variable)
+	}
 	base, substitution, _ := strings.Cut(variable, ":")
 	switch {
 	case known && m.open[variable] >= maxRecursion:
 		return ""
 	case known:
-		if m.open[variable]++; m.others[variable] != nil {
-			m.met = append(m.met, variable)
-		}
+		m.open[variable]++
 		defer func() { m.open[variable]-- }()
 		return m.expand(m.filled(value), depth)
 	case function == "shell":

@@ -15,10 +15,13 @@ func (m *makefile) collectVariables() {
 			continue
 		}
 		name, operator, value, ok := assignment(l.text)
-		if _, own, _ := strings.Cut(l.text, ":"); !ok && name != "" && !strings.Contains(name, ";") {
-			name, operator, value, ok = assignment(strings.TrimLeft(own, ": \t")) // It is one target's.
-		}
 		if !ok {
+			// What one target sets is only one more value that the variable may have.
+			if _, own, _ := strings.Cut(l.text, ":"); name != "" && !strings.Contains(name, ";") {
+				if name, operator, value, ok = assignment(strings.TrimLeft(own, ": \t")); ok && operator != "+=" {
+					m.others[name] = append(m.others[name], value)
+				}
+			}
 			continue
 		}
 		if earlier, known := parts[name]; known && operator != "+=" {
@@ -34,9 +37,22 @@ func (m *makefile) collectVariables() {
 		}
 	}
 	for name, values := range parts {
-		m.variables[name] = strings.Join(values, " ")
+		m.variables[name] = abridged(strings.Join(values, " "))
 	}
 	m.session.Env = []map[string]string{exported}
+}
+
+// abridged cuts short a long list of sources, which a makefile repeats in many rules and which runs nothing.
+func abridged(value string) string {
+	const most = 100
+	if len(value) < 2*most {
+		return value
+	}
+	words := strings.Fields(strings.ReplaceAll(value, "\\\n", " "))
+	if len(words) <= most || slices.ContainsFunc(words, func(word string) bool { return !isSource(word) }) {
+		return value
+	}
+	return strings.Join(words[:most], " ")
 }
 
 // maxTried bounds the bytes that the other values of one file's variables may produce.
@@ -48,7 +64,7 @@ func (m *makefile) expandEveryWay(command string) (expanded string, others []str
 	expanded = m.expand(command, 0)
 	met := slices.Compact(slices.Sorted(slices.Values(m.met)))
 	for _, name := range met {
-		last := m.variables[name]
+		last, known := m.variables[name]
 		for _, value := range m.others[name] {
 			if m.tried > maxTried {
 				break
@@ -61,7 +77,9 @@ func (m *makefile) expandEveryWay(command string) (expanded string, others []str
 				others = append(others, other)
 			}
 		}
-		m.variables[name] = last
+		if m.variables[name] = last; !known {
+			delete(m.variables, name)
+		}
 	}
 	return expanded, others
 }

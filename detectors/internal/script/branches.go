@@ -2,10 +2,13 @@ package script
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/taintgate/taintgate/detectors/internal/trigger"
 )
 
 // A script is followed once, from top to bottom, so a variable has the value that it was given last. Where that
@@ -71,6 +74,8 @@ func (sh *shell) tryOthers(node syntax.Node, try func(*shell)) {
 	syntax.Walk(node, func(n syntax.Node) bool {
 		if p, ok := n.(*syntax.ParamExp); ok && p.Param != nil && sh.others[p.Param.Value] != nil {
 			names = append(names, p.Param.Value)
+		} else if a, ok := n.(*syntax.Assign); ok && a.Append && a.Name != nil {
+			names = append(names, a.Name.Value)
 		}
 		return true
 	})
@@ -93,10 +98,17 @@ func (sh *shell) tryOthers(node syntax.Node, try func(*shell)) {
 			try(other)
 			sh.affordTry(other.spent)
 			for _, call := range other.current.Calls {
-				if !slices.Contains(sh.current.Calls[max(0, len(sh.current.Calls)-latestCalls):], call) {
+				if IsFairGuess(call) && !slices.Contains(sh.current.Calls[max(0, len(sh.current.Calls)-latestCalls):], call) {
 					sh.current.Calls = append(sh.current.Calls, call)
 				}
 			}
 		}
 	}
+}
+
+// IsFairGuess reports whether to believe a call that only another value of a variable gives. Values from
+// different branches get mixed, so one that would run prose or data is taken for a mistake.
+func IsFairGuess(call trigger.Call) bool {
+	ext := path.Ext(call.Path)
+	return call.Runner != "" || ext == "" || Language(call.Path, "", "") != "" && !among(".yml .yaml .toml .tf .hcl .sql .c .h", ext)
 }

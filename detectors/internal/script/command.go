@@ -120,18 +120,19 @@ func (sh *shell) builtin(name string, args []string, in stream) (stream, bool) {
 	case "mktemp":
 		return stream{text: "/tmp/" + digest(strings.Fields(sh.written)...)}, true
 	case "read", "mapfile", "readarray":
-		if lines := strings.Split(strings.TrimSpace(in.text), "\n"); in.text != "" && in.origin.Rule == "" {
+		// A line that is split among several variables, or into an array, stays unknown.
+		if lines := strings.Split(strings.TrimSpace(in.text), "\n"); in.text != "" && in.origin.Rule == "" && len(plain) == 1 && !strings.Contains(strings.Join(args[:len(args)-1], ""), "a") {
 			sh.set(last(plain), choice(lines))
 			sh.setList(last(plain), lines)
 		} else {
 			sh.set(last(plain), sh.mark(in.origin))
 		}
 	case "set":
-		if first(args) == "--" {
+		if first(args) == "--" && sh.doubtful == 0 {
 			sh.setList("@", args[1:])
 		}
 	case "basename":
-		return stream{text: strings.TrimSuffix(path.Base(first(plain)), first(tail(plain))), origin: sh.originOfText(first(plain))}, true
+		return stream{text: strings.TrimSuffix(path.Base(first(plain)), first(tail(plain)))}, !strings.ContainsAny(first(plain), "{"+sourceMark) && first(plain) != self
 	case "shift":
 		if args, known := sh.lists["@"]; known {
 			sh.lists["@"] = tail(args)

@@ -57,10 +57,6 @@ func (sh *shell) assign(assigns []*syntax.Assign) {
 		if a.Name == nil || a.Naked {
 			continue
 		}
-		if a.Append {
-			// What it had in another branch, it has still.
-			others = append(others, sh.others[b.name]...)
-		}
 		if sh.set(b.name, b.value); a.Array != nil {
 			sh.setList(b.name, b.items)
 		}

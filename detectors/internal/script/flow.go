@@ -95,19 +95,20 @@ func (sh *shell) compound(cmd syntax.Command, in stream) stream {
 		sh.define(cmd)
 	}
 	var out stream
-	syntax.Walk(cmd, func(node syntax.Node) bool {
-		switch node := node.(type) {
-		case *syntax.WordIter:
-			sh.bind(node)
+	sh.maybe(func() {
+		syntax.Walk(cmd, func(node syntax.Node) bool {
+			switch node := node.(type) {
+			case *syntax.WordIter:
+				sh.bind(node)
+			case *syntax.Word:
+				sh.expand(node)
+			case *syntax.Stmt:
+				out = merge(out, sh.run(node, in))
+			default:
+				return true
+			}
 			return false
-		case *syntax.Word:
-			sh.expand(node)
-			return false
-		case *syntax.Stmt:
-			sh.maybe(func() { out = merge(out, sh.run(node, in)) })
-			return false
-		}
-		return true
+		})
 	})
 	return out
 }

@@ -36,7 +36,10 @@ func (sh *shell) parameter(p *syntax.ParamExp) string {
 				sh.set(p.Param.Value, value)
 			}
 		case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
-			value = word
+			// An unknown variable may be unset, so the word is not certain.
+			if _, isUnknown := unknownName(value); !isUnknown && value != "" {
+				value = word
+			}
 		case syntax.RemSmallSuffix, syntax.RemLargeSuffix, syntax.RemSmallPrefix, syntax.RemLargePrefix:
 			value = trimmed(value, word, p.Exp.Op)
 		}
