@@ -148,8 +148,8 @@ func readCMake(f *file) {
 			conditions = conditions[:max(0, len(conditions)-1)]
 		case runs:
 			m.command(c, rule, slices.Contains(conditions, true))
-		case feeds[i]:
-			m.value(c)
+		case feeds[i] != nil:
+			m.value(c, *feeds[i])
 		}
 	}
 }
@@ -166,7 +166,7 @@ func (c cmakeCommand) executed() []string {
 	listing := false
 	return slices.DeleteFunc(slices.Clone(c.args), func(arg string) bool {
 		if isCMakeKeyword(arg) {
-			listing = slices.Contains(cmakeLists, arg) && strings.HasPrefix(c.name, "add_custom")
+			listing = slices.Contains(cmakeLists, arg) && strings.HasPrefix(c.name, buildStep)
 		}
 		return listing
 	})
@@ -204,11 +204,6 @@ func (m *cmakeFile) command(c cmakeCommand, rule string, disabled bool) {
 	}
 	var shell []string
 	switch {
-	case c.name == "try_run":
-		// It runs the sources that it is given.
-		for i, arg := range args {
-			args[i] = m.expand(arg)
-		}
 	case c.name == "include" && len(args) > 0:
 		name := anchor(m.expand(args[0]))
 		t.Calls = []trigger.Call{{Runner: trigger.Include, Path: name, Dir: trigger.Here}}
