@@ -72,9 +72,10 @@ func (c *comparison) selectLoaded(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// An unchanged file matters if it may run a changed one beside it, or is newly named.
+	// An unchanged file matters if it may run a changed one beside it, or if one is newly named and may lead to it.
+	anyFresh := slices.ContainsFunc(slices.Concat(spared, unchanged), func(file Entry) bool { return len(fresh.loadersOf(file.Path)) > 0 })
 	for _, file := range unchanged {
-		if touched[path.Dir(file.Path)] || len(fresh.loadersOf(file.Path)) > 0 {
+		if anyFresh || touched[path.Dir(file.Path)] {
 			spared = append(spared, file)
 		}
 	}
@@ -85,8 +86,9 @@ func (c *comparison) selectLoaded(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	old := &mentions{exact: all.exact, links: all.links, globs: all.globs, except: fresh, routes: map[sparedFile][]Step{}}
 	for _, file := range spared {
-		c.watchIfLoaded(file.Path, all, fresh)
+		c.watchIfLoaded(file.Path, all, old)
 	}
 	return ctx.Err()
 }
@@ -110,18 +112,15 @@ func (c *comparison) withoutEmpty(ctx context.Context, spared []Entry) ([]Entry,
 	return slices.DeleteFunc(spared, func(file Entry) bool { return empty[file.Path] }), err
 }
 
-func (c *comparison) watchIfLoaded(file string, all, fresh *mentions) {
-	var via []Step
-	if !slices.ContainsFunc(sparing(file), func(rule *catalog.Rule) bool {
-		via = all.route(file, rule)
-		return via != nil
-	}) {
+func (c *comparison) watchIfLoaded(file string, all, old *mentions) {
+	via := all.anyRoute(file)
+	if via == nil {
 		return
 	}
 	as := catalog.Loaded(file)
 	c.addRoot(file, as, via)
 	// What was a sample until now is all new.
-	isNew := len(fresh.loadersOf(file)) >= len(all.loadersOf(file))
+	isNew := old.anyRoute(file) == nil
 	if _, changed := c.changed[file]; !changed && !isNew {
 		return
 	}
@@ -141,6 +140,8 @@ type mentions struct {
 	// exact and links are keyed by folded path. A link also leads to all below its target.
 	exact, links map[string][]string
 	globs        []memberGlob
+	// except, if set, holds those to leave out.
+	except *mentions
 	// routes holds what searches have settled, so that a chain is walked once.
 	routes map[sparedFile][]Step
 }
@@ -168,6 +169,10 @@ func (m *mentions) add(loader string, targets []string) {
 
 // loadersOf returns the loaders that name a file or its folder.
 func (m *mentions) loadersOf(file string) []string {
+	var leftOut []string
+	if m.except != nil {
+		leftOut = m.except.loadersOf(file)
+	}
 	file = catalog.Fold(file)
 	loaders := slices.Concat(m.exact[file], m.exact[path.Dir(file)])
 	for _, g := range m.globs {
@@ -179,7 +184,20 @@ func (m *mentions) loadersOf(file string) []string {
 		loaders = append(loaders, m.links[file]...)
 	}
 	slices.Sort(loaders)
-	return slices.Compact(loaders)
+	return slices.DeleteFunc(slices.Compact(loaders), func(loader string) bool {
+		_, isLeftOut := slices.BinarySearch(leftOut, loader)
+		return isLeftOut
+	})
+}
+
+// anyRoute is route for the first of the rules that spare a file and that has one.
+func (m *mentions) anyRoute(file string) []Step {
+	for _, rule := range sparing(file) {
+		if via := m.route(file, rule); via != nil {
+			return via
+		}
+	}
+	return nil
 }
 
 // route returns the loaders that lead to a file from one that rule does not spare,
