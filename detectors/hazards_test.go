@@ -179,30 +179,33 @@ func TestActionsThatMultiplyTheirCallsAreAFinding(t *testing.T) {
 func TestTextIsFollowedThroughAScript(t *testing.T) {
 	const out = "\necho \"v=$V\" >> $GITHUB_OUTPUT"
 	for script, want := range map[string]bool{
-		`V=$(echo "$B" | grep -oP '(?<=/go ).*')` + out:        true,
-		`V=$(echo "$B" | grep -o '[^ ]*$')` + out:              true,
-		`V=$(echo "$B" | grep -oE 'v[0-9.]+\.\d')` + out:       false,
-		`read -r _ V <<< "$B"` + out:                           true,
-		`read -r V < VERSION` + out:                            false,
-		`for V in $B; do` + out:                                true,
-		"[[ $B =~ ^/go(.*) ]]\nV=${BASH_REMATCH[1]}" + out:     true,
-		"[[ $B =~ ^/go([0-9]+) ]]\nV=${BASH_REMATCH[1]}" + out: false,
-		`V=$(git diff --name-only HEAD~)` + out:                true,
-		`V=$(git diff --name-only HEAD~ | wc -l)` + out:        false,
-		`V=$(gh api repos/a/b/pulls/1 --jq .head.ref)` + out:   true,
-		`V=$(gh api repos/a/b/pulls/1 --jq .head.sha)` + out:   false,
-		"const {body} = context.payload.comment\nreturn body":  true,
-		"const {id} = context.payload.comment\nreturn id":      false,
-		"const pr = await get()\nreturn pr.data.title":         true,
-		"const pr = await get()\nreturn pr.title === 'a'":      false,
-		"const out = execSync(`echo ${process.env.B}`)":        true,
-		"const out = execSync('make', {input: process.env.B})": false,
+		`V=$(echo "$B" | grep -oP '(?<=/go ).*')` + out:                                         true,
+		`V=$(echo "$B" | grep -o '[^ ]*$')` + out:                                               true,
+		`V=$(echo "$B" | grep -oE 'v[0-9.]+\.\d')` + out:                                        false,
+		`read -r _ V <<< "$B"` + out:                                                            true,
+		`read -r V < VERSION` + out:                                                             false,
+		`for V in $B; do` + out:                                                                 true,
+		"[[ $B =~ ^/go(.*) ]]\nV=${BASH_REMATCH[1]}" + out:                                      true,
+		"[[ $B =~ ^/go([0-9]+) ]]\nV=${BASH_REMATCH[1]}" + out:                                  false,
+		`V=$(git diff --name-only HEAD~)` + out:                                                 true,
+		`V=$(git diff --name-only HEAD~ | wc -l)` + out:                                         false,
+		`V=$(gh api repos/a/b/pulls/1 --jq .head.ref)` + out:                                    true,
+		`V=$(gh api repos/a/b/pulls/1 --jq .head.sha)` + out:                                    false,
+		`V=$(gh api repos/a/b/issues/1/comments --jq '.[] | select(.body == "a") | .id')` + out: false,
+		`V=$([ -n "$B" ] && echo true || echo false)` + out:                                     false,
+		`const out = execSync('echo "$B"')`:                                                     false,
+		"const {body} = context.payload.comment\nreturn body":                                   true,
+		"const {id} = context.payload.comment\nreturn id":                                       false,
+		"const pr = await get()\nreturn pr.data.title":                                          true,
+		"const pr = await get()\nreturn pr.title === 'a'":                                       false,
+		"const out = execSync(`echo ${process.env.B}`)":                                         true,
+		"const out = execSync('make', {input: process.env.B})":                                  false,
 	} {
 		step := "run: |"
 		if strings.HasPrefix(script, "const") {
 			step = "uses: actions/github-script@v7\n        with:\n         script: |"
 		}
-		after := "on: issue_comment\nenv: {B: '${{ github.event.comment.body }}'}\njobs:\n  a:\n    steps:\n      - id: s\n        " +
+		after := "on: [issue_comment, pull_request]\nenv: {B: '${{ github.event.comment.body }}'}\njobs:\n  a:\n    steps:\n      - id: s\n        " +
 			step + strings.ReplaceAll("\n"+script, "\n", "\n          ") +
 			"\n      - run: echo ${{ steps.s.outputs.v }} ${{ steps.s.outputs.result }}\n"
 		if got := hasRule(t, "workflow-injection", "on: push\n", after); got != want {

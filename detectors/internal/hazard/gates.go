@@ -53,6 +53,11 @@ func isLax(check *doc.Node) bool {
 	})
 }
 
+// onlyReports reports whether a check is known to set an output, and to let everyone pass.
+func onlyReports(check *doc.Node) bool {
+	return actionOf(check) == "actions-cool/check-user-permission" && !isOn(field(check.Get("with"), "error-if-missing"))
+}
+
 // keepers returns the steps that can turn a visitor away.
 func (j *job) keepers() []*doc.Node {
 	if j.keeping == nil {
@@ -124,7 +129,7 @@ func (j *job) refuses(step *doc.Node, v visitor) bool {
 		return false
 	case !isCheck(step):
 		return v.fails&j.tests[step] != 0 && v.doubt < mayPass
-	case v.fails&fromStranger == 0 || isLax(step):
+	case v.fails&fromStranger == 0 || isLax(step) || onlyReports(step):
 		return false
 	case scriptOf(step) != "":
 		return failure().MatchString(scriptOf(step))

@@ -142,10 +142,7 @@ func weakenedGuards(old, j *job, paired []*doc.Node) []Hazard {
 		was := paired[i]
 		// To keep the results of a failed job opens nothing.
 		keepsResults := actionOf(is) == "actions/upload-artifact" && was.Get("if") == nil && outlivesFailure(is)
-		// Nor does the repository's own code on the disk, which a check may need.
-		fetchesOwn := actionOf(is) == "actions/checkout" &&
-			cmp.Or(was.Get("if"), is.Get("if"), field(is.Get("with"), "ref"), field(is.Get("with"), "repository")) == nil
-		if onlyKeeps(is) || keepsResults || fetchesOwn || was == nil && is.Get("if") == nil {
+		if onlyKeeps(is) || keepsResults || was == nil && is.Get("if") == nil {
 			continue
 		}
 		if len(found) > 0 {
@@ -191,9 +188,7 @@ func (g guards) compare(noun string, was, is *doc.Node, reached, reaches func(vi
 	case was == nil:
 		h.What, h.Severity = "has "+noun+" that lets "+who, highIf(g.isPowerful())
 	default:
-		// To name manual runs in a condition is the usual way to allow them.
-		harmless := g.isHarmless(who, isEdited, before) ||
-			strings.HasSuffix(who, manual) && strings.Contains(condition.Value(), manual) && !strings.Contains(was.Get("if").Value(), manual)
+		harmless := g.isHarmless(who, isEdited, before)
 		// A guard that now asks a script may have moved its test there.
 		asks := func(n *doc.Node) bool { return strings.Contains(n.Get("if").Value(), ".outputs.") }
 		if asks(is) && !asks(was) && g.opening(before, func(v visitor) bool { v.refused = true; return now(v) }) == "" {
@@ -213,6 +208,8 @@ func (g guards) isHarmless(who string, isEdited bool, before func(visitor) bool)
 	return who == aFork+" start it on pull_request" && !g.isSelfHosted() ||
 		// There, a step that fails for want of a label is a lint.
 		who == unlabelled+" start it on pull_request" && !isEdited && !g.isSelfHosted() ||
+		// Whoever can start a run on a branch by hand can edit the workflow there.
+		who == everyBranch+" start it on "+manual ||
 		// Any branch could run the job already, by way of a pull request.
 		who == everyBranch+" start it on push" && !isEdited && g.old.event("pull_request") != nil &&
 			before(visitor{event: "pull_request", fails: fromAnyBranch})

@@ -21,7 +21,7 @@ const (
 )
 
 var publishing = memo.Regexp(`\b(?:(?:npm|pnpm|yarn|bun|cargo|poetry|uv|hatch|pdm|flit|vsce|changeset) publish|` +
-	`twine upload|(?:gem|nuget|docker) push|mvnw? .*deploy|gradlew? (?:.* )?publish(?:To[^M]\w*|ToMavenCentral|All\w*)?|` +
+	`twine upload|(?:gem|nuget|docker) push|mvnw? (?:.* )?deploy|gradlew? (?:.* )?publish(?:To[^M]\w*|ToMavenCentral|All\w*)?|` +
 	`gh release (?:create|upload)|goreleaser release|semantic-release)\b`)
 
 // namedTag finds the start of a tag's name in a condition.

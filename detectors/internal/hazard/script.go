@@ -27,7 +27,7 @@ var (
 	// wideMatch finds a shell's match whose groups can hold any text.
 	wideMatch = memo.Regexp(`=~.*\((?:\.[*+]|\[\^)`)
 	// evaluation finds where a shell starts to read a string as code.
-	evaluation = memo.Regexp(`(?i)(?:^|[;&|(]\s*|\b(?:then|do|sudo)\s+)(?:eval|iex|invoke-expression)[\s(].*|\bexecSync\([^,]*|` +
+	evaluation = memo.Regexp(`(?i)(?:^|[;&|(]\s*|\b(?:then|do|sudo)\s+)(?:eval|iex|invoke-expression)[\s(].*|\bexecSync\((?:[^'",][^,]*|[^,]*\+[^,]*)|` +
 		`\b(?:(?:ba|z|da)?sh\s+-\w*c|python3?\s+-c|(?:node|ruby|perl)\s+-e|pwsh\s+-c\w*)\s+(?:"(?:[^"\\]|\\.)*"|\$\S+)|` +
 		`\b(?:echo|printf)\s[^|]*\|\s*(?:ba|z)?sh\s*$|(?:^|[;&|(]\s*|\b(?:then|do|sudo)\s+)ssh\s(?:"(?:[^"\\]|\\.)*"|[^'"|;&<>])*`)
 	// mayEvaluate dismisses most of the lines in which evaluation would find nothing.
@@ -37,11 +37,11 @@ var (
 	// cleaning finds the commands that leave nothing of a text's punctuation.
 	cleaning = memo.Regexp(`\btr\s+-\w*c|s.\[\^|//\[[\^!]|replace\(/\[\^|\b(?:sha\d+sum|md5sum|wc|` +
 		`base64)\s*(?:-[lcw]\w*\s*)?[|)]|` +
-		`\bgrep\s+-\w*[cq]|\bgrep\s+-\w*o\w*\s+` + narrowPattern + `|\b(?:parseInt|Number)\(|\.(?:includes|startsWith|endsWith|test)\(`)
+		`&& echo "?true"? \|\| echo "?false|\bgrep\s+-\w*[cq]|\bgrep\s+-\w*o\w*\s+` + narrowPattern + `|\b(?:parseInt|Number)\(|\.(?:includes|startsWith|endsWith|test)\(`)
 	// fetchedText finds the commands that ask git or GitHub for an outsider's text.
 	fetchedText = memo.Regexp(`\bgh (?:pr|issue) view\b.*\b(?:title|body|headRefName)\b|\bgit (?:log|show)\b.*%[sbB]\b|` +
-		`\bjq\b.*\.(?:title|body|head\.ref)\b.*GITHUB_EVENT_PATH|\bgit diff\b.*--name-only|` +
-		`\bgh api\b.*/(?:pulls|issues)/.*\.(?:title|body|head\.ref)\b`)
+		`\bjq\b.*\.(?:title|body|head\.ref)\b.*GITHUB_EVENT_PATH|` +
+		`\bgh api\b.*/(?:pulls|issues)/.*(?:jq|-q) +['"]?[^|'"()]*\.(?:title|body|head\.ref)\b`)
 	// fetchedField finds such text in what JavaScript was sent by GitHub.
 	fetchedField = memo.Regexp(`(?:^|[^.\w])(?:(?:pr|pull\w*|issue)(?:\.data)?\.(?:title|body)|\w+(?:\.data)?\.head\.ref)\s*(?:[,;)}]|$)`)
 	// fileRead finds a command that yields a file's text.
@@ -206,7 +206,9 @@ func (s *script) valueOf(line scriptLine, text string) taint {
 	if strings.Contains(text, "${{") {
 		t = t.or(line.pasted)
 	}
-	if mentions(text, "view log show jq diff api") && fetchedText().MatchString(text) ||
+	listsFiles := strings.Contains(text, "--name-only") && strings.Contains(text, "git diff") &&
+		cmp.Or(s.event("pull_request"), s.event("pull_request_target")) != nil
+	if listsFiles || mentions(text, "view log show jq api") && fetchedText().MatchString(text) ||
 		s.isJavaScript && fetchedField().MatchString(text) {
 		t = t.or(taint{author: outsider, source: "the output of a command"})
 	}
