@@ -310,7 +310,7 @@
     - {keys: [shell.init_hook, hook.on-activate, "profile.{common,bash,zsh}"], label: shell hook}
     - {keys: "{,tool.pixi.}{,feature.*.,target.*.}activation.scripts", kind: file, language: .sh, label: activation script}
     - {paths: [devbox.json, pixi.toml, pyproject.toml], keys: ["{,tool.pixi.}{,feature.*.,target.*.}activation.env.$ENV", env.$ENV, include], kind: setting}
-    - {keys: "{,tool.pixi.}{workspace,project,feature.*}.channels", kind: setting, unless: "^(https://prefix.dev/)?conda-forge$"}
+    - {keys: "{,tool.pixi.}{workspace,project,feature.*}.channels", kind: setting, unless: "^((https://prefix.dev/)?conda-forge|nodefaults)$"}
     - {paths: ["*.lock"], keys: "nodes.*.locked.repo", context: [owner, host, type], kind: reference, label: locked input}
     - {paths: ["*.lock"], keys: "nodes.*.locked.{owner,host,url,path}", kind: reference, unless: '^https://(releases|channels)\.nixos\.org/', label: locked input}
     - {paths: [devbox.json], keys: packages, value: '^(\w+:|\.|/)', kind: setting, label: package source}
