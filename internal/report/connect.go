@@ -64,10 +64,24 @@ func connect(findings []scan.Finding) []int {
 			}
 		}
 	}
+	sets.joinSiblings(findings)
 	for i := range sets {
 		sets[i] = sets.root(i)
 	}
 	return sets
+}
+
+// joinSiblings joins the findings that say the same of files of one name, such as each package's manifest.
+func (f forest) joinSiblings(findings []scan.Finding) {
+	first := map[[3]string]int{}
+	for i, finding := range findings {
+		key := [3]string{path.Base(finding.Path), finding.Rule + finding.Severity.String(), placeless(finding)}
+		if earlier, seen := first[key]; !seen {
+			first[key] = i
+		} else if finding.Job == "" && findings[earlier].Path != finding.Path {
+			f.join(i, earlier)
+		}
+	}
 }
 
 // namedIn returns the paths that a finding's new lines may name, from the top or from its file's folder.

@@ -17,7 +17,7 @@ func foldCopies(findings []scan.Finding) []scan.Finding {
 	var kept []scan.Finding
 	first, copies := map[string]int{}, map[int][]string{}
 	for _, f := range findings {
-		key := editOf(f) + strings.Replace(f.Message, strconv.Quote(f.Job), "", 1)
+		key := editOf(f) + placeless(f)
 		if i, seen := first[key]; seen && f.After != "" && !isCutShort(f) {
 			copies[i] = append(copies[i], place(f.Path, f.Line))
 		} else {
@@ -31,6 +31,11 @@ func foldCopies(findings []scan.Finding) []scan.Finding {
 		kept[i].Message += "; the same in " + strings.Join(places, ", ")
 	}
 	return kept
+}
+
+// placeless returns a finding's message without the names of its own job and file.
+func placeless(f scan.Finding) string {
+	return strings.TrimSuffix(strings.Replace(f.Message, strconv.Quote(f.Job), "", 1), " in "+f.Path)
 }
 
 // isCutShort reports whether a quote leaves something out, in which it may differ from one that looks the same.

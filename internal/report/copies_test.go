@@ -56,3 +56,15 @@ func TestJobsShareAFindingOnlyIfAllButTheirNamesIsTheSame(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestPackagesShareAnEditThatEachOnesOwnScriptCalls(t *testing.T) {
+	var findings []scan.Finding
+	for _, name := range []string{"a/package.json", "b/package.json"} {
+		var f scan.Finding
+		f.Path, f.After, f.Message = name, "tsc", "changed build script runs, called by prepack script in "+name
+		findings = append(findings, f)
+	}
+	if got := foldCopies(findings); len(got) != 1 || !strings.HasSuffix(got[0].Message, "; the same in b/package.json") {
+		t.Errorf("got %+v", got)
+	}
+}

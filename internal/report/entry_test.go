@@ -72,8 +72,15 @@ func TestWhatFormsAnEntry(t *testing.T) {
 			"| patches/a:1 w:1 | patches/b:1",
 		},
 		"a file named from its own folder": {
-			[]scan.Finding{highAt("a/build.rs", 1, ""), highAt("b/build.rs", 1, ""), quoting(highAt("b/w", 1, ""), "build: build.rs", "new")},
+			[]scan.Finding{quoting(highAt("a/build.rs", 1, ""), "one", "other"), highAt("b/build.rs", 1, ""), quoting(highAt("b/w", 1, ""), "build: build.rs", "new")},
 			"| a/build.rs:1 | b/build.rs:1 b/w:1",
+		},
+		"one script of several packages": {
+			[]scan.Finding{
+				quoting(highAt("a/p", 1, ""), "one", "changed build in a/p"), quoting(highAt("b/p", 1, ""), "two", "changed test in b/p"),
+				quoting(highAt("c/p", 1, ""), "three", "changed build in c/p"),
+			},
+			"| a/p:1 c/p:1 | b/p:1",
 		},
 	} {
 		got := ""
