@@ -266,7 +266,7 @@ func (p *program) keep(i int) {
 }
 
 // codeInString matches text that runs, or is evidently meant to, under any name.
-var codeInString = memo.Regexp(`[$#]\{[\w.]*[^\w.}]|[\\$]\(|\b(?:require|import|exec\w*|eval|system|spawn\w*|popen|__import__)\s*\(|` +
+var codeInString = memo.Regexp(`[$#]\{[\w.]*[^\w.}]|\{\$[\w>-]*[^\w>}-]|[\\$]\(|\b(?:require|import|exec\w*|eval|system|spawn\w*|popen|__import__)\s*\(|` +
 	`(?:^|[;|&\x60]\s*)(?:(?:ba|z)?sh|node|python3?|ruby|perl|curl|wget|npx|pwsh|powershell)\s+(?:-|\S*[./][a-z])`)
 
 func (p *program) literal(i int) int {
@@ -275,7 +275,9 @@ func (p *program) literal(i int) int {
 		return p.command(i, trail)
 	}
 	isDocstring := trail == "" && t.kind == stringToken && t.starts && p.at(i+1).starts && p.top().opener < 0 && !p.at(i-1).is(`\`)
-	if !isDocstring && !p.inert(trail) ||
+	// What reads the arguments of a call, such as a gem's source, knows only plain quotes.
+	isOddArgument := (strings.HasPrefix(t.opener, "%q") || strings.HasPrefix(t.opener, "<<")) && !strings.Contains(trail, "=")
+	if !isDocstring && !p.inert(trail) || isOddArgument ||
 		t.kind == stringToken && (p.clause.Active.Match(trail+` "`+t.text[:min(len(t.text), maxTrail)]+`"`) || codeInString().MatchString(t.text)) {
 		p.keep(i)
 	}

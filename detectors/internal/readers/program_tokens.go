@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/script"
+	"github.com/taintgate/taintgate/detectors/internal/text"
 )
 
 type tokenKind uint8
@@ -60,8 +61,8 @@ func (f *file) programTokens(lines []script.Line, language string) []token {
 		case plain == "":
 			l := literals[0]
 			opener := src[l.Start:l.From]
-			if opener == "`" && language == ".rb" {
-				// Ruby runs what stands in backticks.
+			if opener == "`" && text.Among(".rb .pl .php", language) {
+				// Ruby, Perl and PHP run what stands in backticks.
 				tokens, t.starts = append(tokens, token{text: "system", line: number, starts: starts}), false
 			}
 			if t.text, size, literals = src[l.Start:l.End], l.End-l.Start, literals[1:]; opensString(opener) {

@@ -24,7 +24,7 @@ func expectsValue(before string) bool {
 		start--
 	}
 	return before == "" || strings.IndexByte("(,=:[!&|?{;~>+", before[len(before)-1]) >= 0 ||
-		among("return typeof case when if elsif unless while and or not split grep map", before[start:]) && !strings.HasSuffix(before[:start], "$")
+		among("return typeof case when if elsif unless while and or not split grep map", before[start:]) && strings.TrimRight(before[:start], "$.") == before[:start]
 }
 
 // opensPattern knows a regular expression between slashes.
@@ -33,7 +33,8 @@ func opensPattern(s *Scanner, line string, i int) int {
 		return 0
 	}
 	// A line may begin with a division, and in "i++ / 2" or "a! / 2" the mark ends an operand.
-	if before := strings.TrimRight(line[:i], " \t"); (before == "" || strings.IndexByte("+!>", before[len(before)-1]) >= 0) &&
+	if before := strings.TrimRight(line[:i], " \t"); (before == "" || strings.IndexByte("+!>", before[len(before)-1]) >= 0 ||
+		s.line != "#" && isWordByte(before[len(before)-1])) &&
 		(strings.HasPrefix(line[i:], "/ ") || strings.HasSuffix(before, "++")) {
 		return 0
 	}
@@ -70,9 +71,14 @@ func opensLikePerl(s *Scanner, line string, i int, manual string) int {
 		s.heredocs = append(s.heredocs, heredoc{word: manual, goesOn: true})
 		return len(rest)
 	case strings.HasPrefix(rest, "<<"):
-		// After an operand, a plain name in lower case is what is appended or shifted by.
-		if groups := opener(heredocStart, rest); groups != nil && (groups[1] != "" || groups[2] == strings.ToUpper(groups[2]) || expectsValue(line[:i])) {
-			s.heredocs = append(s.heredocs, heredoc{word: groups[2] + groups[3], isIndented: groups[1] != ""})
+		groups := opener(heredocStart, rest)
+		if groups == nil {
+			break
+		}
+		// After an operand, a word in lower case is what is appended or shifted by.
+		h := heredoc{word: groups[2] + groups[3], isIndented: groups[1] != ""}
+		if h.isIndented || h.word == strings.ToUpper(h.word) || expectsValue(line[:i]) || groups[3] != "" && line[i-1] == ' ' {
+			s.heredocs = append(s.heredocs, h)
 			return len(groups[0])
 		}
 	}
@@ -205,7 +211,9 @@ func opensElixir(s *Scanner, line string, i int) int {
 	if groups == nil {
 		return 0
 	}
-	s.push(delimited(groups[1][0]))
+	sigil := delimited(groups[1][0])
+	sigil.opener = 0 // Its brackets do not nest.
+	s.push(sigil)
 	return len(groups[0])
 }
 

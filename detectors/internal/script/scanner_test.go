@@ -18,17 +18,17 @@ func TestALiteralIsKeptAndTheCommentAfterItIsNot(t *testing.T) {
 	for language, samples := range map[string][]string{
 		".js": {
 			"a = `${`\n // `}`; live()", "a = /[/ //]'/; live()", "a = 1 /* ' */ + ' // '; live()", "a = b / 2; live('/')", "<a>it's</a>\nlive()",
-			"i++ / 2; a = '/ // '; live()", "a = 8\n / 2, b = '/ // '; live()", "a = b! / 2, c = `\n // live`",
+			"a = b.map / 2, c = '/ // '; live()", "i++ / 2; a = '/ // '; live()", "a = 8\n / 2, b = '/ // '; live()", "a = b! / 2, c = `\n // live`",
 		},
 		".rb": {
 			"a = \"\n # \"; live", "a = %q(a (b)\n # ); live", "a.match /a #/; live\nb = c / 2", "a = \"#{\" # \"}\"; live", "f(<<~A, <<'B')\n'\nA\n # live\nB",
 			"a == ?/; live", "=begin\ndon't\n=end\nlive", "a;# don't\nlive", "a = b % 2 << c; live $'",
-			"a = <<eos\n # live\neos", "a = <<E\n  E\n # live\nE", `a = /#{f("/")}/; b = " # "; live`, "a.inject(:/); live", "a <<b; live",
+			"a = <<eos\n # live\neos", "a = <<E\n  E\n # live\nE", `a = /#{f("/")}/; b = " # "; live`, "a.inject(:/); live", "a <<b; live", `a<<"b"; live`,
 		},
 		".pl":     {"s{'} { # }; live", "tr/'/ #/; live", "$h{s} = -s $a; y => $#a; live", "print <<E;\n # @{[live]}\nE", "$a //= $b / 2; live", "s,a, #,; live"},
 		".php":    {"<?php # don't\nlive();", "<?php f(<<<E\n/*\n  E); live();", "it's <?php $a = '\n // '; live(); ?> it's <?php"},
 		".ps1":    {`$a = "C:\"; $b = " # "; live`, "$a = \"`\" # \"; live", "$a = @'\n<#\n'@ | live", `$a = "$(" # ")"; live`, "1 <# # #>; live", "#Requires -Modules live"},
-		".exs":    {"a = ~s(x # y); live", "a = ~r/\"/\nb = \" # \"; live"},
+		".exs":    {"a = ~s(x # y); live", "a = ~s(() <> live", "a = ~r/\"/\nb = \" # \"; live"},
 		".swift":  {`a = #"x" // "#; live()`, `a = "\(" // ")"; live()`},
 		".just":   {"# Don't format a/**/*.rs\na := `live`"},
 		".rs":     {"fn f<'a>(c: &'a str) { g('\"', 'a', \"\n // \"); live() }", "g(r#\"\" // \"#, r\"\\\"); live()"},
