@@ -54,6 +54,9 @@ func TestFilesThatBashRuns(t *testing.T) {
 		"pushd lib; sh MARK; popd; sh lib/MARK\n", "cd lib; sh MARK; cd -; sh lib/MARK\n", "(cd lib && . ./MARK)\n",
 		"trap 'sh lib/MARK' EXIT\n", "eval \"sh lib/MARK\"\n", "sh < lib/MARK\n", "cat lib/MARK | sh\n", "eval \"$(cat lib/MARK)\"\n", "sh -c \"$(<lib/MARK)\"\n",
 		"declare -A m=([a]=lib/MARK); sh ${m[a]}\n", "a=lib/MARK; b=a; sh ${!b}\n", "source <(cat lib/MARK)\n",
+		"if false; then d+=(sh b); else d+=(sh lib/MARK); fi; \"${d[@]}\"\n", "e=(); false && e+=(echo); e+=(sh lib/MARK); \"${e[@]}\"\n",
+		"if true; then l='a lib/MARK'; else l=b; fi; for f in $l; do sh $f; done\n", "while read f; do sh $f; done <<E\n  lib/MARK\nE\n",
+		"g=(echo); unset g; g+=(sh lib/MARK); \"${g[@]}\"\n",
 		"unset a; ${a:+echo} sh lib/MARK\n", "c=(sh); if false; then c+=(b); else c+=(lib/MARK); fi; \"${c[@]}\"\n",
 		"if true; then a=(sh lib/MARK); else a=(true); fi; \"${a[@]}\"\n", "a=MARK; [ 1 = 2 ] && a=b; c=lib/$a; f() { sh \"$1\"; }; f \"$c\"\n",
 	}}.samples(0), "bash", "run.sh")
@@ -69,6 +72,7 @@ func TestFilesThatMakeRuns(t *testing.T) {
 		"all::\n\tcd lib && sh MARK\n", "all::\n\tcd lib\n\tsh lib/MARK\n", "define I\nsh lib/MARK\nendef\nall::\n\t$(I)\n", "J := $(shell sh lib/MARK)\n",
 		"all::\n\t$(if a,sh lib/MARK)\n", "all::\n\tsh $(or $(K),lib/MARK)\n", "all::\n\tsh $(firstword $(wildcard lib/MARK))\n", "all::\n\tsh $(abspath lib/MARK)\n",
 		"M = sh\nN = lib/MARK\nall::\n\t$(M) $(N)\no: M = cat\no: N = b\no: M += -c\n",
+		"all::\n\tsh lib/$(firstword $(subst -, ,MARK-b))\n",
 		"export L = lib/MARK\nall::\n\tsh $$L\n", "all::\n\t$(MAKE) m\nm:\n\t$(SHELL) lib/MARK\n",
 	}}.samples(0), "make", "-k")
 }

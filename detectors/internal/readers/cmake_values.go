@@ -79,14 +79,15 @@ func (c cmakeCommand) takes(name string) bool {
 	return strings.HasPrefix(name, "ARG") || len(c.args) > maxGoverning || slices.Contains(c.args[1:], name)
 }
 
-// value adds a command that feeds another. To a step of the build, such as a formatter, the sources that it lists are data.
+// value adds a command that feeds another. To a step of the build, such as a formatter, the sources
+// that come from further away than one "set" are data.
 func (m *cmakeFile) value(c, fed cmakeCommand) {
 	t, name := m.template(c), c.assigned()
 	args := c.args[slices.Index(c.args, name)+1:]
 	if c.name == "set" {
 		m.variables[name] = strings.Join(args, " ")
 	}
-	if strings.HasPrefix(fed.name, buildStep) {
+	if isDirect := c.name == "set" && slices.Contains(fed.args, "${"+name+"}"); !isDirect && strings.HasPrefix(fed.name, buildStep) {
 		args = slices.DeleteFunc(slices.Clone(args), isCSource)
 	}
 	t.Value = strings.Join(args, " ")

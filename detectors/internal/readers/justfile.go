@@ -218,7 +218,7 @@ func (j *justfile) command(t trigger.Trigger, command string) {
 	j.opaque(t, strings.NewReplacer("{{", "{{ ", "}}", " }}").Replace(command), justInterpolation().ReplaceAllStringFunc(command, func(expression string) string {
 		j.backticks(t, expression)
 		value, known := j.variables[strings.Trim(expression, "{} ")]
-		if !known || !j.afford(len(value)) || strings.ContainsAny(value, "`(") {
+		if !known || strings.ContainsAny(value, "`(\n") || !j.afford(len(value)) {
 			return "${_}"
 		}
 		return value

@@ -290,10 +290,11 @@ func (m *makefile) shell(t trigger.Trigger, command string) {
 		return strings.ReplaceAll(strings.TrimLeft(expanded, "@+- \t"), "\n\t@", "\n")
 	}
 	expanded, others := m.expandEveryWay(command)
+	t.Calls = slices.Clip(t.Calls)
 	for _, other := range others {
 		apart := script.Session{Env: m.session.Env, CallsOnly: true}
 		for _, step := range apart.Shell(trigger.Trigger{}, asShell(other), "") {
-			t.Calls = append(slices.Clip(t.Calls), slices.DeleteFunc(step.Calls, func(c trigger.Call) bool { return !script.IsFairGuess(c) })...)
+			t.Calls = append(t.Calls, slices.DeleteFunc(step.Calls, func(c trigger.Call) bool { return !script.IsFairGuess(c) })...)
 		}
 	}
 	m.opaque(t, strings.ReplaceAll(command, "\\\n", " "), asShell(expanded), "")

@@ -60,14 +60,14 @@ func (m *makefile) lookup(name string, depth int) string {
 	case function == "shell":
 		return "$(" + m.expand(arguments, depth) + ")"
 	case strings.Contains(substitution, "=") && m.variables[base] != "":
-		from, to, _ := strings.Cut(m.expand(substitution, depth), "=")
+		from, to, _ := strings.Cut(substitution, "=")
 		if !strings.Contains(from, "%") {
 			from, to = "%"+from, "%"+to
 		}
-		return m.eachWord("$("+base+")", depth, func(word string) string { return substituted(word, from, to) })
-	case function == "notdir":
-		return m.eachWord(arguments, depth, path.Base)
-	case function == "firstword", function == "wildcard", function == "sort", function == "abspath", function == "realpath", function == "strip":
+		return m.rewrite("patsubst", []string{from, to, "$(" + base + ")"}, depth)
+	case function == "notdir", function == "firstword":
+		return m.rewrite(function, []string{arguments}, depth)
+	case function == "wildcard", function == "sort", function == "abspath", function == "realpath", function == "strip":
 		return m.expand(arguments, depth)
 	case name != "" && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == "":
 		return "${" + name + "}"
@@ -99,28 +99,43 @@ func (m *makefile) function(name, arguments string, depth int) (string, bool) {
 		// Either branch may run.
 		return m.expand(strings.Join(args[1:], "\n"), depth), true
 	}
-	first := m.expand(args[0], depth)
 	switch name {
 	case "addprefix":
-		return m.eachWord(args[1], depth, func(word string) string { return first + word }), true
+		prefix := m.expand(args[0], depth)
+		return m.eachWord(m.expand(args[1], depth), func(word string) string { return prefix + word }), true
 	case "foreach":
-		return m.eachWord(args[1], depth, func(word string) string {
+		return m.eachWord(m.expand(args[1], depth), func(word string) string {
 			return m.expandWith(map[string]string{args[0]: word}, args[len(args)-1], depth)
 		}), true
 	}
-	to := m.expand(args[1], depth)
-	return m.eachWord(args[len(args)-1], depth, func(word string) string {
-		if name == "subst" && first != "" && m.afford(strings.Count(word, first)*len(to)) {
-			return strings.ReplaceAll(word, first, to)
-		}
-		return substituted(word, first, to)
-	}), true
+	return m.rewrite(name, args, depth), true
 }
 
-// eachWord expands a list, and changes each of its words.
-func (m *makefile) eachWord(list string, depth int, change func(string) string) string {
+// rewrite expands a function that changes a text. Its result is unknown if any part of an argument is.
+func (m *makefile) rewrite(function string, args []string, depth int) string {
+	for i, arg := range args {
+		if args[i] = m.expand(arg, depth); strings.ContainsAny(args[i], "$*`") {
+			return "${_}"
+		}
+	}
+	switch subject := args[len(args)-1]; {
+	case function == "notdir":
+		return m.eachWord(subject, path.Base)
+	case function == "firstword":
+		word, _ := cutWord(strings.TrimSpace(subject))
+		return word
+	case function == "patsubst":
+		return m.eachWord(subject, func(word string) string { return substituted(word, args[0], args[1]) })
+	case args[0] != "" && m.afford(strings.Count(subject, args[0])*len(args[1])):
+		return strings.ReplaceAll(subject, args[0], args[1])
+	}
+	return "${_}"
+}
+
+// eachWord changes each word of a list.
+func (m *makefile) eachWord(list string, change func(string) string) string {
 	var results []string
-	for word := range strings.FieldsSeq(m.expand(list, depth)) {
+	for word := range strings.FieldsSeq(list) {
 		if !m.afford(len(word)) {
 			break
 		}

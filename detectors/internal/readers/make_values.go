@@ -56,7 +56,7 @@ func abridged(value string) string {
 }
 
 // maxTried bounds the bytes that the other values of one file's variables may produce.
-const maxTried = 256 << 10
+const maxTried = 1 << 20
 
 // expandEveryWay expands a command, and then again for each other value of each variable in it.
 func (m *makefile) expandEveryWay(command string) (expanded string, others []string) {
@@ -72,7 +72,7 @@ func (m *makefile) expandEveryWay(command string) (expanded string, others []str
 			before := m.expanded
 			m.variables[name] = value
 			other := m.expand(command, 0)
-			m.tried, m.expanded = m.tried+len(other)+m.expanded-before, before
+			m.tried, m.expanded = m.tried+callSize+len(other)+m.expanded-before, before
 			if other != expanded {
 				others = append(others, other)
 			}

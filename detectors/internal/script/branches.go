@@ -48,7 +48,7 @@ func (sh *shell) maybe(follow func()) {
 // allow adds a value that a variable may have besides its present one. Only a known one can name a file.
 func (sh *shell) allow(b binding) {
 	others := sh.others[b.name]
-	if _, isUnknown := unknownName(b.value); isUnknown || b.value == "" || b.value == sh.vars[b.name] ||
+	if _, isUnknown := unknownName(b.value); isUnknown || b.value == sh.vars[b.name] ||
 		strings.Contains(b.value, sourceMark) || !sh.affordTry(1+len(others)) ||
 		slices.ContainsFunc(others, func(other binding) bool { return other.value == b.value }) {
 		return
@@ -65,7 +65,7 @@ func (s *Session) affordTry(size int) bool {
 }
 
 // tryOthers calls try on a copy of the shell for each other value of each variable that a node names.
-// Only the calls that it finds are kept.
+// Only the calls that it finds are kept, and any fetched code that it runs.
 func (sh *shell) tryOthers(node syntax.Node, try func(*shell)) {
 	if len(sh.others) == 0 {
 		return
@@ -92,11 +92,14 @@ func (sh *shell) tryOthers(node syntax.Node, try func(*shell)) {
 				},
 				dir: sh.dir, vars: map[string]string{name: b.value}, lists: maps.Clone(sh.lists), functions: sh.functions, nesting: sh.nesting,
 			}
-			if b.items != nil {
+			if sh.lists[name] != nil || b.items != nil {
 				other.setList(name, b.items)
 			}
 			try(other)
 			sh.affordTry(other.spent)
+			if danger := other.current.Danger; danger.Fetched() && !sh.current.Danger.Fetched() {
+				sh.flag(danger)
+			}
 			for _, call := range other.current.Calls {
 				if IsFairGuess(call) && !slices.Contains(sh.current.Calls[max(0, len(sh.current.Calls)-latestCalls):], call) {
 					sh.current.Calls = append(sh.current.Calls, call)
@@ -109,6 +112,6 @@ func (sh *shell) tryOthers(node syntax.Node, try func(*shell)) {
 // IsFairGuess reports whether to believe a call that only another value of a variable gives. Values from
 // different branches get mixed, so one that would run prose or data is taken for a mistake.
 func IsFairGuess(call trigger.Call) bool {
-	ext := path.Ext(call.Path)
-	return call.Runner != "" || ext == "" || Language(call.Path, "", "") != "" && !among(".yml .yaml .toml .tf .hcl .sql .c .h", ext)
+	const data = ".md .mdx .rst .txt .json .yml .yaml .toml .xml .html .css .csv .lock .log .sql .tf .c .h .png .svg .gz .zip"
+	return call.Runner != "" || !among(data, path.Ext(call.Path))
 }

@@ -120,19 +120,24 @@ func (sh *shell) builtin(name string, args []string, in stream) (stream, bool) {
 	case "mktemp":
 		return stream{text: "/tmp/" + digest(strings.Fields(sh.written)...)}, true
 	case "read", "mapfile", "readarray":
-		// A line that is split among several variables, or into an array, stays unknown.
-		if lines := strings.Split(strings.TrimSpace(in.text), "\n"); in.text != "" && in.origin.Rule == "" && len(plain) == 1 && !strings.Contains(strings.Join(args[:len(args)-1], ""), "a") {
-			sh.set(last(plain), choice(lines))
-			sh.setList(last(plain), lines)
-		} else {
-			sh.set(last(plain), sh.mark(in.origin))
+		// How its input is split is not followed, so each line is only a value that it may have.
+		sh.set(last(plain), sh.mark(in.origin))
+		for line := range strings.Lines(in.text) {
+			sh.allow(binding{name: last(plain), value: strings.TrimSpace(line)})
+		}
+	case "unset":
+		for _, name := range plain {
+			sh.replacing(name)
+			delete(sh.vars, name)
+			delete(sh.lists, name)
 		}
 	case "set":
 		if first(args) == "--" && sh.doubtful == 0 {
 			sh.setList("@", args[1:])
 		}
 	case "basename":
-		return stream{text: strings.TrimSuffix(path.Base(first(plain)), first(tail(plain)))}, !strings.ContainsAny(first(plain), "{"+sourceMark) && first(plain) != self
+		isKnown := len(plain) == len(args) && !trigger.Anchored(first(plain)) && !strings.ContainsAny(first(plain), "{*"+trigger.Unknown+sourceMark)
+		return stream{text: strings.TrimSuffix(path.Base(first(plain)), first(tail(plain)))}, isKnown
 	case "shift":
 		if args, known := sh.lists["@"]; known {
 			sh.lists["@"] = tail(args)

@@ -51,6 +51,12 @@ func without(s, open, end string) string {
 
 func (sh *shell) assign(assigns []*syntax.Assign) {
 	for _, a := range assigns {
+		if a.Name != nil && a.Append {
+			// A variable that is first set in a branch was empty before.
+			if _, known := sh.variable(a.Name.Value); !known {
+				sh.vars[a.Name.Value] = ""
+			}
+		}
 		var others []binding
 		sh.tryOthers(a, func(other *shell) { others = append(others, other.assigned(a)) })
 		b := sh.assigned(a)
@@ -72,7 +78,7 @@ func (sh *shell) assigned(a *syntax.Assign) binding {
 	if a.Name != nil {
 		b.name = a.Name.Value
 	}
-	if earlier, _ := sh.variable(b.name); a.Append && sh.afford(len(earlier)/copiesPerByte) {
+	if earlier, _ := sh.variable(b.name); a.Append && sh.afford(len(earlier)/copiesPerByte+len(sh.lists[b.name])) {
 		b.value, b.items = earlier+b.value, slices.Clip(sh.lists[b.name])
 	}
 	if a.Array != nil {
@@ -85,12 +91,20 @@ func (sh *shell) assigned(a *syntax.Assign) binding {
 }
 
 func (sh *shell) bind(loop *syntax.WordIter) {
+	if loop.Name == nil {
+		return
+	}
+	var others []binding
+	sh.tryOthers(loop, func(other *shell) {
+		others = append(others, binding{name: loop.Name.Value, value: choice(other.fields(loop.Items))})
+	})
 	items := sh.fields(loop.Items)
 	if !loop.InPos.IsValid() {
 		items = sh.lists["@"]
 	}
-	if loop.Name != nil {
-		sh.set(loop.Name.Value, choice(items))
+	sh.set(loop.Name.Value, choice(items))
+	for _, other := range others {
+		sh.allow(other)
 	}
 }
 

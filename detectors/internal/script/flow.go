@@ -85,7 +85,13 @@ func (sh *shell) compound(cmd syntax.Command, in stream) stream {
 	case *syntax.BinaryCmd:
 		out := sh.run(cmd.X, in)
 		if cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll {
-			return sh.run(cmd.Y, out)
+			out = sh.run(cmd.Y, out)
+			sh.tryOthers(cmd.X, func(other *shell) {
+				if fed := other.run(cmd.X, in); fed.origin.Rule != "" {
+					other.run(cmd.Y, fed)
+				}
+			})
+			return out
 		}
 		sh.maybe(func() { out = merge(out, sh.run(cmd.Y, in)) })
 		return out

@@ -33,7 +33,7 @@ func (sh *shell) parameter(p *syntax.ParamExp) string {
 				value = word
 			}
 			if p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull {
-				sh.set(p.Param.Value, value)
+				sh.allow(binding{name: p.Param.Value, value: value})
 			}
 		case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
 			// An unknown variable may be unset, so the word is not certain.
