@@ -250,29 +250,41 @@ func (c *comparison) newMentions(ctx context.Context, edited, sought []Entry, na
 	}); err != nil {
 		return nil, err
 	}
-	var bases []Entry
-	fresh, seen := emptyMentions(), map[string]bool{}
+	naming, kinds := map[string]bool{}, map[string]bool{}
 	for _, file := range sought {
 		for _, loader := range heads.loadersOf(file.Path) {
-			switch base := c.changed[loader].Base; {
-			case seen[loader]:
-			case isFile(base):
-				bases = append(bases, base)
-			default:
-				fresh.add(loader, named[loader])
-			}
-			seen[loader] = true
+			naming[loader], kinds[path.Ext(loader)] = true, true
 		}
 	}
-	return fresh, c.base.examine(ctx, bases, maxParsed, func(file Entry, content Content) func() {
-		old := readers.Mentions(file.Path, content.Data)
+	// A line that moves from another file of the same kind names nothing new, unless that was a sample.
+	var bases []Entry
+	var watched catalog.Filter
+	for _, change := range c.Changes {
+		dir, name := path.Split(change.Path)
+		if isFile(change.Base) && kinds[path.Ext(name)] && isLoader(&watched, strings.TrimSuffix(dir, "/"), name) &&
+			(naming[change.Path] || len(sparing(change.Path)) == 0) {
+			bases = append(bases, change.Base)
+		}
+	}
+	had := map[[2]string]bool{}
+	err := c.base.examine(ctx, bases, maxParsed, func(file Entry, content Content) func() {
+		targets, by := readers.Mentions(file.Path, content.Data), path.Ext(file.Path)
+		if len(sparing(file.Path)) > 0 {
+			by = file.Path
+		}
 		return func() {
-			fresh.add(file.Path, slices.DeleteFunc(slices.Clone(named[file.Path]), func(target string) bool {
-				_, known := slices.BinarySearch(old, target)
-				return known
-			}))
+			for _, target := range targets {
+				had[[2]string{by, target}] = true
+			}
 		}
 	})
+	fresh := emptyMentions()
+	for loader := range naming {
+		fresh.add(loader, slices.DeleteFunc(slices.Clone(named[loader]), func(target string) bool {
+			return had[[2]string{loader, target}] || had[[2]string{path.Ext(loader), target}]
+		}))
+	}
+	return fresh, err
 }
 
 // allMentions reads every loader and symlink of the head. named holds those already read.
