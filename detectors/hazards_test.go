@@ -194,6 +194,8 @@ func TestTextIsFollowedThroughAScript(t *testing.T) {
 		`V=$(gh api repos/a/b/issues/1/comments --jq '.[] | select(.body == "a") | .id')` + out: false,
 		`V=$([ -n "$B" ] && echo true || echo false)` + out:                                     false,
 		`const out = execSync('echo "$B"')`:                                                     false,
+		`V="$B $([ -f a ] && echo true || echo false)"` + out:                                   true,
+		"if a; then\nV=$B\nelse\nV=none\nfi" + out:                                              true,
 		"const {body} = context.payload.comment\nreturn body":                                   true,
 		"const {id} = context.payload.comment\nreturn id":                                       false,
 		"const pr = await get()\nreturn pr.data.title":                                          true,

@@ -15,9 +15,11 @@ import (
 // exposedEvents let an outsider start a job that holds the repository's token and secrets.
 const exposedEvents = "pull_request_target workflow_run issue_comment issues discussion discussion_comment fork watch"
 
+// mergeEvents run a workflow on a pull request's merge commit.
+const mergeEvents = "pull_request pull_request_review pull_request_review_comment"
+
 // fixedRefEvents run a workflow on the default branch, or on a pull request's numbered ref.
-const fixedRefEvents = exposedEvents + " pull_request pull_request_review pull_request_review_comment schedule " +
-	"repository_dispatch"
+const fixedRefEvents = exposedEvents + " " + mergeEvents + " schedule repository_dispatch"
 
 // workflow is one reading of a workflow or an action.
 type workflow struct {

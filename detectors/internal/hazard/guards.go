@@ -19,7 +19,7 @@ func (j *job) opening(before, now func(visitor) bool) string {
 		events = append(slices.Clip(events), &doc.Node{Key: "pull_request_target"}, &doc.Node{Key: "push"})
 	}
 	// The gravest come first, so that a harmless opening hides none.
-	for _, kind := range []string{exposedEvents, "push pull_request pull_request_review pull_request_review_comment", manual} {
+	for _, kind := range []string{exposedEvents, "push " + mergeEvents, manual} {
 		for _, event := range events {
 			for d := doubt(0); d <= mayOnlyReport && among(kind, event.Key); d++ {
 				if who := opening(event, visitor{event: event.Key, doubt: d}, before, now); who != "" {
@@ -142,7 +142,11 @@ func weakenedGuards(old, j *job, paired []*doc.Node) []Hazard {
 		was := paired[i]
 		// To keep the results of a failed job opens nothing.
 		keepsResults := actionOf(is) == "actions/upload-artifact" && was.Get("if") == nil && outlivesFailure(is)
-		if onlyKeeps(is) || keepsResults || was == nil && is.Get("if") == nil {
+		// Nor does the repository's own code on the disk, which a check may need. A pull request's events check out a fork's.
+		fetchesOwn := actionOf(is) == "actions/checkout" && len(j.events) > 0 &&
+			cmp.Or(was.Get("if"), is.Get("if"), field(is.Get("with"), "ref"), field(is.Get("with"), "repository")) == nil &&
+			first(j.events, func(event *doc.Node) bool { return among(mergeEvents, event.Key) }) == nil
+		if onlyKeeps(is) || keepsResults || fetchesOwn || was == nil && is.Get("if") == nil {
 			continue
 		}
 		if len(found) > 0 {

@@ -28,12 +28,12 @@ var (
 )
 
 // maxRefusal is how many lines a test may take, with the failure that it leads to.
-const maxRefusal = 8
+const maxRefusal = 24
 
 // leadsToFailure reports whether the test on the first line is the last one before a failure.
 func leadsToFailure(lines []string) bool {
 	for i, line := range lines[:min(len(lines), maxRefusal)] {
-		if i > 0 && (strings.Contains(line, "||") || asking().MatchString(strings.TrimSpace(line))) {
+		if i > 0 && (strings.Contains(line, "||") && failure().MatchString(line) || among("fi esac", strings.TrimSpace(line)) || asking().MatchString(strings.TrimSpace(line))) {
 			return false
 		}
 		if failure().MatchString(line) {
@@ -72,8 +72,8 @@ func (j *job) tested(step *doc.Node) (asked check) {
 		if groups != nil {
 			variables[groups[1]] = about
 		} else if about != 0 && leadsToFailure(lines[i:]) {
-			if !mentions(line, "main master refs/heads/") {
-				about &^= fromAnyBranch // It may compare a tag with a version.
+			if !mentions(line, "main master refs/heads/") || strings.Contains(line, "&&") && !strings.Contains(line, "!=") {
+				about &^= fromAnyBranch // It may compare a tag with a version, or ask more of one branch.
 			}
 			asked |= about
 		}

@@ -37,7 +37,9 @@ var (
 	// cleaning finds the commands that leave nothing of a text's punctuation.
 	cleaning = memo.Regexp(`\btr\s+-\w*c|s.\[\^|//\[[\^!]|replace\(/\[\^|\b(?:sha\d+sum|md5sum|wc|` +
 		`base64)\s*(?:-[lcw]\w*\s*)?[|)]|` +
-		`&& echo "?true"? \|\| echo "?false|\bgrep\s+-\w*[cq]|\bgrep\s+-\w*o\w*\s+` + narrowPattern + `|\b(?:parseInt|Number)\(|\.(?:includes|startsWith|endsWith|test)\(`)
+		`\bgrep\s+-\w*[cq]|\bgrep\s+-\w*o\w*\s+` + narrowPattern + `|\b(?:parseInt|Number)\(|\.(?:includes|startsWith|endsWith|test)\(`)
+	// yesOrNo finds a command that yields only the result of a test.
+	yesOrNo = memo.Regexp(`\$\(\[\[? [^()\]]*\]\]? && echo "?true"? \|\| echo "?false"?\)`)
 	// fetchedText finds the commands that ask git or GitHub for an outsider's text.
 	fetchedText = memo.Regexp(`\bgh (?:pr|issue) view\b.*\b(?:title|body|headRefName)\b|\bgit (?:log|show)\b.*%[sbB]\b|` +
 		`\bjq\b.*\.(?:title|body|head\.ref)\b.*GITHUB_EVENT_PATH|` +
@@ -136,6 +138,8 @@ type script struct {
 	// name is the variable or output that is being written, which may take several lines.
 	name         string
 	isJavaScript bool
+	// isElse is set in a later branch of an "if".
+	isElse bool
 	// readsForeign is set if the script reads a file that an outsider may have made, and tests no text's shape.
 	readsForeign bool
 	// fetched is set once a pull request's commits have been fetched.
@@ -202,6 +206,9 @@ func (s *script) variablesIn(text string) (t taint) {
 
 // valueOf returns the taint of a part of a line.
 func (s *script) valueOf(line scriptLine, text string) taint {
+	if strings.Contains(text, "$([") {
+		text = yesOrNo().ReplaceAllString(text, "")
+	}
 	t := s.variablesIn(text)
 	if strings.Contains(text, "${{") {
 		t = t.or(line.pasted)
@@ -243,6 +250,7 @@ func (s *script) read(line scriptLine) {
 		}
 	}
 	s.readBindings(line)
+	s.isElse = s.isElse && text != "fi" || text == "else" || strings.HasPrefix(text, "elif ")
 	var groups []string
 	if strings.Contains(text, "=") {
 		groups = assignment().FindStringSubmatch(text)
@@ -255,10 +263,18 @@ func (s *script) read(line scriptLine) {
 		s.name = cmp.Or(submatch(writtenName().FindStringSubmatch(text)), s.name)
 		s.write(line, text)
 	case groups != nil:
-		s.variables[groups[1]], s.computed[groups[1]] = s.valueOf(line, groups[2]), s.isComputed(groups[2])
+		s.assign(groups[1], s.valueOf(line, groups[2]), s.isComputed(groups[2]))
 	case s.isJavaScript && strings.HasPrefix(text, "return "):
 		s.setOutput("result", s.valueOf(line, text))
 	}
+}
+
+// assign sets a variable. What an earlier branch gave it may be its value instead.
+func (s *script) assign(name string, t taint, isComputed bool) {
+	if s.isElse {
+		t = t.or(s.variables[name])
+	}
+	s.variables[name], s.computed[name] = t, isComputed
 }
 
 // readBindings follows text into the variables that a line fills with no plain assignment.
