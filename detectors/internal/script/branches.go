@@ -48,7 +48,9 @@ func (sh *shell) maybe(follow func()) {
 // allow adds a value that a variable may have besides its present one. Only a known one can name a file.
 func (sh *shell) allow(b binding) {
 	others := sh.others[b.name]
-	if _, isUnknown := unknownName(b.value); isUnknown || b.value == sh.vars[b.name] ||
+	// Scripts gather options in many branches, and each mixture would be one more value.
+	isOptions := isFlag(strings.TrimLeft(b.value, "{ "))
+	if _, isUnknown := unknownName(b.value); isUnknown || isOptions || b.value == sh.vars[b.name] ||
 		strings.Contains(b.value, sourceMark) || !sh.affordTry(1+len(others)) ||
 		slices.ContainsFunc(others, func(other binding) bool { return other.value == b.value }) {
 		return
