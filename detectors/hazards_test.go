@@ -196,6 +196,7 @@ func TestTextIsFollowedThroughAScript(t *testing.T) {
 		`const out = execSync('echo "$B"')`:                                                     false,
 		`V="$B $([ -f a ] && echo true || echo false)"` + out:                                   true,
 		"if a; then\nV=$B\nelse\nV=none\nfi" + out:                                              true,
+		"V=$B\nif a; then\nexit\nelse\nV=$(echo $V | tr -cd a-z)\nfi" + out:                     false,
 		"const {body} = context.payload.comment\nreturn body":                                   true,
 		"const {id} = context.payload.comment\nreturn id":                                       false,
 		"const pr = await get()\nreturn pr.data.title":                                          true,

@@ -38,6 +38,7 @@ var (
 	cleaning = memo.Regexp(`\btr\s+-\w*c|s.\[\^|//\[[\^!]|replace\(/\[\^|\b(?:sha\d+sum|md5sum|wc|` +
 		`base64)\s*(?:-[lcw]\w*\s*)?[|)]|` +
 		`\bgrep\s+-\w*[cq]|\bgrep\s+-\w*o\w*\s+` + narrowPattern + `|\b(?:parseInt|Number)\(|\.(?:includes|startsWith|endsWith|test)\(`)
+	closesIf = memo.Regexp(`^fi\b`)
 	// yesOrNo finds a command that yields only the result of a test.
 	yesOrNo = memo.Regexp(`\$\(\[\[? [^()\]]*\]\]? && echo "?true"? \|\| echo "?false"?\)`)
 	// fetchedText finds the commands that ask git or GitHub for an outsider's text.
@@ -250,7 +251,7 @@ func (s *script) read(line scriptLine) {
 		}
 	}
 	s.readBindings(line)
-	s.isElse = s.isElse && text != "fi" || text == "else" || strings.HasPrefix(text, "elif ")
+	s.isElse = s.isElse && !closesIf().MatchString(text) || text == "else" || strings.HasPrefix(text, "elif ")
 	var groups []string
 	if strings.Contains(text, "=") {
 		groups = assignment().FindStringSubmatch(text)
@@ -263,18 +264,19 @@ func (s *script) read(line scriptLine) {
 		s.name = cmp.Or(submatch(writtenName().FindStringSubmatch(text)), s.name)
 		s.write(line, text)
 	case groups != nil:
-		s.assign(groups[1], s.valueOf(line, groups[2]), s.isComputed(groups[2]))
+		s.assign(line, groups[1], groups[2])
 	case s.isJavaScript && strings.HasPrefix(text, "return "):
 		s.setOutput("result", s.valueOf(line, text))
 	}
 }
 
-// assign sets a variable. What an earlier branch gave it may be its value instead.
-func (s *script) assign(name string, t taint, isComputed bool) {
-	if s.isElse {
+// assign sets a variable. What an earlier branch gave it may be its value instead, unless this is made from that.
+func (s *script) assign(line scriptLine, name, value string) {
+	t := s.valueOf(line, value)
+	if s.isElse && !slices.ContainsFunc(variableUses(value), func(use []string) bool { return use[1] == name }) {
 		t = t.or(s.variables[name])
 	}
-	s.variables[name], s.computed[name] = t, isComputed
+	s.variables[name], s.computed[name] = t, s.isComputed(value)
 }
 
 // readBindings follows text into the variables that a line fills with no plain assignment.
