@@ -57,6 +57,9 @@ func TestFilesThatBashRuns(t *testing.T) {
 		"if false; then d+=(sh b); else d+=(sh lib/MARK); fi; \"${d[@]}\"\n", "e=(); false && e+=(echo); e+=(sh lib/MARK); \"${e[@]}\"\n",
 		"if true; then l='a lib/MARK'; else l=b; fi; for f in $l; do sh $f; done\n", "while read f; do sh $f; done <<E\n  lib/MARK\nE\n",
 		"g=(echo); unset g; g+=(sh lib/MARK); \"${g[@]}\"\n",
+		"h=(-e); if false; then h+=(b); else h+=(lib/MARK); fi; sh \"${h[@]}\"\n", "a=lib/MARK; unset -f a; sh $a\n",
+		"i=(lib/MARK); for n in MARK MARK; do i+=(\"lib/$n\"); done; for f in \"${i[@]}\"; do sh \"$f\"; done\n",
+		"set -- b; if true; then set -- MARK; fi; sh \"lib/$1\"\n",
 		"unset a; ${a:+echo} sh lib/MARK\n", "c=(sh); if false; then c+=(b); else c+=(lib/MARK); fi; \"${c[@]}\"\n",
 		"if true; then a=(sh lib/MARK); else a=(true); fi; \"${a[@]}\"\n", "a=MARK; [ 1 = 2 ] && a=b; c=lib/$a; f() { sh \"$1\"; }; f \"$c\"\n",
 	}}.samples(0), "bash", "run.sh")

@@ -20,6 +20,10 @@ type makefile struct {
 	others map[string][]string
 	met    []string
 	tried  int
+	// metGuess is set once an expansion has left out what only a try fills in.
+	metGuess, isTry bool
+	// exported holds the variables that a recipe's shell probably has.
+	exported map[string]string
 	// open counts the expansions of each variable that are under way.
 	open map[string]int
 	// used holds the variables that some line mentions. A name that is computed
@@ -292,7 +296,7 @@ func (m *makefile) shell(t trigger.Trigger, command string) {
 	expanded, others := m.expandEveryWay(command)
 	t.Calls = slices.Clip(t.Calls)
 	for _, other := range others {
-		apart := script.Session{Env: m.session.Env, CallsOnly: true}
+		apart := script.Session{Env: []map[string]string{m.exported}, CallsOnly: true}
 		for _, step := range apart.Shell(trigger.Trigger{}, asShell(other), "") {
 			t.Calls = append(t.Calls, slices.DeleteFunc(step.Calls, func(c trigger.Call) bool { return !script.IsFairGuess(c) })...)
 		}

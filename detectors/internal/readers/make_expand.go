@@ -111,8 +111,12 @@ func (m *makefile) function(name, arguments string, depth int) (string, bool) {
 	return m.rewrite(name, args, depth), true
 }
 
-// rewrite expands a function that changes a text. Its result is unknown if any part of an argument is.
+// rewrite expands a function that changes a text. Its arguments may be guesses, so the result is
+// unknown but in a try. Even then it is unknown if any part of an argument is.
 func (m *makefile) rewrite(function string, args []string, depth int) string {
+	if m.metGuess = true; !m.isTry {
+		return "${_}"
+	}
 	for i, arg := range args {
 		if args[i] = m.expand(arg, depth); strings.ContainsAny(args[i], "$*`") {
 			return "${_}"

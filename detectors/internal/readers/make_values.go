@@ -8,8 +8,8 @@ import (
 // collectVariables finds each variable's last value, and those that it had before. Which one a
 // recipe gets depends on conditions, on the target, and on when the variable is expanded.
 func (m *makefile) collectVariables() {
-	m.others = map[string][]string{}
-	parts, exported := map[string][]string{}, map[string]string{}
+	m.others, m.exported = map[string][]string{}, map[string]string{}
+	parts := map[string][]string{}
 	for _, l := range m.lines {
 		if l.isRecipe {
 			continue
@@ -33,13 +33,12 @@ func (m *makefile) collectVariables() {
 		}
 		parts[name] = append(parts[name], value)
 		if _, isExported := cutModifiers(l.text); isExported && !strings.Contains(value, "$") {
-			exported[name] = value
+			m.exported[name] = value
 		}
 	}
 	for name, values := range parts {
 		m.variables[name] = abridged(strings.Join(values, " "))
 	}
-	m.session.Env = []map[string]string{exported}
 }
 
 // abridged cuts short a long list of sources, which a makefile repeats in many rules and which runs nothing.
@@ -58,24 +57,24 @@ func abridged(value string) string {
 // maxTried bounds the bytes that the other values of one file's variables may produce.
 const maxTried = 1 << 20
 
-// expandEveryWay expands a command, and then again for each other value of each variable in it.
+// expandEveryWay expands a command. It then tries it with what can be guessed, and with each other value of each variable in it.
 func (m *makefile) expandEveryWay(command string) (expanded string, others []string) {
-	m.met = nil
+	m.met, m.metGuess = nil, len(m.exported) > 0 && strings.Contains(command, "$$")
 	expanded = m.expand(command, 0)
-	met := slices.Compact(slices.Sorted(slices.Values(m.met)))
-	for _, name := range met {
+	try := func() {
+		before := m.expanded
+		m.isTry = true
+		others = append(others, m.expand(command, 0))
+		m.isTry, m.tried, m.expanded = false, m.tried+callSize+len(command)+m.expanded-before, before
+	}
+	if m.metGuess && m.tried <= maxTried {
+		try()
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(m.met))) {
 		last, known := m.variables[name]
-		for _, value := range m.others[name] {
-			if m.tried > maxTried {
-				break
-			}
-			before := m.expanded
-			m.variables[name] = value
-			other := m.expand(command, 0)
-			m.tried, m.expanded = m.tried+callSize+len(other)+m.expanded-before, before
-			if other != expanded {
-				others = append(others, other)
-			}
+		for i := 0; i < len(m.others[name]) && m.tried <= maxTried; i++ {
+			m.variables[name] = m.others[name][i]
+			try()
 		}
 		if m.variables[name] = last; !known {
 			delete(m.variables, name)

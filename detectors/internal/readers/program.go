@@ -266,7 +266,7 @@ func (p *program) keep(i int) {
 }
 
 // codeInString matches text that runs, or is evidently meant to, under any name.
-var codeInString = memo.Regexp(`[$#]\{[\w.]*[^\w.}]|\{\$[\w>-]*[^\w>}-]|[\\$]\(|\b(?:require|import|exec\w*|eval|system|spawn\w*|popen|__import__)\s*\(|` +
+var codeInString = memo.Regexp(`[$#]\{[\w.]*[^\w.}]|\{\$[A-Za-z_][\w>-]*[^\w>}-]|[\\$]\(|\b(?:require|import|exec\w*|eval|system|spawn\w*|popen|__import__)\s*\(|` +
 	`(?:^|[;|&\x60]\s*)(?:(?:ba|z)?sh|node|python3?|ruby|perl|curl|wget|npx|pwsh|powershell)\s+(?:-|\S*[./][a-z])`)
 
 func (p *program) literal(i int) int {

@@ -13,6 +13,7 @@ import (
 
 // A script is followed once, from top to bottom, so a variable has the value that it was given last. Where that
 // assignment may not have happened, or not for good, a command is also tried with the values that it replaced.
+// A value that is only a guess is tried in the same way, so that it can add calls and never hide one.
 
 // maxTried bounds that work in one session, in the bytes of [Session.afford].
 const maxTried = 1 << 20
@@ -49,9 +50,9 @@ func (sh *shell) maybe(follow func()) {
 func (sh *shell) allow(b binding) {
 	others := sh.others[b.name]
 	// Scripts gather options in many branches, and each mixture would be one more value.
-	isOptions := isFlag(strings.TrimLeft(b.value, "{ "))
+	isOptions := isFlag(strings.TrimLeft(b.value, "{ ")) && (b.items == nil || isFlag(last(b.items)))
 	if _, isUnknown := unknownName(b.value); isUnknown || isOptions || b.value == sh.vars[b.name] ||
-		strings.Contains(b.value, sourceMark) || !sh.affordTry(1+len(others)) ||
+		strings.Contains(b.value, sourceMark) || !sh.affordTry(1+len(others)+len(b.value)) ||
 		slices.ContainsFunc(others, func(other binding) bool { return other.value == b.value }) {
 		return
 	}
@@ -67,7 +68,7 @@ func (s *Session) affordTry(size int) bool {
 }
 
 // tryOthers calls try on a copy of the shell for each other value of each variable that a node names.
-// Only the calls that it finds are kept, and any fetched code that it runs.
+// Only the calls that it finds are kept.
 func (sh *shell) tryOthers(node syntax.Node, try func(*shell)) {
 	if len(sh.others) == 0 {
 		return
@@ -99,9 +100,6 @@ func (sh *shell) tryOthers(node syntax.Node, try func(*shell)) {
 			}
 			try(other)
 			sh.affordTry(other.spent)
-			if danger := other.current.Danger; danger.Fetched() && !sh.current.Danger.Fetched() {
-				sh.flag(danger)
-			}
 			for _, call := range other.current.Calls {
 				if IsFairGuess(call) && !slices.Contains(sh.current.Calls[max(0, len(sh.current.Calls)-latestCalls):], call) {
 					sh.current.Calls = append(sh.current.Calls, call)

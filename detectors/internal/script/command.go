@@ -4,6 +4,7 @@ import (
 	"iter"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/taintgate/taintgate/detectors/internal/memo"
@@ -125,15 +126,9 @@ func (sh *shell) builtin(name string, args []string, in stream) (stream, bool) {
 		for line := range strings.Lines(in.text) {
 			sh.allow(binding{name: last(plain), value: strings.TrimSpace(line)})
 		}
-	case "unset":
-		for _, name := range plain {
-			sh.replacing(name)
-			delete(sh.vars, name)
-			delete(sh.lists, name)
-		}
 	case "set":
-		if first(args) == "--" && sh.doubtful == 0 {
-			sh.setList("@", args[1:])
+		for i := 1; i < len(args) && args[0] == "--"; i++ {
+			sh.allow(binding{name: strconv.Itoa(i), value: args[i]})
 		}
 	case "basename":
 		isKnown := len(plain) == len(args) && !trigger.Anchored(first(plain)) && !strings.ContainsAny(first(plain), "{*"+trigger.Unknown+sourceMark)

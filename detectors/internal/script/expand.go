@@ -51,18 +51,14 @@ func without(s, open, end string) string {
 
 func (sh *shell) assign(assigns []*syntax.Assign) {
 	for _, a := range assigns {
-		if a.Name != nil && a.Append {
-			// A variable that is first set in a branch was empty before.
-			if _, known := sh.variable(a.Name.Value); !known {
-				sh.vars[a.Name.Value] = ""
-			}
-		}
 		var others []binding
-		sh.tryOthers(a, func(other *shell) { others = append(others, other.assigned(a)) })
+		sh.tryOthers(a, func(other *shell) { others = append(others, other.appended(a, other.assigned(a))) })
 		b := sh.assigned(a)
 		if a.Name == nil || a.Naked {
 			continue
 		}
+		// What is appended counts by itself first, since what came before may be another branch's.
+		others = append(others, sh.appended(a, b))
 		if sh.set(b.name, b.value); a.Array != nil {
 			sh.setList(b.name, b.items)
 		}
@@ -72,19 +68,30 @@ func (sh *shell) assign(assigns []*syntax.Assign) {
 	}
 }
 
-// assigned returns the value that an assignment gives.
+// assigned returns the value that stands in an assignment.
 func (sh *shell) assigned(a *syntax.Assign) binding {
 	b := binding{value: sh.expand(a.Value)}
 	if a.Name != nil {
 		b.name = a.Name.Value
 	}
-	if earlier, _ := sh.variable(b.name); a.Append && sh.afford(len(earlier)/copiesPerByte+len(sh.lists[b.name])) {
-		b.value, b.items = earlier+b.value, slices.Clip(sh.lists[b.name])
-	}
 	if a.Array != nil {
 		for _, item := range a.Array.Elems {
 			b.items = append(b.items, sh.expand(item.Value))
 		}
+		b.value = choice(b.items)
+	}
+	return b
+}
+
+// appended returns the value of an assignment after what the variable has, if it is written with "+=".
+func (sh *shell) appended(a *syntax.Assign, b binding) binding {
+	earlier, _ := sh.variable(b.name)
+	switch {
+	case !a.Append || len(earlier) > maxScript:
+	case a.Array == nil:
+		b.value = earlier + b.value
+	default:
+		b.items = slices.Concat(sh.lists[b.name], b.items)
 		b.value = choice(b.items)
 	}
 	return b

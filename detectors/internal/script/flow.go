@@ -85,13 +85,7 @@ func (sh *shell) compound(cmd syntax.Command, in stream) stream {
 	case *syntax.BinaryCmd:
 		out := sh.run(cmd.X, in)
 		if cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll {
-			out = sh.run(cmd.Y, out)
-			sh.tryOthers(cmd.X, func(other *shell) {
-				if fed := other.run(cmd.X, in); fed.origin.Rule != "" {
-					other.run(cmd.Y, fed)
-				}
-			})
-			return out
+			return sh.run(cmd.Y, out)
 		}
 		sh.maybe(func() { out = merge(out, sh.run(cmd.Y, in)) })
 		return out
