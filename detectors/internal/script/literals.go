@@ -27,8 +27,7 @@ func Literals(src, language string) []Literal {
 	}
 	for line := range strings.Lines(src) {
 		if heredoc.From > 0 {
-			probe := *s
-			if end, isText := probe.heredocEnd(strings.TrimSuffix(line, "\n")); !isText {
+			if end := s.heredocs[0].endIn(strings.TrimSuffix(line, "\n")); end > 0 {
 				found, heredoc = append(found, Literal{heredoc.Start, heredoc.From, offset + end - len(s.heredocs[0].word), offset + end}), Literal{}
 			}
 		}

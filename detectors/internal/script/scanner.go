@@ -66,9 +66,12 @@ func (s *Scanner) push(l literal) {
 
 // Scan returns the next line as the Code and the Value of a [Line].
 func (s *Scanner) Scan(line string) (code, value string) {
-	from, isText := s.heredocEnd(line)
-	if isText {
-		return line, line + "\n"
+	from := 0
+	if len(s.heredocs) > 0 {
+		if from = s.heredocs[0].endIn(line); from == 0 {
+			return line, line + "\n"
+		}
+		s.heredocs = s.heredocs[1:]
 	}
 	if from == 0 && len(s.literals) == 0 {
 		line = s.skipBlockComments(line)
@@ -117,21 +120,17 @@ func (s *Scanner) Scan(line string) (code, value string) {
 	return line, b.String()
 }
 
-// heredocEnd reports whether a line is text of a here-document. If it ends one, from is where the code goes on.
-func (s *Scanner) heredocEnd(line string) (from int, isText bool) {
-	if len(s.heredocs) == 0 {
-		return 0, false
-	}
-	h, rest := s.heredocs[0], line
+// endIn returns where the code goes on in a line that ends the here-document, or 0 for a line of its text.
+func (h heredoc) endIn(line string) int {
+	rest := line
 	if h.isIndented {
 		rest = strings.TrimLeft(line, " \t")
 	}
 	rest, ends := strings.CutPrefix(rest, h.word)
 	if !ends || rest != "" && (!h.goesOn || isWordByte(rest[0])) {
-		return 0, true
+		return 0
 	}
-	s.heredocs = s.heredocs[1:]
-	return len(line) - len(rest), false
+	return len(line) - len(rest)
 }
 
 // isComment reports whether the line from i on is certainly a comment, and one that no tool acts on.
