@@ -101,8 +101,8 @@ func (sh *shell) tryOthers(node syntax.Node, try func(*shell)) {
 			try(other)
 			sh.affordTry(other.spent)
 			for _, call := range other.current.Calls {
-				if IsFairGuess(call) && !slices.Contains(sh.current.Calls[max(0, len(sh.current.Calls)-latestCalls):], call) {
-					sh.current.Calls = append(sh.current.Calls, call)
+				if IsFairGuess(call) {
+					sh.keep(call)
 				}
 			}
 		}

@@ -213,8 +213,13 @@ func (sh *shell) dangersOf(src string) {
 	sh.current.Calls = calls
 }
 
-// latestCalls is how many calls are searched for a twin, which does no harm further back.
-const latestCalls = 8
+// keep adds a call to the current command. Only the latest are searched for a twin, which does no harm further back.
+func (sh *shell) keep(c trigger.Call) {
+	const latest = 8
+	if calls := sh.current.Calls; !slices.Contains(calls[max(0, len(calls)-latest):], c) {
+		sh.current.Calls = append(calls, c)
+	}
+}
 
 // call records a call from the working directory, once for each choice in it.
 func (sh *shell) call(c trigger.Call) {
@@ -239,9 +244,8 @@ func (sh *shell) call(c trigger.Call) {
 			if !sh.afford(callCost + len(c.Dir) + len(c.Path)) {
 				return
 			}
-			if !strings.HasPrefix(c.Path, "/") && !isAddress(c.Path) && (c.Path != "" || c.Runner != "") &&
-				!slices.Contains(sh.current.Calls[max(0, len(sh.current.Calls)-latestCalls):], c) {
-				sh.current.Calls = append(sh.current.Calls, c)
+			if !strings.HasPrefix(c.Path, "/") && !isAddress(c.Path) && (c.Path != "" || c.Runner != "") {
+				sh.keep(c)
 			}
 		}
 	}
