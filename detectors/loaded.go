@@ -67,13 +67,13 @@ func (c *comparison) selectLoaded(ctx context.Context) error {
 	if len(spared)+len(unchanged) == 0 {
 		return nil
 	}
-	named := map[string][]string{}
-	fresh, err := c.newMentions(ctx, edited, slices.Concat(spared, unchanged), named)
+	named, sought := map[string][]string{}, slices.Concat(spared, unchanged)
+	fresh, err := c.newMentions(ctx, edited, sought, named)
 	if err != nil {
 		return err
 	}
 	// An unchanged file matters if it may run a changed one beside it, or if one is newly named and may lead to it.
-	anyFresh := slices.ContainsFunc(slices.Concat(spared, unchanged), func(file Entry) bool { return len(fresh.loadersOf(file.Path)) > 0 })
+	anyFresh := slices.ContainsFunc(sought, func(file Entry) bool { return len(fresh.loadersOf(file.Path)) > 0 })
 	for _, file := range unchanged {
 		if anyFresh || touched[path.Dir(file.Path)] {
 			spared = append(spared, file)

@@ -117,9 +117,7 @@ func TestSetupValues(t *testing.T) {
 		"setup(package_data={'a': [f'{run(MARK)}']})\n", "setup(package_data={f'{run(MARK)}': []})\n", "setup(name=[MARK for a in b])\n", "setup(name=lambda: MARK)\n",
 		"version = 1if run(MARK) else 2\n", "version = a /'/'; run(MARK) #'\n", "version = '''\\''''; run(MARK)\n", "version = 'a\\\n'; run(MARK) #'\n", "setup(name=f'{{{run(MARK)}}}')\n",
 	}}.samples(400)
-	check(t, "setup.py", samples, python(t, samples, `
-import ast
-def answer(data): return " ".join(n.id for n in ast.walk(ast.parse(data)) if isinstance(n, ast.Name))`))
+	check(t, "setup.py", samples, python(t, samples, pythonNames))
 }
 
 func TestLinterValues(t *testing.T) {

@@ -16,6 +16,11 @@ def safely(data):
 print(json.dumps([safely(base64.b64decode(s)) for s in json.load(sys.stdin)]))`)
 }
 
+// pythonNames answers with the names in a sample, which is parsed and never run.
+const pythonNames = `
+import ast
+def answer(data): return " ".join(n.id for n in ast.walk(ast.parse(data)) if isinstance(n, ast.Name))`
+
 func TestPython(t *testing.T) {
 	samples := grammar{pieces: []string{
 		"run(MARK)\n", "# note\n", "# note \\\n", "# a\r", "\f", "# coding: utf-7\n", "# +AAo-run(MARK)\n", "# coding=unicode_escape\n",
@@ -24,10 +29,7 @@ func TestPython(t *testing.T) {
 		"\"\"\"a\"\"\"; run(MARK); '\"\"\"'\n", "\"\"\"a\\\"\"\"\"; run(MARK)#\"\"\"\n", "\"\"\"a\"\"\"; run(MARK)#\"\"\"\n", "def a():\n \"\"\"b\n \"\"\"\n",
 		"a = f'''\n# {run(MARK)}'''\n", "a = \\\n", "a = ''''a'''\n", "a = \"\"\n", "a = 1 # coding: '''\n",
 	}}.samples(1500)
-	// The samples are parsed, and never run.
-	check(t, "run.py", samples, python(t, samples, `
-import ast
-def answer(data): return " ".join(n.id for n in ast.walk(ast.parse(data)) if isinstance(n, ast.Name))`))
+	check(t, "run.py", samples, python(t, samples, pythonNames))
 }
 
 func TestPip(t *testing.T) {
